@@ -1,0 +1,42 @@
+package io.weft.expression;
+
+import io.weft.record.Field;
+import io.weft.record.Frame;
+import io.weft.record.Type;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A compiled expression. It holds no state, so any number of threads may evaluate it at once. */
+public interface Expression {
+    Type type();
+
+    /**
+     * The value, in exactly the Java class and scale that {@link #type} calls for.
+     *
+     * @throws BadValueException on overflow, division by zero, a failed cast and the like
+     */
+    @Nullable
+    Object evaluate(Frame frame);
+
+    /** Every top-level field that evaluation may read. */
+    Set<FieldUse> uses();
+
+    /** Equal for two expressions that differ only in spacing, quoting or letter case, and so give the same value. */
+    String identity();
+
+    /** The trait of the field that this expression hands on as text, if it does. */
+    default Field.Trait trait() {
+        return Field.Trait.NONE;
+    }
+
+    /** The parts that a top-level AND joins. */
+    default List<Expression> conjuncts() {
+        return List.of(this);
+    }
+
+    /** Whether a condition holds; null does not. */
+    default boolean holds(Frame frame) {
+        return Boolean.TRUE.equals(evaluate(frame));
+    }
+}

@@ -1,0 +1,70 @@
+package io.weft.expression;
+
+import io.weft.record.Names;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The names that an expression may use.
+ *
+ * @param pipes the input, {@code _record}, and the references merged so far
+ * @param keys what {@code _key[1]}, {@code _key[2]}, ... stand for
+ * @param entered the grouped pipes of which the frame holds one row, as it does inside their {@code _each}
+ * @param elements the arrays of which the frame holds one element, outermost first
+ */
+public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entered, List<Element> elements) {
+    /**
+     * A pipe and its slot in a {@link Frame}.
+     *
+     * @param groups the slots of the grouped pipes that must be entered, outermost first, to read its fields: those
+     *     per row of which it is looked up, and then its own if it is {@code multiple: all}
+     */
+    public record Pipe(String name, int slot, RecordType type, List<Integer> groups) {
+        public boolean isGrouped() {
+            return groups.contains(slot);
+        }
+    }
+
+    /**
+     * The current element under {@code _each: order.items}. Both the whole path ({@code order.items.sku}) and its last
+     * name ({@code items.sku}) mean the element. The slot holds a row of that one value.
+     */
+    public record Element(List<String> path, int slot, Type type) {}
+
+    public static Scope of(Pipe... pipes) {
+        return new Scope(List.of(pipes), List.of(), Set.of(), List.of());
+    }
+
+    public Optional<Pipe> pipe(String name) {
+        int index = Names.indexOf(name, pipes.stream().map(Pipe::name).toList());
+        return index < 0 ? Optional.empty() : Optional.of(pipes.get(index));
+    }
+
+    public Scope with(Pipe pipe) {
+        return new Scope(Stream.concat(pipes.stream(), Stream.of(pipe)).toList(), keys, entered, elements);
+    }
+
+    public Scope with(Element element) {
+        return new Scope(
+                pipes,
+                keys,
+                entered,
+                Stream.concat(elements.stream(), Stream.of(element)).toList());
+    }
+
+    public Scope withKeys(List<Expression> groupingKeys) {
+        return new Scope(pipes, groupingKeys, entered, elements);
+    }
+
+    public Scope entering(Collection<Integer> groups) {
+        Set<Integer> all = new HashSet<>(entered);
+        all.addAll(groups);
+        return new Scope(pipes, keys, Set.copyOf(all), elements);
+    }
+}

@@ -1,0 +1,22 @@
+package io.weft.failure;
+
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Mistakes in a topology or on the command line, found before any record is read. The exit code is 2. */
+public final class MistakeException extends RuntimeException {
+    private final transient List<Problem> problems;
+
+    public MistakeException(List<Problem> problems) {
+        super(problems.stream().map(Problem::toString).collect(Collectors.joining("\n")));
+        this.problems = List.copyOf(problems);
+    }
+
+    public MistakeException(Position position, String message) {
+        this(List.of(new Problem(position, message)));
+    }
+
+    public List<Problem> problems() {
+        return problems;
+    }
+}

@@ -1,0 +1,72 @@
+package io.weft.failure;
+
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Waits outages out, so that none becomes a miss or a reject, and says what it waits for. */
+public final class Patience {
+    private static final Logger LOG = LoggerFactory.getLogger(Patience.class);
+    private static final Duration REMINDER = Duration.ofSeconds(30);
+    private static final long FIRST_PAUSE_MILLIS = 100;
+    private static final long LONGEST_PAUSE_MILLIS = 2000;
+
+    private final @Nullable Duration limit;
+    private final CountDownLatch ended = new CountDownLatch(1);
+
+    private Patience(@Nullable Duration limit) {
+        this.limit = limit;
+    }
+
+    public static Patience endless() {
+        return new Patience(null);
+    }
+
+    public static Patience upTo(Duration limit) {
+        return new Patience(limit);
+    }
+
+    /** Repeats the call for as long as it throws {@link OutageException}. */
+    public <T> T persist(Supplier<T> call) {
+        long began = System.nanoTime();
+        Duration nextReminder = Duration.ZERO;
+        for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+            try {
+                return call.get();
+            } catch (OutageException outage) {
+                Duration waited = Duration.ofNanos(System.nanoTime() - began);
+                if (limit != null && waited.compareTo(limit) >= 0) {
+                    throw new RunFailedException(
+                            "Gave up after " + waited.toSeconds() + " s of waiting for " + outage.getMessage() + ".",
+                            outage);
+                }
+                if (waited.compareTo(nextReminder) >= 0) {
+                    LOG.warn("Waiting for {}", outage.getMessage());
+                    nextReminder = waited.plus(REMINDER);
+                }
+                rest(pause);
+            }
+        }
+    }
+
+    /** Makes every wait, now and later, end in a {@link CancellationException}: the process is stopping. */
+    public void end() {
+        ended.countDown();
+    }
+
+    private void rest(long millis) {
+        try {
+            if (!ended.await(millis, TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        throw new CancellationException("Stopped while waiting");
+    }
+}

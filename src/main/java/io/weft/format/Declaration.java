@@ -1,0 +1,52 @@
+package io.weft.format;
+
+import io.weft.failure.Position;
+import io.weft.failure.Problems;
+import io.weft.failure.Suggestions;
+import io.weft.record.Field;
+import io.weft.record.RecordType;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a topology says about the fields of a pipe or an output.
+ *
+ * @param position of the pipe or output, for mistakes that have no better place
+ * @param schema the fields of the {@code .avsc} file, or of the one to conform to
+ * @param types sets or overrides types; empty on an output
+ */
+public record Declaration(Position position, @Nullable Path schema, List<Typed> types) {
+    /** One entry of {@code types}. */
+    public record Typed(Field field, Position position) {}
+
+    /** The fields of {@code types} alone. */
+    public RecordType declared() {
+        return new RecordType(types.stream().map(Typed::field).toList());
+    }
+
+    /**
+     * The source's own fields, with {@code types} applied.
+     *
+     * @throws MistakeException if {@code types} names a field that the source lacks
+     */
+    public RecordType applyTo(RecordType found) {
+        Problems problems = new Problems();
+        List<Field> fields = new ArrayList<>(found.fields());
+        for (Typed typed : types) {
+            Field declared = typed.field();
+            int index = found.indexOf(declared.name());
+            if (index < 0) {
+                problems.add(
+                        typed.position(),
+                        "'types' names '" + declared.name() + "', but there is no such field. "
+                                + Suggestions.hint(declared.name(), found.names()));
+            } else {
+                fields.set(index, new Field(found.field(index).name(), declared.type(), declared.trait()));
+            }
+        }
+        problems.throwIfAny();
+        return new RecordType(fields);
+    }
+}

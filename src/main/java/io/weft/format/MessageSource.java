@@ -1,0 +1,16 @@
+package io.weft.format;
+
+import io.weft.record.RecordType;
+import java.util.Optional;
+
+/** The values of a topic, whose fields are known. */
+public interface MessageSource {
+    RecordType type();
+
+    MessageDecoder decoder(Projection projection);
+
+    /** Names how the field's bytes are laid out, if they can be handed over as {@link Verbatim}. */
+    default Optional<String> encodingOf(int field) {
+        return Optional.empty();
+    }
+}

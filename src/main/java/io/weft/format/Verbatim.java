@@ -1,0 +1,8 @@
+package io.weft.format;
+
+/**
+ * A value that is not null, left as the bytes that it has in its message. The decoder has checked it, and an encoder
+ * with the same encoding for the field copies it as it is.
+ */
+@SuppressWarnings("ArrayRecordComponent") // A view of the message: a copy would defeat its purpose.
+public record Verbatim(byte[] message, int offset, int length) {}

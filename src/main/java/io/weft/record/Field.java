@@ -1,0 +1,22 @@
+package io.weft.record;
+
+/** A named, typed part of a record. */
+public record Field(String name, Type type, Trait trait) {
+    /** What is known of a text field beyond its type. */
+    public enum Trait {
+        NONE,
+        /** A CSV or xlsx column that is text only because nobody said otherwise, so ordering by it is refused. */
+        UNDECLARED,
+        /** {@code CHAR(n)}: trailing spaces do not count in a grouping key. */
+        PADDED
+    }
+
+    public Field(String name, Type type) {
+        this(name, type, Trait.NONE);
+    }
+
+    @Override
+    public String toString() {
+        return name + " " + (trait == Trait.PADDED ? "CHAR" : type);
+    }
+}

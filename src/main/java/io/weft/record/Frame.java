@@ -1,0 +1,70 @@
+package io.weft.record;
+
+import com.google.common.collect.Lists;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an expression sees of one input record: a row for each pipe merged so far, in numbered slots.
+ *
+ * <p>The slot of a {@code multiple: all} pipe holds a group in place of a row. Each member of the group is a frame of
+ * its own, with that pipe's row and the rows of the pipes that were looked up for it.
+ */
+public final class Frame {
+    /** Each is null (no match), a row, or a {@link Group}. */
+    private final Object[] slots;
+
+    private record Group(List<Frame> members) {}
+
+    public Frame(int size) {
+        this(new Object[size]);
+    }
+
+    private Frame(Object[] slots) {
+        this.slots = slots;
+    }
+
+    /** The pipe's row, or null if none matched. For a grouped pipe, ask one of its {@link #members}. */
+    public Object @Nullable [] row(int slot) {
+        return (Object[]) slots[slot];
+    }
+
+    /** Whether the pipe has a row, or a group with at least one. */
+    public boolean matched(int slot) {
+        return slots[slot] != null;
+    }
+
+    public Frame with(int slot, Object @Nullable [] row) {
+        Object[] copy = slots.clone();
+        copy[slot] = row;
+        return new Frame(copy);
+    }
+
+    /** Members hold only what is their own, so that they stay right when this frame is later paired with more rows. */
+    public Frame withGroup(int slot, List<Frame> members) {
+        Object[] copy = slots.clone();
+        copy[slot] = members.isEmpty() ? null : new Group(members);
+        return new Frame(copy);
+    }
+
+    /** The members as {@link #withGroup} took them. */
+    public List<Frame> group(int slot) {
+        return slots[slot] instanceof Group group ? group.members() : List.of();
+    }
+
+    /** A view with one frame per row of the group, each of which also sees everything in this frame. */
+    public List<Frame> members(int slot) {
+        return Lists.transform(group(slot), this::enter);
+    }
+
+    /** This frame, with what the member holds laid over it. */
+    public Frame enter(Frame member) {
+        Object[] copy = slots.clone();
+        for (int slot = 0; slot < copy.length; slot++) {
+            if (member.slots[slot] != null) {
+                copy[slot] = member.slots[slot];
+            }
+        }
+        return new Frame(copy);
+    }
+}
