@@ -1,30 +1,67 @@
 package io.weft.expression;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 
-/** Compiles expressions. */
+/** Compiles expressions. Plain reads are resolved here, so that a topology of nothing else never starts Calcite. */
 public final class Expressions {
-    private static final Pattern PATH = Pattern.compile("\\s*(\\w+)\\.(\\w+)\\s*");
+    static final int MOST_CHARACTERS = 65_536;
+
+    private static final Set<String> LITERALS = Set.of("NULL", "TRUE", "FALSE", "UNKNOWN");
 
     private Expressions() {}
 
     /**
-     * Compiles the text. A plain {@code pipe.field} comes back as a {@link FieldRead}.
+     * Compiles the text. A plain {@code pipe.field} comes back as a {@link FieldRead}, and {@code _key[n]} as the key.
      *
      * @throws ExpressionException if the text is wrong
      */
     public static Expression compile(String text, Scope scope) {
-        Matcher path = PATH.matcher(text);
-        if (!path.matches()) {
-            throw new ExpressionException(0, "Write pipe.field.");
+        if (text.length() > MOST_CHARACTERS) {
+            throw new ExpressionException(
+                    MOST_CHARACTERS,
+                    "An expression may have " + MOST_CHARACTERS + " characters, and this one has " + text.length()
+                            + ". Keep long lists in a reference.");
         }
-        Scope.Pipe pipe = scope.pipe(path.group(1))
-                .orElseThrow(() -> new ExpressionException(0, "There is no pipe '" + path.group(1) + "'."));
-        int index = pipe.type().indexOf(path.group(2));
-        if (index < 0) {
-            throw new ExpressionException(path.start(2), "There is no field '" + path.group(2) + "'.");
+        List<Token> tokens = Token.split(text);
+        Resolver resolver = new Resolver(scope, text);
+        List<Name> path = names(tokens);
+        if (!path.isEmpty()
+                && !(path.size() == 1 && LITERALS.contains(tokens.get(0).upper()))) {
+            return resolver.read(path);
         }
-        return new FieldRead(pipe.slot(), index, pipe.type().field(index));
+        if (tokens.size() == 4
+                && tokens.get(0).is(Resolver.KEY)
+                && tokens.get(1).is("[")
+                && tokens.get(3).is("]")) {
+            return resolver.key(tokens.get(2).text(), tokens.get(2).offset());
+        }
+        return Binder.compile(new Source(text, tokens), resolver);
+    }
+
+    /** The names of a plain dotted path such as {@code order."line items"}, without quotes; empty for anything else. */
+    public static Optional<List<String>> path(String text) {
+        return Optional.of(names(Token.split(text)).stream().map(Name::text).toList())
+                .filter(names -> !names.isEmpty());
+    }
+
+    /**
+     * Checks that an expression may be sorted by, as in {@code orderBy}.
+     *
+     * @throws ExpressionException at offset 0, for a nested value or a column whose type was not declared
+     */
+    public static void requireOrderable(Expression expression) {
+        new Operand(expression, 0).requireOrderable();
+    }
+
+    private static List<Name> names(List<Token> tokens) {
+        boolean isPath = tokens.size() % 2 == 1
+                && IntStream.range(0, tokens.size())
+                        .allMatch(i -> i % 2 == 0
+                                ? tokens.get(i).isName()
+                                : tokens.get(i).is("."));
+        return isPath ? tokens.stream().filter(Token::isName).map(Token::name).toList() : List.of();
     }
 }

@@ -2,6 +2,7 @@ package io.weft.record;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -31,7 +32,7 @@ public final class Values {
             if (converted != null) {
                 return converted;
             }
-        } catch (ArithmeticException | NumberFormatException cause) {
+        } catch (ArithmeticException | NumberFormatException | DateTimeException cause) {
             throw new BadValueException(doesNotFit(value, type), cause);
         }
         throw new BadValueException(doesNotFit(value, type));
@@ -47,13 +48,17 @@ public final class Values {
                 : new BigDecimal(number.toString());
     }
 
-    /** Orders two values of one type. Text goes by code point, as UTF-8 bytes do. */
+    /** Orders two values of one type. Text goes by code point, as UTF-8 bytes do; NaN is above all numbers. */
     @SuppressWarnings("unchecked")
     public static int compare(Object left, Object right) {
         if (left instanceof String text) {
             return compareText(text, (String) right);
         } else if (left instanceof byte[] bytes) {
             return Arrays.compareUnsigned(bytes, (byte[]) right);
+        }
+        if (left instanceof Double || left instanceof Float) {
+            // Adding zero turns -0.0 into 0.0, which it equals.
+            return Double.compare(((Number) left).doubleValue() + 0.0, ((Number) right).doubleValue() + 0.0);
         }
         return ((Comparable<Object>) left).compareTo(right);
     }

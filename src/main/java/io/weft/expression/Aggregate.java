@@ -1,0 +1,99 @@
+package io.weft.expression;
+
+import io.weft.expression.aggregate.Accumulator;
+import io.weft.expression.aggregate.Aggregator;
+import io.weft.record.Frame;
+import io.weft.record.Type;
+import io.weft.record.Values;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An aggregate over the rows of a record's group.
+ *
+ * @param groups the slots of the groups to enter, outermost first; the rows of nested groups are taken together
+ * @param order empty to take the rows in the group's own order, which also breaks ties
+ */
+public record Aggregate(
+        Aggregator aggregator, List<Integer> groups, Expression argument, Expression filter, List<SortKey> order)
+        implements Composite {
+    /** One item of the ORDER BY inside an aggregate. */
+    public record SortKey(Expression value, boolean descending, boolean nullsFirst) {
+        int compare(@Nullable Object left, @Nullable Object right) {
+            if (left == null || right == null) {
+                return Boolean.compare(left == null, right == null) * (nullsFirst ? -1 : 1);
+            }
+            return descending ? Values.compare(right, left) : Values.compare(left, right);
+        }
+    }
+
+    @Override
+    public String name() {
+        return aggregator.name() + " OVER " + groups
+                + order.stream()
+                        .map(key -> (key.descending() ? " DESC" : " ASC") + (key.nullsFirst() ? " NULLS FIRST" : ""))
+                        .collect(Collectors.joining());
+    }
+
+    @Override
+    public List<Expression> operands() {
+        return Stream.concat(Stream.of(argument, filter), order.stream().map(SortKey::value))
+                .toList();
+    }
+
+    @Override
+    public Type type() {
+        return aggregator.result();
+    }
+
+    @Override
+    public Set<FieldUse> uses() {
+        Set<FieldUse> uses = new HashSet<>(Composite.super.uses());
+        groups.forEach(slot -> uses.add(new FieldUse(slot, FieldUse.PRESENCE)));
+        return Set.copyOf(uses);
+    }
+
+    @Override
+    public @Nullable Object evaluate(Frame frame) {
+        Accumulator accumulator = aggregator.factory().get();
+        if (order.isEmpty()) {
+            visit(frame, 0, member -> accumulator.add(argument.evaluate(member)));
+        } else {
+            List<Object[]> rows = new ArrayList<>();
+            visit(frame, 0, member -> rows.add(keysAndValue(member)));
+            rows.sort(this::compare);
+            rows.forEach(row -> accumulator.add(row[order.size()]));
+        }
+        return accumulator.result();
+    }
+
+    private void visit(Frame frame, int depth, Consumer<Frame> action) {
+        if (depth < groups.size()) {
+            for (Frame member : frame.members(groups.get(depth))) {
+                visit(member, depth + 1, action);
+            }
+        } else if (filter.holds(frame)) {
+            action.accept(frame);
+        }
+    }
+
+    private Object[] keysAndValue(Frame member) {
+        return Stream.concat(order.stream().map(SortKey::value), Stream.of(argument))
+                .map(part -> part.evaluate(member))
+                .toArray();
+    }
+
+    private int compare(Object[] left, Object[] right) {
+        int result = 0;
+        for (int i = 0; i < order.size() && result == 0; i++) {
+            result = order.get(i).compare(left[i], right[i]);
+        }
+        return result;
+    }
+}

@@ -1,0 +1,50 @@
+package io.weft.expression;
+
+import io.weft.expression.function.Routine;
+import io.weft.record.BadValueException;
+import io.weft.record.Field;
+import io.weft.record.Frame;
+import io.weft.record.Texts;
+import io.weft.record.Type;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An operator, function or cast that evaluates all its operands. They already have the routine's parameter types. */
+public record Call(String name, List<Expression> operands, Routine routine, Field.Trait trait) implements Composite {
+    @Override
+    public Type type() {
+        return routine.result();
+    }
+
+    @Override
+    public @Nullable Object evaluate(Frame frame) {
+        Object[] values = new Object[operands.size()];
+        boolean anyNull = false;
+        for (int i = 0; i < values.length; i++) {
+            Object value = operands.get(i).evaluate(frame);
+            values[i] = value;
+            anyNull |= value == null;
+        }
+        if (anyNull && routine.strict()) {
+            return null;
+        }
+        try {
+            return routine.body().apply(values);
+        } catch (ArithmeticException | DateTimeException | IllegalArgumentException cause) {
+            throw new BadValueException(describe(values) + " failed: " + cause.getMessage(), cause);
+        }
+    }
+
+    private String describe(Object[] values) {
+        List<String> spelled = new ArrayList<>();
+        for (int i = 0; i < values.length; i++) {
+            boolean plain = values[i] != null && !operands.get(i).type().kind().isNested();
+            spelled.add(plain ? BadValueException.quote(Texts.format(values[i])) : "...");
+        }
+        return values.length == 2 && !Character.isLetter(name.charAt(0))
+                ? String.join(" " + name + " ", spelled)
+                : name + "(" + String.join(", ", spelled) + ")";
+    }
+}

@@ -1,0 +1,68 @@
+package io.weft.expression;
+
+import io.weft.expression.Token.Shape;
+import io.weft.record.BadValueException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Mistakes that show in the tokens alone. Some would parse, and give a value that nobody meant. */
+final class Spelling {
+    private static final int MOST_NESTING = 64;
+
+    private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d(?!\\d)");
+    private static final Pattern CODE = Pattern.compile("\\s*0\\d+\\s*");
+    private static final Pattern PROSE = Pattern.compile("[^'\"()\\[\\]=<>|]*");
+
+    private Spelling() {}
+
+    static void check(String text, List<Token> tokens) {
+        if (tokens.isEmpty()) {
+            throw new ExpressionException(
+                    0, "The expression is empty. For empty text write \"''\", and for no value NULL.");
+        } else if (CODE.matcher(text).matches()) {
+            throw new ExpressionException(
+                    0, "As a number, " + text.strip() + " would lose its leading zeros. " + Hints.meantAsText(text));
+        }
+        int depth = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            if ((i > 0 && tokens.get(i - 1).is("."))
+                    || (token.isName()
+                            && i + 1 < tokens.size()
+                            && tokens.get(i + 1).is("."))) {
+                continue;
+            }
+            checkToken(text, token);
+            depth += token.is("(") || token.is("[") || token.is("CASE") ? 1 : 0;
+            depth -= token.is(")") || token.is("]") || token.is("END") ? 1 : 0;
+            if (depth > MOST_NESTING) {
+                throw new ExpressionException(
+                        token.offset(), "Brackets and CASE may be nested " + MOST_NESTING + " deep, and no more.");
+            }
+        }
+    }
+
+    /** Whether the text has none of the marks of an expression, so that it may be text that lost its quotes. */
+    static boolean isProse(String text) {
+        return PROSE.matcher(text).matches() && !text.matches("(?s).*\\w\\.[\\p{L}_].*\\s.*");
+    }
+
+    private static void checkToken(String text, Token token) {
+        Matcher date = DATE.matcher(text).region(token.offset(), text.length());
+        if (token.shape() == Shape.NUMBER && date.lookingAt()) {
+            throw new ExpressionException(
+                    token.offset(),
+                    "Without quotes, " + date.group() + " is a subtraction. Write DATE '" + date.group() + "'."
+                            + (isProse(text) ? " " + Hints.meantAsText(text) : ""));
+        }
+        if (token.shape() == Shape.SYMBOL || token.is("SELECT") || token.is("OVER") || token.is("ANY")) {
+            Hints.foreign(token.text()).ifPresent(hint -> {
+                throw new ExpressionException(
+                        token.offset(),
+                        BadValueException.quote(token.text()) + " cannot be used here. "
+                                + (isProse(text) ? hint + " " + Hints.meantAsText(text) : hint));
+            });
+        }
+    }
+}

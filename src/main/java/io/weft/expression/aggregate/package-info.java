@@ -1,0 +1,2 @@
+/** The aggregate functions, as accumulators that do not know where their values come from. */
+package io.weft.expression.aggregate;

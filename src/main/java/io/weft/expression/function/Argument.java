@@ -1,0 +1,40 @@
+package io.weft.expression.function;
+
+import io.weft.record.Kind;
+import io.weft.record.Type;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of an argument before any record is read: its type, and its value if it is a constant. */
+public record Argument(
+        Type type, boolean constant, @Nullable Object value) {
+    public static Argument of(Type type) {
+        return new Argument(type, false, null);
+    }
+
+    /** {@code NULL}, which takes its type from its surroundings. */
+    public boolean isNull() {
+        return constant && value == null && type.kind() == Kind.VARCHAR;
+    }
+
+    /** {@code ARRAY[]}, which takes its element type from its surroundings. */
+    public boolean isEmptyArray() {
+        return value instanceof List<?> list && list.isEmpty() && type.equals(new Type.ArrayOf(Type.VARCHAR));
+    }
+
+    /** Quoted text, which may also stand for a date, a time or a truth value. */
+    public boolean isQuoted() {
+        return value instanceof String;
+    }
+
+    /** Whether it becomes a value of the target type with no CAST. */
+    public boolean fits(Type target) {
+        if (isNull() || (isEmptyArray() && target.kind() == Kind.ARRAY)) {
+            return true;
+        }
+        if (isQuoted() && (Coercion.isMoment(target) || target.kind() == Kind.TIME || target.kind() == Kind.BOOLEAN)) {
+            return true;
+        }
+        return target.equals(Coercion.wider(type, target));
+    }
+}

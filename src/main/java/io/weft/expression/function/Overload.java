@@ -1,0 +1,13 @@
+package io.weft.expression.function;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One form of a function. {@code signature} lists its parameters, for messages. */
+record Overload(String signature, Resolver resolver) {
+    interface Resolver {
+        /** Null if this form does not take these arguments. */
+        @Nullable
+        Routine resolve(List<Argument> arguments);
+    }
+}
