@@ -1,0 +1,62 @@
+package io.weft.format.avro;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.failure.Position;
+import io.weft.format.Conformance;
+import io.weft.record.Field;
+import io.weft.record.Kind;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import java.util.Optional;
+import org.apache.avro.Schema;
+
+/** Encodes values of one type in one schema, on any number of threads at once. */
+public final class AvroEncoder {
+    private static final byte[] NO_HEADER = {};
+
+    private final Type type;
+    private final Schema schema;
+    private final ValueWriter writer;
+
+    /** @throws MistakeException for all that can never fit */
+    public AvroEncoder(Type type, Schema schema, Position position) {
+        this.type = type;
+        this.schema = schema;
+        Writers writers = new Writers(position);
+        this.writer =
+                type instanceof RecordType record && schema.getType() == Schema.Type.RECORD && Scalar.of(schema) == null
+                        ? writers.record(record, schema, "")
+                        : writers.of(type, schema, type.kind() == Kind.ROW ? "" : "key");
+    }
+
+    /**
+     * Holds rows to all that a schema says, for outputs in other formats: required fields, defaults, symbols, scales
+     * and units of time.
+     */
+    public static Conformance conformance(RecordType type, Schema schema, Position position) {
+        Schema record = AvroTypes.withoutNull(schema);
+        AvroEncoder encoder = new AvroEncoder(type, record, position);
+        RecordType target = (RecordType) AvroTypes.of(record);
+        ValueReader reader = Resolution.of(record, record, target);
+        return new Conformance(
+                target, row -> (Object[]) requireNonNull(AvroInput.readWhole(encoder.encode(row), 0, reader)));
+    }
+
+    /** @throws BadValueException if the value does not fit the schema exactly */
+    public byte[] encode(Object value) {
+        return encode(NO_HEADER, value);
+    }
+
+    public byte[] encode(byte[] header, Object value) {
+        return AvroOutput.encode(header, writer, value);
+    }
+
+    /** As {@link MessageEncoder#encodingOf}. */
+    public Optional<String> encodingOf(int field) {
+        Schema record = AvroTypes.withoutNull(schema);
+        Field source = ((RecordType) type).field(field);
+        int target = AvroTypes.finder(record).apply(source.name());
+        return Scalar.encodingOf(record.getFields().get(target).schema(), source.type());
+    }
+}

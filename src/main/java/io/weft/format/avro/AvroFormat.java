@@ -1,0 +1,105 @@
+package io.weft.format.avro;
+
+import io.weft.failure.MistakeException;
+import io.weft.format.Declaration;
+import io.weft.format.FileFormat;
+import io.weft.format.FileSettings;
+import io.weft.format.FileSource;
+import io.weft.format.FileTarget;
+import io.weft.format.Format;
+import io.weft.format.Projection;
+import io.weft.format.RowReader;
+import io.weft.format.RowWriter;
+import io.weft.record.RecordType;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import org.apache.avro.Schema;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+
+/** Avro container files. They are read in every standard codec, and written in deflate, which every reader has. */
+public final class AvroFormat implements FileFormat {
+    private static final int QUICK_DEFLATE = 1;
+
+    @Override
+    public FileSource source(FileSettings settings) throws IOException {
+        Declaration declaration = settings.declaration();
+        refuseGzip(settings);
+        Schema written;
+        try (Container container = Container.open(settings.path())) {
+            written = container.schema();
+        } catch (NoSuchFileException | AccessDeniedException unopened) {
+            throw unopened;
+        } catch (IOException damage) {
+            throw new MistakeException(
+                    declaration.position(), settings.path() + " cannot be read as Avro: " + damage.getMessage() + ".");
+        }
+        Schema reader = declaration.schema() == null
+                ? AvroSchemas.requireRecord(written, "The schema in " + settings.path(), declaration.position())
+                : AvroSchemas.readRecord(declaration.schema(), declaration.position());
+        AvroRows rows = new AvroRows(reader, declaration);
+        return new FileSource() {
+            @Override
+            public RecordType type() {
+                return rows.type();
+            }
+
+            @Override
+            public RowReader open(Projection projection) throws IOException {
+                return new ContainerRows(settings.path(), rows, Projection.of(projection.used()));
+            }
+        };
+    }
+
+    @Override
+    public FileTarget target(FileSettings settings, RecordType type) {
+        Declaration declaration = settings.declaration();
+        refuseGzip(settings);
+        Schema schema = declaration.schema() == null
+                ? DerivedSchemas.of("Record", type)
+                : AvroSchemas.readRecord(declaration.schema(), declaration.position());
+        AvroEncoder encoder = new AvroEncoder(type, schema, declaration.position());
+        return new FileTarget() {
+            @Override
+            public void check(Object[] row) {
+                encoder.encode(row);
+            }
+
+            @Override
+            public RowWriter open(OutputStream stream) throws IOException {
+                return writer(schema, encoder, stream);
+            }
+        };
+    }
+
+    private static RowWriter writer(Schema schema, AvroEncoder encoder, OutputStream stream) throws IOException {
+        DataFileWriter<Object> file = new DataFileWriter<>(new GenericDatumWriter<>(schema))
+                .setCodec(CodecFactory.deflateCodec(QUICK_DEFLATE))
+                .create(schema, CloseShieldOutputStream.wrap(stream));
+        return new RowWriter() {
+            @Override
+            public void write(Object[] row) throws IOException {
+                file.appendEncoded(ByteBuffer.wrap(encoder.encode(row)));
+            }
+
+            @Override
+            public void close() throws IOException {
+                file.close();
+            }
+        };
+    }
+
+    private static void refuseGzip(FileSettings settings) {
+        if (Format.isGzipped(settings.path())) {
+            throw new MistakeException(
+                    settings.declaration().position(),
+                    settings.path()
+                            + " is named as gzip, but Avro files compress their own blocks. Use a plain .avro file.");
+        }
+    }
+}

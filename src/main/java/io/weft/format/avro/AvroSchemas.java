@@ -1,0 +1,98 @@
+package io.weft.format.avro;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.weft.failure.MistakeException;
+import io.weft.failure.Position;
+import io.weft.format.Limits;
+import io.weft.record.BadValueException;
+import io.weft.record.RecordType;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+import org.apache.commons.lang3.Strings;
+
+/** Parses schemas: the {@code .avsc} files of a topology, and those that come with data. */
+public final class AvroSchemas {
+    private AvroSchemas() {}
+
+    /** @throws MistakeException if the file is missing, or is not the schema of a record */
+    public static RecordType recordType(Path avsc, Position position) {
+        return (RecordType) AvroTypes.of(readRecord(avsc, position));
+    }
+
+    /** @throws MistakeException if the file is missing, or is not the schema of a record */
+    public static Schema readRecord(Path avsc, Position position) {
+        return requireRecord(read(avsc, position), "The schema " + avsc, position);
+    }
+
+    /** @param origin begins the sentence of a mistake */
+    public static Schema requireRecord(Schema schema, String origin, Position position) {
+        Schema record = AvroTypes.withoutNull(schema);
+        if (record.getType() != Schema.Type.RECORD || Scalar.of(record) != null) {
+            throw new MistakeException(
+                    position,
+                    origin + " is of type '" + schema.getType().getName() + "', but only a 'record' has fields.");
+        }
+        return schema;
+    }
+
+    /** @throws MistakeException if the file is missing or invalid */
+    public static Schema read(Path avsc, Position position) {
+        try {
+            if (Files.size(avsc) > Limits.RECORD_BYTES) {
+                throw new BadValueException("it is larger than the limit of " + Limits.RECORD_BYTES + " bytes");
+            }
+            return parse(new Schema.Parser(), List.of(Strings.CS.removeStart(Files.readString(avsc), "\uFEFF")));
+        } catch (NoSuchFileException missing) {
+            throw new MistakeException(position, "The schema " + avsc + " does not exist.");
+        } catch (CharacterCodingException notText) {
+            throw new MistakeException(position, "The schema " + avsc + " is not UTF-8 text. Save it as that.");
+        } catch (IOException failure) {
+            throw new MistakeException(position, "The schema " + avsc + " cannot be read: " + failure.getMessage());
+        } catch (BadValueException invalid) {
+            throw new MistakeException(position, "The schema " + avsc + " is not valid: " + invalid.getMessage());
+        }
+    }
+
+    /**
+     * Parses the schema that data was written with. Its names and defaults need not be valid, since neither changes
+     * the bytes and some writers never check them.
+     *
+     * @param texts the schemas that it refers to, and last the schema itself
+     * @throws BadValueException if it is invalid or past a limit
+     */
+    public static Schema parseWriter(List<String> texts) {
+        return parse(new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false), texts);
+    }
+
+    private static Schema parse(Schema.Parser parser, List<String> texts) {
+        Schema schema = null;
+        try {
+            for (String text : texts) {
+                schema = parser.parse(text);
+            }
+        } catch (RuntimeException invalid) {
+            // The parser reports faults with several classes, NullPointerException among them.
+            throw new BadValueException(describe(invalid), invalid);
+        }
+        AvroTypes.of(requireNonNull(schema));
+        return schema;
+    }
+
+    private static String describe(RuntimeException invalid) {
+        if (invalid.getCause() instanceof JsonProcessingException json) {
+            return json.getOriginalMessage()
+                    + (json.getLocation() == null
+                            ? ""
+                            : " (line " + json.getLocation().getLineNr() + ")");
+        }
+        return String.valueOf(invalid.getMessage());
+    }
+}

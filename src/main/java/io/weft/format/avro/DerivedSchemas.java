@@ -1,0 +1,98 @@
+package io.weft.format.avro;
+
+import io.weft.record.Field;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.avro.JsonProperties;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.commons.lang3.StringUtils;
+
+/** The schema of a type for which none is given. Every field, element and map value in it may be null. */
+public final class DerivedSchemas {
+    private static final Set<String> RESERVED =
+            Stream.of(Schema.Type.values()).map(Schema.Type::getName).collect(Collectors.toUnmodifiableSet());
+
+    private final Set<String> recordNames = new HashSet<>(RESERVED);
+
+    private DerivedSchemas() {}
+
+    /** Times are in microseconds, which nearly every reader knows and which reach the year 9999. */
+    public static Schema of(String name, Type type) {
+        return new DerivedSchemas().derive(name, type);
+    }
+
+    private Schema derive(String name, Type type) {
+        return switch (type.kind()) {
+            case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);
+            case INT -> Schema.create(Schema.Type.INT);
+            case BIGINT -> Schema.create(Schema.Type.LONG);
+            case REAL -> Schema.create(Schema.Type.FLOAT);
+            case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
+            case VARCHAR -> Schema.create(Schema.Type.STRING);
+            case VARBINARY -> Schema.create(Schema.Type.BYTES);
+            case DECIMAL -> decimal((Type.Decimal) type);
+            case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
+            case TIME -> LogicalTypes.timeMicros().addToSchema(Schema.create(Schema.Type.LONG));
+            case TIMESTAMP -> LogicalTypes.localTimestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+            case TIMESTAMPTZ -> LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+            case ARRAY -> Schema.createArray(optional(name, ((Type.ArrayOf) type).element()));
+            case MAP -> Schema.createMap(optional(name, ((Type.MapOf) type).value()));
+            case ROW -> record(name, (RecordType) type);
+        };
+    }
+
+    private Schema optional(String name, Type type) {
+        return Schema.createUnion(Schema.create(Schema.Type.NULL), derive(name, type));
+    }
+
+    /** With no fixed scale it is text: few readers know {@code big-decimal}, and any one scale would refuse values. */
+    private static Schema decimal(Type.Decimal type) {
+        if (type.isFixed()) {
+            return LogicalTypes.decimal(Math.max(type.precision(), type.scale()), type.scale())
+                    .addToSchema(Schema.create(Schema.Type.BYTES));
+        }
+        Schema text = Schema.create(Schema.Type.STRING);
+        text.addProp(Scalar.TYPE_PROPERTY, "DECIMAL");
+        return text;
+    }
+
+    private Schema record(String name, RecordType type) {
+        String recordName = unique(name, recordNames);
+        // Names that are valid as they are keep them, even against an earlier field that would be given the same.
+        Set<String> taken = new HashSet<>(type.names());
+        List<Schema.Field> fields = new ArrayList<>();
+        for (Field field : type.fields()) {
+            boolean isValid = valid(field.name()).equals(field.name());
+            Schema.Field derived = new Schema.Field(
+                    isValid ? field.name() : unique(field.name(), taken),
+                    optional(field.name(), field.type()),
+                    null,
+                    JsonProperties.NULL_VALUE);
+            if (!isValid) {
+                derived.addProp(AvroTypes.NAME_PROPERTY, field.name());
+            }
+            fields.add(derived);
+        }
+        return Schema.createRecord(recordName, null, null, false, fields);
+    }
+
+    private static String unique(String name, Set<String> taken) {
+        String candidate = valid(name);
+        for (int number = 2; !taken.add(candidate); number++) {
+            candidate = valid(name) + "_" + number;
+        }
+        return candidate;
+    }
+
+    private static String valid(String name) {
+        String plain = StringUtils.stripAccents(name).replaceAll("[^A-Za-z0-9_]", "_");
+        return plain.isEmpty() || Character.isDigit(plain.charAt(0)) ? "_" + plain : plain;
+    }
+}

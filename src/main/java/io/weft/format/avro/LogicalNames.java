@@ -1,0 +1,79 @@
+package io.weft.format.avro;
+
+import static java.time.temporal.ChronoUnit.DAYS;
+import static java.time.temporal.ChronoUnit.MICROS;
+import static java.time.temporal.ChronoUnit.MILLIS;
+import static java.time.temporal.ChronoUnit.NANOS;
+import static java.util.Map.entry;
+
+import io.weft.record.BadValueException;
+import io.weft.record.Kind;
+import io.weft.record.Texts;
+import io.weft.record.Type;
+import java.time.DateTimeException;
+import java.time.OffsetTime;
+import java.time.ZoneOffset;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The names under which Avro, Kafka Connect and Debezium say that a number or a text is a date or a time. */
+public final class LogicalNames {
+    public static final String CONNECT_DECIMAL = "org.apache.kafka.connect.data.Decimal";
+    public static final String VARIABLE_SCALE_DECIMAL = "io.debezium.data.VariableScaleDecimal";
+
+    private static final Map<String, Ticks> COUNTED = Map.ofEntries(
+            entry("date", new Ticks(Type.DATE, DAYS)),
+            entry("time-millis", new Ticks(Type.TIME, MILLIS)),
+            entry("time-micros", new Ticks(Type.TIME, MICROS)),
+            entry("timestamp-millis", new Ticks(Type.TIMESTAMPTZ, MILLIS)),
+            entry("timestamp-micros", new Ticks(Type.TIMESTAMPTZ, MICROS)),
+            entry("timestamp-nanos", new Ticks(Type.TIMESTAMPTZ, NANOS)),
+            entry("local-timestamp-millis", new Ticks(Type.TIMESTAMP, MILLIS)),
+            entry("local-timestamp-micros", new Ticks(Type.TIMESTAMP, MICROS)),
+            entry("local-timestamp-nanos", new Ticks(Type.TIMESTAMP, NANOS)),
+            entry("org.apache.kafka.connect.data.Date", new Ticks(Type.DATE, DAYS)),
+            entry("org.apache.kafka.connect.data.Time", new Ticks(Type.TIME, MILLIS)),
+            entry("org.apache.kafka.connect.data.Timestamp", new Ticks(Type.TIMESTAMPTZ, MILLIS)),
+            entry("io.debezium.time.Date", new Ticks(Type.DATE, DAYS)),
+            entry("io.debezium.time.Time", new Ticks(Type.TIME, MILLIS)),
+            entry("io.debezium.time.MicroTime", new Ticks(Type.TIME, MICROS)),
+            entry("io.debezium.time.NanoTime", new Ticks(Type.TIME, NANOS)),
+            entry("io.debezium.time.Timestamp", new Ticks(Type.TIMESTAMP, MILLIS)),
+            entry("io.debezium.time.MicroTimestamp", new Ticks(Type.TIMESTAMP, MICROS)),
+            entry("io.debezium.time.NanoTimestamp", new Ticks(Type.TIMESTAMP, NANOS)));
+
+    private static final Map<String, Type> SPELLED = Map.of(
+            "io.debezium.time.ZonedTimestamp", Type.TIMESTAMPTZ,
+            "io.debezium.time.ZonedTime", Type.TIME,
+            "io.debezium.time.IsoTimestamp", Type.TIMESTAMP,
+            "io.debezium.time.IsoTime", Type.TIME,
+            "io.debezium.time.IsoDate", Type.DATE);
+
+    private LogicalNames() {}
+
+    /** What a number under this name counts, if it is a date or a time. */
+    public static @Nullable Ticks ticks(@Nullable String name) {
+        return name == null ? null : COUNTED.get(name);
+    }
+
+    /** What a text under this name spells, if it is a date or a time. */
+    public static @Nullable Type spelled(@Nullable String name) {
+        return name == null ? null : SPELLED.get(name);
+    }
+
+    /** Reads the standard spelling, and also the dates and times of day to which Debezium adds a zone, as UTC. */
+    public static Object parseZoned(String text, Type type) {
+        if (type.kind() == Kind.DATE && text.endsWith("Z") && !text.contains("T")) {
+            return Texts.parse(text.substring(0, text.length() - 1), type);
+        } else if (type.kind() == Kind.TIME && (text.endsWith("Z") || text.contains("+") || text.contains("-"))) {
+            try {
+                return OffsetTime.parse(text)
+                        .withOffsetSameInstant(ZoneOffset.UTC)
+                        .toLocalTime();
+            } catch (DateTimeException cause) {
+                throw new BadValueException(BadValueException.quote(text) + " is not a time of day", cause);
+            }
+        }
+        return Texts.parse(text, type);
+    }
+}

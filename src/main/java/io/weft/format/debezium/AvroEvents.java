@@ -1,0 +1,107 @@
+package io.weft.format.debezium;
+
+import com.google.common.primitives.Bytes;
+import io.weft.failure.Position;
+import io.weft.format.Projection;
+import io.weft.format.avro.AvroEncoder;
+import io.weft.format.avro.AvroRows;
+import io.weft.format.avro.AvroTypes;
+import io.weft.format.avro.Defaults;
+import io.weft.format.avro.Resolution;
+import io.weft.format.avro.Skipper;
+import io.weft.format.avro.ValueReader;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Change events in Avro: a record with {@code before}, {@code after} and {@code op} among its fields. */
+public final class AvroEvents {
+    private AvroEvents() {}
+
+    /** The schema of the rows, if this is the schema of an envelope. */
+    public static Optional<Schema> rowOf(Schema schema) {
+        Schema envelope = AvroTypes.withoutNull(schema);
+        if (!hasOperation(envelope) || envelope.getField(Events.AFTER) == null) {
+            return Optional.empty();
+        }
+        return Optional.of(AvroTypes.withoutNull(envelope.getField(Events.AFTER).schema()))
+                .filter(row -> row.getType() == Schema.Type.RECORD);
+    }
+
+    /** The least envelope around the schema of a row. */
+    public static Schema around(Schema row) {
+        Schema optional = Schema.createUnion(Schema.create(Schema.Type.NULL), AvroTypes.withoutNull(row));
+        List<Schema.Field> fields = List.of(
+                new Schema.Field(Events.BEFORE, optional, null, Schema.Field.NULL_DEFAULT_VALUE),
+                new Schema.Field(Events.AFTER, optional, null, Schema.Field.NULL_DEFAULT_VALUE),
+                new Schema.Field(Events.OPERATION, Schema.create(Schema.Type.STRING)));
+        return Schema.createRecord("Envelope", null, "io.weft.change", false, fields);
+    }
+
+    /** Gives a {@link Change}. */
+    public static ValueReader reader(Schema writer, AvroRows rows, Projection projection) {
+        int width = rows.type().size();
+        if (writer.isUnion()) {
+            return Resolution.union(writer, branch -> reader(branch, rows, projection));
+        } else if (!hasOperation(writer)) {
+            return input -> Events.toChange(null, null, null, width);
+        }
+        Schema text = Schema.createUnion(Schema.create(Schema.Type.NULL), Schema.create(Schema.Type.STRING));
+        ValueReader[] fields = writer.getFields().stream()
+                .map(field -> switch (field.name()) {
+                    case Events.BEFORE, Events.AFTER -> rows.reader(field.schema(), Projection.of(projection.used()));
+                    case Events.OPERATION -> Resolution.of(field.schema(), text, Type.VARCHAR);
+                    default -> Skipper.of(field.schema());
+                })
+                .toArray(ValueReader[]::new);
+        int operation = slotOf(writer, Events.OPERATION);
+        int before = slotOf(writer, Events.BEFORE);
+        int after = slotOf(writer, Events.AFTER);
+        return input -> {
+            @Nullable Object[] parts = new Object[fields.length + 1];
+            for (int field = 0; field < fields.length; field++) {
+                parts[field] = fields[field].read(input);
+            }
+            return Events.toChange((String) parts[operation], (Object[]) parts[before], (Object[]) parts[after], width);
+        };
+    }
+
+    /** Encodes each row as the event that creates it. What else the envelope requires, such as its source, is blank. */
+    public static Function<Object[], byte[]> creating(Schema schema, RecordType type, Position position) {
+        Schema envelope = AvroTypes.withoutNull(schema);
+        ByteArrayOutputStream opening = new ByteArrayOutputStream();
+        ByteArrayOutputStream closing = new ByteArrayOutputStream();
+        if (schema.isUnion()) {
+            opening.write(2 * schema.getTypes().indexOf(envelope));
+        }
+        Schema.Field after = envelope.getField(Events.AFTER);
+        for (Schema.Field field : envelope.getFields()) {
+            if (field.pos() != after.pos()) {
+                (field.pos() < after.pos() ? opening : closing)
+                        .writeBytes(
+                                field.name().equals(Events.OPERATION)
+                                        ? new AvroEncoder(Type.VARCHAR, field.schema(), position).encode(Events.CREATE)
+                                        : Defaults.blank(field));
+            }
+        }
+        AvroEncoder rows = new AvroEncoder(type, after.schema(), position);
+        byte[] head = opening.toByteArray();
+        byte[] tail = closing.toByteArray();
+        return row -> Bytes.concat(rows.encode(head, row), tail);
+    }
+
+    private static boolean hasOperation(Schema schema) {
+        return schema.getType() == Schema.Type.RECORD && schema.getField(Events.OPERATION) != null;
+    }
+
+    /** A part that the envelope lacks has the slot after the last, which stays null. */
+    private static int slotOf(Schema envelope, String name) {
+        Schema.Field field = envelope.getField(name);
+        return field == null ? envelope.getFields().size() : field.pos();
+    }
+}

@@ -1,0 +1,2 @@
+/** Debezium's change events, in JSON and in Avro. */
+package io.weft.format.debezium;

@@ -1,0 +1,83 @@
+package io.weft.format.infer;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.primitives.Ints;
+import io.weft.record.BadValueException;
+import io.weft.record.Texts;
+import io.weft.record.Type;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The narrowest type that reads every cell of a column of text, and loses nothing of any. */
+final class ColumnGuess {
+    /** Longer runs of digits are card numbers and other codes far more often than amounts. */
+    private static final int MOST_WHOLE_DIGITS = 18;
+
+    private static final int MOST_DECIMAL_DIGITS = 38;
+
+    /** No sign but a minus, no exponent, no leading zero and no negative zero: none of those would be written back. */
+    private static final Pattern NUMBER =
+            Pattern.compile("(?!-0(\\.0+)?$)-?(?<whole>0|[1-9]\\d*+)(\\.(?<fraction>\\d++))?");
+
+    private static final String DAY = "\\d{4}-\\d\\d-\\d\\d";
+    private static final String CLOCK = "\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?";
+    private static final Map<Type, Pattern> SPELLINGS = Map.of(
+            Type.BOOLEAN, Pattern.compile("true|false|TRUE|FALSE|True|False"),
+            Type.DATE, Pattern.compile(DAY),
+            Type.TIME, Pattern.compile(CLOCK),
+            Type.TIMESTAMP, Pattern.compile(DAY + "[T ]" + CLOCK),
+            Type.TIMESTAMPTZ, Pattern.compile(DAY + "[T ]" + CLOCK + "(Z|[+-]\\d\\d(:?\\d\\d)?)"));
+
+    private final Set<Type> candidates = new HashSet<>(SPELLINGS.keySet());
+    private boolean empty = true;
+    private boolean numbers = true;
+    private boolean fitsInt = true;
+    private int wholeDigits;
+    private int scale;
+
+    void observe(String cell) {
+        empty = false;
+        candidates.removeIf(type -> !spells(cell, type));
+        if (!numbers) {
+            return;
+        }
+        Matcher number = NUMBER.matcher(cell);
+        numbers = number.matches();
+        if (numbers) {
+            wholeDigits = Math.max(wholeDigits, number.group("whole").length());
+            scale = Math.max(
+                    scale, requireNonNullElse(number.group("fraction"), "").length());
+            fitsInt &= Ints.tryParse(cell) != null;
+        }
+    }
+
+    private static boolean spells(String cell, Type type) {
+        if (!requireNonNull(SPELLINGS.get(type)).matcher(cell).matches()) {
+            return false;
+        }
+        try {
+            Texts.parse(cell, type);
+            return true;
+        } catch (BadValueException noSuchDay) {
+            return false;
+        }
+    }
+
+    Type type() {
+        if (empty) {
+            return Type.VARCHAR;
+        } else if (!numbers) {
+            return candidates.stream().findFirst().orElse(Type.VARCHAR);
+        } else if (scale == 0) {
+            return fitsInt ? Type.INT : wholeDigits <= MOST_WHOLE_DIGITS ? Type.BIGINT : Type.VARCHAR;
+        }
+        // A sample seldom has the largest amount, so the precision leaves room.
+        int precision = wholeDigits + scale <= MOST_WHOLE_DIGITS ? MOST_WHOLE_DIGITS : MOST_DECIMAL_DIGITS;
+        return wholeDigits + scale <= precision ? new Type.Decimal(precision, scale) : Type.VARCHAR;
+    }
+}

@@ -1,0 +1,86 @@
+package io.weft.format.infer;
+
+import io.weft.failure.RunFailedException;
+import io.weft.format.FileSource;
+import io.weft.format.Projection;
+import io.weft.format.RowReader;
+import io.weft.format.avro.DerivedSchemas;
+import io.weft.format.json.JsonInference;
+import io.weft.record.BadValueException;
+import io.weft.record.Field;
+import io.weft.record.RecordType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.SchemaFormatter;
+
+/** The text of an {@code .avsc} file that reads some sample records. Unreadable records among them are passed over. */
+public final class SchemaInference {
+    private SchemaInference() {}
+
+    /** Columns that are text only because nothing declares them get the narrowest type that loses nothing. */
+    public static String ofFile(String recordName, FileSource source) throws IOException {
+        List<Field> fields = new ArrayList<>(source.type().fields());
+        Map<Integer, ColumnGuess> guesses = new HashMap<>();
+        for (int index = 0; index < fields.size(); index++) {
+            if (fields.get(index).trait() == Field.Trait.UNDECLARED) {
+                guesses.put(index, new ColumnGuess());
+            }
+        }
+        try (RowReader rows = source.open(Projection.of(guesses.keySet()))) {
+            while (!guesses.isEmpty() && rows.next()) {
+                observe(rows, guesses);
+            }
+        }
+        guesses.forEach(
+                (index, guess) -> fields.set(index, new Field(fields.get(index).name(), guess.type())));
+        return print(recordName, new RecordType(fields));
+    }
+
+    /**
+     * @param values null stands for a tombstone
+     * @throws RunFailedException if none is a JSON object with a key
+     */
+    public static String ofJsonMessages(String recordName, Iterable<byte[]> values) {
+        JsonInference inference = new JsonInference();
+        String lastFault = "";
+        for (byte[] value : values) {
+            try {
+                if (value != null) {
+                    inference.observe(value);
+                }
+            } catch (BadValueException unreadable) {
+                lastFault = " The last that could not be read: " + unreadable.getMessage() + ".";
+            }
+        }
+        try {
+            RecordType type = inference.type();
+            if (type.size() == 0) {
+                throw new RunFailedException("No message is a JSON object with a field." + lastFault);
+            }
+            return print(recordName, type);
+        } catch (BadValueException tooWide) {
+            throw new RunFailedException("No schema can be inferred: " + tooWide.getMessage() + ".", tooWide);
+        }
+    }
+
+    private static void observe(RowReader rows, Map<Integer, ColumnGuess> guesses) {
+        Object[] row;
+        try {
+            row = rows.values();
+        } catch (BadValueException unreadable) {
+            return;
+        }
+        guesses.forEach((index, guess) -> {
+            if (row[index] instanceof String cell) {
+                guess.observe(cell);
+            }
+        });
+    }
+
+    private static String print(String recordName, RecordType type) {
+        return SchemaFormatter.format("json/pretty", DerivedSchemas.of(recordName, type)) + "\n";
+    }
+}

@@ -1,0 +1,2 @@
+/** Writes a schema from sample records, for {@code weft infer}. */
+package io.weft.format.infer;

@@ -1,0 +1,39 @@
+package io.weft.format.json;
+
+import io.weft.failure.Position;
+import io.weft.format.Conformance;
+import io.weft.format.Declaration;
+import io.weft.format.Limits;
+import io.weft.format.MessageEncoder;
+import io.weft.format.avro.AvroEncoder;
+import io.weft.format.avro.AvroSchemas;
+import io.weft.record.BadValueException;
+import io.weft.record.RecordType;
+import org.apache.avro.Schema;
+
+/** Rows as JSON objects, held to the {@code schema} of their output if it has one. */
+public final class JsonEncoder implements MessageEncoder {
+    private final Conformance conformance;
+    private final JsonWriter writer;
+
+    /** @throws MistakeException for all that can never fit the schema */
+    public JsonEncoder(RecordType type, Declaration declaration) {
+        Position position = declaration.position();
+        Schema schema = declaration.schema() == null ? null : AvroSchemas.readRecord(declaration.schema(), position);
+        // Only a pipe has 'types', and the rows that are loaded into it have them in place of the schema's.
+        conformance = schema == null || !declaration.types().isEmpty()
+                ? Conformance.of(type, type, position)
+                : AvroEncoder.conformance(type, schema, position);
+        writer = new JsonWriter(conformance.type(), schema == null ? Hints.NONE : new SchemaHints(schema, Hints.NONE));
+    }
+
+    @Override
+    public byte[] encode(Object[] row) {
+        byte[] json = writer.toBytes(conformance.apply(row));
+        if (json.length > Limits.RECORD_BYTES) {
+            throw new BadValueException(
+                    "the record has " + json.length + " bytes, more than the limit of " + Limits.RECORD_BYTES);
+        }
+        return json;
+    }
+}

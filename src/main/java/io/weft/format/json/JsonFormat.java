@@ -1,0 +1,116 @@
+package io.weft.format.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.failure.MistakeException;
+import io.weft.failure.Position;
+import io.weft.format.FileFormat;
+import io.weft.format.FileSettings;
+import io.weft.format.FileSource;
+import io.weft.format.FileTarget;
+import io.weft.format.Format;
+import io.weft.format.Projection;
+import io.weft.format.RowReader;
+import io.weft.format.RowWriter;
+import io.weft.format.TextOutput;
+import io.weft.record.BadValueException;
+import io.weft.record.RecordType;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Writer;
+import java.util.Optional;
+
+/** Files of JSON Lines and JSON arrays. */
+public final class JsonFormat implements FileFormat {
+    @Override
+    public FileSource source(FileSettings settings) throws IOException {
+        Optional<JsonFields> declared = JsonFields.declaredBy(settings.declaration());
+        JsonFields fields = declared.isPresent() ? declared.get() : new JsonFields(infer(settings), null);
+        return new FileSource() {
+            @Override
+            public RecordType type() {
+                return fields.type();
+            }
+
+            @Override
+            public RowReader open(Projection projection) throws IOException {
+                return new JsonRows(settings, fields.reader(projection, Hints.NONE));
+            }
+        };
+    }
+
+    private static RecordType infer(FileSettings settings) throws IOException {
+        Position position = settings.declaration().position();
+        JsonInference inference = new JsonInference();
+        String firstFault = null;
+        try (RecordScanner scanner = new RecordScanner(settings)) {
+            for (byte[] record = scanner.next(); record != null; record = scanner.next()) {
+                try {
+                    inference.observe(record);
+                } catch (BadValueException fault) {
+                    if (firstFault == null) {
+                        firstFault = "Line " + scanner.line() + ": "
+                                + JsonRows.explained(fault, record).getMessage();
+                    }
+                }
+            }
+            RecordType type = inference.type();
+            if (type.size() == 0 && firstFault != null) {
+                throw new MistakeException(
+                        position, settings.path() + " has no readable JSON object. " + firstFault + ".");
+            }
+            return type;
+        } catch (BadValueException tooWide) {
+            throw new MistakeException(
+                    position,
+                    "In " + settings.path() + ", " + tooWide.getMessage() + ". Name the fields to read in 'types'.");
+        }
+    }
+
+    @Override
+    public FileTarget target(FileSettings settings, RecordType type) {
+        JsonEncoder encoder = new JsonEncoder(type, settings.declaration());
+        return new FileTarget() {
+            @Override
+            public void check(Object[] row) {
+                byte[] json = encoder.encode(row);
+                if (!settings.encoding().equals(UTF_8)) {
+                    TextOutput.check(new String(json, UTF_8), settings.encoding());
+                }
+            }
+
+            @Override
+            public RowWriter open(OutputStream stream) throws IOException {
+                return writer(TextOutput.open(settings, stream), encoder, settings.format() == Format.JSON);
+            }
+        };
+    }
+
+    /** An array has a record on each line too. */
+    private static RowWriter writer(Writer text, JsonEncoder encoder, boolean isArray) {
+        return new RowWriter() {
+            private boolean empty = true;
+
+            @Override
+            public void write(Object[] row) throws IOException {
+                if (isArray) {
+                    text.write(empty ? "[\n" : ",\n");
+                }
+                text.write(new String(encoder.encode(row), UTF_8));
+                if (!isArray) {
+                    text.write('\n');
+                }
+                empty = false;
+            }
+
+            @Override
+            public void close() throws IOException {
+                try (text) {
+                    if (isArray) {
+                        text.write(empty ? "[]\n" : "\n]\n");
+                    }
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,34 @@
+package io.weft.format.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.weft.format.Limits;
+import io.weft.record.BadValueException;
+import io.weft.record.RecordType;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Finds the fields and types of JSON objects that nothing declares, in memory that does not grow with their number. */
+public final class JsonInference {
+    private final Shape shape = new Shape();
+    private final AtomicInteger budget = new AtomicInteger(8 * Limits.COLUMNS);
+
+    /** @throws BadValueException if the record is not a JSON object; it then leaves no trace */
+    public void observe(byte[] record) {
+        Json.parse(record, parser -> {
+            Json.expect(parser, JsonToken.START_OBJECT);
+            return parser.skipChildren();
+        });
+        Json.parse(record, parser -> {
+            shape.observe(parser, budget);
+            return shape;
+        });
+    }
+
+    /** @throws BadValueException if the objects have too many different keys */
+    public RecordType type() {
+        if (shape.isText()) {
+            throw new BadValueException(
+                    "the objects have more than the limit of " + Limits.COLUMNS + " different keys");
+        }
+        return shape.type() instanceof RecordType record ? record : RecordType.of();
+    }
+}

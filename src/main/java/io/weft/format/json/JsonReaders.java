@@ -1,0 +1,143 @@
+package io.weft.format.json;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.weft.format.Projection;
+import io.weft.record.BadValueException;
+import io.weft.record.Kind;
+import io.weft.record.RecordType;
+import io.weft.record.Texts;
+import io.weft.record.Type;
+import io.weft.record.Values;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles the reading of JSON values that are not null into a type. Nothing passes through a double but a double. */
+public final class JsonReaders {
+    private JsonReaders() {}
+
+    public static Json.Reading<Object> of(Type type, Hints hints) {
+        return hints.reading(type, standard(type, hints));
+    }
+
+    private static Json.Reading<Object> standard(Type type, Hints hints) {
+        return switch (type.kind()) {
+            case VARCHAR -> JsonReaders::text;
+            case BOOLEAN ->
+                parser -> parser.currentToken().isBoolean() ? parser.getBooleanValue() : spelled(parser, type);
+            case INT ->
+                parser -> isWhole(parser, JsonParser.NumberType.INT) ? parser.getIntValue() : spelled(parser, type);
+            case BIGINT ->
+                parser -> isWhole(parser, JsonParser.NumberType.LONG) ? parser.getLongValue() : spelled(parser, type);
+            case DECIMAL -> parser -> decimal(parser, type);
+            case REAL, DOUBLE -> parser -> floating(parser, type);
+            case VARBINARY, DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
+                parser -> {
+                    if (!parser.hasToken(JsonToken.VALUE_STRING)) {
+                        throw Json.unexpected(parser, "a " + type + " as text");
+                    }
+                    return spelled(parser, type);
+                };
+            case ARRAY -> array(of(((Type.ArrayOf) type).element(), hints.element()));
+            case MAP -> map(of(((Type.MapOf) type).value(), hints.element()));
+            case ROW -> new ObjectReader((RecordType) type, Projection.all((RecordType) type), hints)::read;
+        };
+    }
+
+    private static boolean isWhole(JsonParser parser, JsonParser.NumberType widest) throws IOException {
+        return parser.hasToken(JsonToken.VALUE_NUMBER_INT)
+                && (parser.getNumberType() == JsonParser.NumberType.INT || parser.getNumberType() == widest);
+    }
+
+    private static Object spelled(JsonParser parser, Type type) throws IOException {
+        if (parser.currentToken().isStructStart()) {
+            throw Json.unexpected(parser, "a value of type " + type);
+        }
+        return Texts.parse(parser.getText(), type);
+    }
+
+    private static Object decimal(JsonParser parser, Type type) throws IOException {
+        if (!parser.currentToken().isNumeric()) {
+            return spelled(parser, type);
+        }
+        try {
+            return Values.convert(parser.getDecimalValue(), type);
+        } catch (NumberFormatException exponentTooLarge) {
+            throw Json.unexpected(parser, "a value of type " + type);
+        }
+    }
+
+    private static Object floating(JsonParser parser, Type type) throws IOException {
+        if (parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
+            Number number =
+                    type.kind() == Kind.REAL ? (Number) parser.getFloatValue() : (Number) parser.getDoubleValue();
+            if (Double.isFinite(number.doubleValue())) {
+                return number;
+            }
+        }
+        return spelled(parser, type);
+    }
+
+    /** A number keeps its spelling, and an object or an array becomes its compact JSON. */
+    private static String text(JsonParser parser) throws IOException {
+        if (!parser.currentToken().isStructStart()) {
+            return wellFormed(parser.getText());
+        }
+        StringWriter text = new StringWriter();
+        try (JsonGenerator generator = Json.FACTORY.createGenerator(text)) {
+            int depth = 0;
+            do {
+                JsonToken token = parser.currentToken();
+                if (token.isNumeric()) {
+                    generator.writeNumber(parser.getText());
+                } else {
+                    generator.copyCurrentEvent(parser);
+                }
+                depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            } while (depth > 0 && parser.nextToken() != null);
+        }
+        return wellFormed(text.toString());
+    }
+
+    /** An escape can spell half a character, which would be stored as a question mark. */
+    private static String wellFormed(String text) {
+        for (int index = 0; index < text.length(); index++) {
+            if (Character.isSurrogate(text.charAt(index))
+                    && !Character.isSupplementaryCodePoint(text.codePointAt(index++))) {
+                throw new BadValueException("the text has half of a surrogate pair, which is no character");
+            }
+        }
+        return text;
+    }
+
+    private static Json.Reading<Object> array(Json.Reading<Object> element) {
+        return parser -> {
+            Json.expect(parser, JsonToken.START_ARRAY);
+            List<@Nullable Object> list = new ArrayList<>();
+            for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
+                list.add(token == JsonToken.VALUE_NULL ? null : element.read(parser));
+            }
+            return list;
+        };
+    }
+
+    private static Json.Reading<Object> map(Json.Reading<Object> element) {
+        return parser -> {
+            Json.expect(parser, JsonToken.START_OBJECT);
+            Map<String, @Nullable Object> map = new LinkedHashMap<>();
+            for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+                if (map.containsKey(wellFormed(key))) {
+                    throw ObjectReader.repeated(key);
+                }
+                map.put(key, parser.nextToken() == JsonToken.VALUE_NULL ? null : element.read(parser));
+            }
+            return map;
+        };
+    }
+}

@@ -1,0 +1,63 @@
+package io.weft.format.json;
+
+import com.google.common.base.Utf8;
+import io.weft.format.FileSettings;
+import io.weft.format.Limits;
+import io.weft.format.RowReader;
+import io.weft.record.BadValueException;
+import java.io.IOException;
+
+/** The records of a JSON file. */
+final class JsonRows implements RowReader {
+    private final RecordScanner scanner;
+    private final ObjectReader reader;
+    private byte[] record = {};
+
+    JsonRows(FileSettings settings, ObjectReader reader) throws IOException {
+        this.scanner = new RecordScanner(settings);
+        this.reader = reader;
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        byte[] next = scanner.next();
+        record = next == null ? record : next;
+        return next != null;
+    }
+
+    @Override
+    public Object[] values() {
+        try {
+            return Json.parse(record, reader);
+        } catch (BadValueException fault) {
+            throw explained(fault, record);
+        }
+    }
+
+    static BadValueException explained(BadValueException fault, byte[] record) {
+        return record.length > Limits.RECORD_BYTES || Utf8.isWellFormed(record)
+                ? fault
+                : new BadValueException("the bytes are not UTF-8 text. Set 'encoding' to what the file was saved in,"
+                        + " such as windows-1252, or save it as UTF-8");
+    }
+
+    @Override
+    public long line() {
+        return scanner.line();
+    }
+
+    @Override
+    public byte[] original() {
+        return record;
+    }
+
+    @Override
+    public double progress() {
+        return scanner.progress();
+    }
+
+    @Override
+    public void close() throws IOException {
+        scanner.close();
+    }
+}

@@ -1,0 +1,124 @@
+package io.weft.format.message;
+
+import com.google.common.base.Suppliers;
+import io.weft.failure.MistakeException;
+import io.weft.failure.Position;
+import io.weft.format.avro.AvroInput;
+import io.weft.format.avro.Skipper;
+import io.weft.format.avro.ValueReader;
+import io.weft.format.registry.ConfluentFrame;
+import io.weft.format.registry.Registry;
+import io.weft.record.BadValueException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** How the schema of some Avro bytes is known: by the id in Confluent's frame, or by agreement alone. */
+sealed interface Framer {
+    /** @param compiler gives the reader of the bytes that follow the frame, for the schema that they were written with */
+    Function<byte[], @Nullable Object> decoder(Schema agreed, Function<Schema, ValueReader> compiler);
+
+    /** The bytes to put before each value. The first call of the supplier may register the schema. */
+    Supplier<byte[]> header(Schema schema);
+
+    /** @param stated whether the topology says {@code framing: bare}, and so vouches for bytes that look framed */
+    record Bare(boolean stated) implements Framer {
+        /** Above the ids that registries give out, which in Confluent Cloud begin at 100,001. */
+        private static final int LEAST_UNLIKELY_ID = 1 << 20;
+
+        @Override
+        public Function<byte[], @Nullable Object> decoder(Schema agreed, Function<Schema, ValueReader> compiler) {
+            ValueReader reader = compiler.apply(agreed);
+            Skipper skipper = Skipper.of(agreed);
+            return message -> {
+                int id = ConfluentFrame.idOf(message);
+                if (id == 0 || id >= LEAST_UNLIKELY_ID) {
+                    return AvroInput.readWhole(message, 0, reader);
+                }
+                Object value;
+                try {
+                    value = AvroInput.readWhole(message, 0, reader);
+                } catch (BadValueException fault) {
+                    throw new BadValueException(fault.getMessage() + ". The bytes begin as Confluent's frame does;"
+                            + " to read such a topic, set 'registry'");
+                }
+                if (!stated && isWholeAfterFrame(message, skipper)) {
+                    throw new BadValueException("the bytes are valid both as bare Avro and with Confluent's frame."
+                            + " Set 'registry' if the topic is framed, and else 'framing: bare'");
+                }
+                return value;
+            };
+        }
+
+        private static boolean isWholeAfterFrame(byte[] message, Skipper skipper) {
+            try {
+                AvroInput.readWhole(message, ConfluentFrame.LENGTH, skipper);
+                return true;
+            } catch (BadValueException notFramed) {
+                return false;
+            }
+        }
+
+        @Override
+        public Supplier<byte[]> header(Schema schema) {
+            byte[] none = {};
+            return () -> none;
+        }
+    }
+
+    record Confluent(Registry registry, String subject) implements Framer {
+        @Override
+        public Function<byte[], @Nullable Object> decoder(Schema agreed, Function<Schema, ValueReader> compiler) {
+            Map<Integer, ValueReader> readers = new ConcurrentHashMap<>();
+            return message -> {
+                int id = ConfluentFrame.requireId(message);
+                ValueReader reader = readers.get(id);
+                if (reader == null) {
+                    // Not computeIfAbsent: waiting out an outage there would block readers that are already known.
+                    reader = compiler.apply(registry.byId(id));
+                    readers.put(id, reader);
+                }
+                return AvroInput.readWhole(message, ConfluentFrame.LENGTH, reader);
+            };
+        }
+
+        @Override
+        public Supplier<byte[]> header(Schema schema) {
+            return Suppliers.memoize(() -> ConfluentFrame.of(registry.register(subject, schema)));
+        }
+
+        Optional<Schema> latest(Position position) {
+            try {
+                return registry.latest(subject);
+            } catch (BadValueException unusable) {
+                throw new MistakeException(
+                        position,
+                        "The latest schema of '" + subject + "' cannot be used: " + unusable.getMessage() + ".");
+            }
+        }
+    }
+
+    /**
+     * The schema of a topic for which the topology names no file.
+     *
+     * @param setting the key that would name the file
+     */
+    default Schema registered(String setting, Position position) {
+        if (this instanceof Confluent confluent) {
+            return confluent
+                    .latest(position)
+                    .orElseThrow(() -> new MistakeException(
+                            position,
+                            "The schema registry has no subject '" + confluent.subject()
+                                    + "'. Register a schema there, or set '" + setting + "' to an .avsc file."));
+        }
+        throw new MistakeException(
+                position,
+                "Bare Avro does not say what it holds. Set '" + setting + "' to the .avsc file that the topic is"
+                        + " written with, or set 'registry' if it has Confluent's framing.");
+    }
+}

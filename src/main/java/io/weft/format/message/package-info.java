@@ -1,0 +1,2 @@
+/** The values and keys of topics: puts format, framing and envelope together as a topology asks. */
+package io.weft.format.message;
