@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param decimalSeparator '.' or ','
  * @param dateFormat a {@link DateTimeFormatter} pattern
  * @param escapeFormulas whether CSV text that a spreadsheet would run is written, and read, behind a guard
+ * @param quotes false if the file never quotes a value, so that a quote in it is text like any other
  */
 public record TableSettings(
         @Nullable Character delimiter,
@@ -21,7 +22,21 @@ public record TableSettings(
         @Nullable String sheet,
         @Nullable Character decimalSeparator,
         @Nullable String dateFormat,
-        boolean escapeFormulas) {
+        boolean escapeFormulas,
+        boolean quotes) {
     public static final TableSettings DEFAULT =
             new TableSettings(null, List.of(), List.of(), null, null, null, null, true);
+
+    /** With quotes as RFC 4180 has them. */
+    public TableSettings(
+            @Nullable Character delimiter,
+            List<String> nulls,
+            List<String> columns,
+            @Nullable Integer headerLine,
+            @Nullable String sheet,
+            @Nullable Character decimalSeparator,
+            @Nullable String dateFormat,
+            boolean escapeFormulas) {
+        this(delimiter, nulls, columns, headerLine, sheet, decimalSeparator, dateFormat, escapeFormulas, true);
+    }
 }

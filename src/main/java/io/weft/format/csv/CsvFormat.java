@@ -1,0 +1,45 @@
+package io.weft.format.csv;
+
+import io.weft.format.FileFormat;
+import io.weft.format.FileSettings;
+import io.weft.format.FileSource;
+import io.weft.format.FileTarget;
+import io.weft.format.table.TableLayout;
+import io.weft.format.table.TableSource;
+import io.weft.record.RecordType;
+import java.io.IOException;
+import java.util.List;
+
+/** Delimited text: CSV and TSV. */
+public final class CsvFormat implements FileFormat {
+    @Override
+    public FileSource source(FileSettings settings) throws IOException {
+        return TableSource.inspect(settings, () -> {
+            List<String> declared = TableSource.declaredNames(settings);
+            Dialects.Found found = new Dialects(settings).find();
+            TableLayout layout = TableLayout.of(found.sample(), settings, declared);
+            Dialect dialect = found.dialect().withQuotesEverywhere(quotesEverywhere(settings, found, layout));
+            TableSource.Shape shape =
+                    dialect.delimiter().startsWith(";") ? TableSource.Shape.SEMICOLONS : TableSource.Shape.DELIMITED;
+            return new TableSource(settings, layout, found.sample(), shape, () -> new CsvCursor(settings, dialect));
+        });
+    }
+
+    @Override
+    public FileTarget target(FileSettings settings, RecordType type) {
+        return new CsvTarget(settings, type);
+    }
+
+    /** Only a header tells: a row of data may have quotes everywhere because all its values are text. */
+    private static boolean quotesEverywhere(FileSettings settings, Dialects.Found found, TableLayout layout)
+            throws IOException {
+        try (CsvCursor cursor = new CsvCursor(settings, found.dialect())) {
+            while (cursor.next() && cursor.line() <= layout.headerLine()) {
+                if (cursor.line() == layout.headerLine()) {
+                    return cursor.isNeedlesslyQuoted();
+                }
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** CSV and TSV files, on FastCSV. */
+package io.weft.format.csv;

@@ -1,0 +1,20 @@
+package io.weft.format.table;
+
+import com.google.common.base.CharMatcher;
+
+/** Spaces as they come from spreadsheets and web pages: the no-break and the invisible ones too. */
+final class Spaces {
+    private static final CharMatcher ANY =
+            CharMatcher.whitespace().or(CharMatcher.anyOf("\uFEFF\u200B")).precomputed();
+
+    private Spaces() {}
+
+    static String strip(String text) {
+        return ANY.trimFrom(text);
+    }
+
+    /** Each run of spaces and line breaks becomes one space. */
+    static String collapse(String text) {
+        return ANY.trimAndCollapseFrom(text, ' ');
+    }
+}

@@ -1,0 +1,40 @@
+package io.weft.format.table;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a table as its file has them, titles and header included. Blank rows are passed over. */
+public interface TableCursor extends Closeable {
+    /** @throws RunFailedException if the file cannot be read on from here */
+    boolean next() throws IOException;
+
+    /** Where the row starts, from 1. */
+    long line();
+
+    int width();
+
+    /** The cell as text, or null if it is empty. */
+    @Nullable
+    String text(int column);
+
+    /** @throws BadValueException if the cell holds no value of the reader's type */
+    default @Nullable Object value(int column, CellReader reader) {
+        return reader.fromText(text(column));
+    }
+
+    /** Why the row has no cells to speak of, if that is so. */
+    default @Nullable String fault() {
+        return null;
+    }
+
+    /** Whether the row is on a later sheet than the header, where {@link #line} has started again. */
+    default Optional<String> continuation() {
+        return Optional.empty();
+    }
+
+    String original();
+
+    double progress();
+}

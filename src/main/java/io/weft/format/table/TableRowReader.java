@@ -1,0 +1,112 @@
+package io.weft.format.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.format.Projection;
+import io.weft.format.RowReader;
+import io.weft.record.BadValueException;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+
+/** The rows below the header, with the cells in use converted. */
+final class TableRowReader implements RowReader {
+    private final TableCursor cursor;
+    private final TableLayout layout;
+    private final boolean anyWidth;
+    private final CellReader[] readers;
+    private final int[] positions;
+    private final int[] used;
+    private final BitSet named = new BitSet();
+    private boolean pastHeader;
+
+    TableRowReader(
+            TableCursor cursor, TableLayout layout, List<CellReader> readers, Projection projection, boolean anyWidth) {
+        this.cursor = cursor;
+        this.layout = layout;
+        this.anyWidth = anyWidth;
+        this.readers = readers.toArray(CellReader[]::new);
+        this.positions = layout.positions().stream().mapToInt(Integer::intValue).toArray();
+        this.used =
+                projection.used().stream().mapToInt(Integer::intValue).sorted().toArray();
+        layout.positions().forEach(named::set);
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        while (cursor.next()) {
+            pastHeader = pastHeader
+                    || cursor.line() > layout.headerLine()
+                    || cursor.continuation().isPresent();
+            if (pastHeader) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public Object[] values() {
+        try {
+            checkShape();
+            return convert();
+        } catch (BadValueException fault) {
+            throw cursor.continuation().map(fault::within).orElse(fault);
+        }
+    }
+
+    private Object[] convert() {
+        Object[] row = new Object[readers.length];
+        for (int field : used) {
+            try {
+                row[field] = cursor.value(positions[field], readers[field]);
+            } catch (BadValueException fault) {
+                throw fault.within("column '" + layout.names().get(field) + "'");
+            }
+        }
+        return row;
+    }
+
+    private void checkShape() {
+        String fault = cursor.fault();
+        if (fault != null) {
+            throw new BadValueException(fault);
+        }
+        int width = cursor.width();
+        if (!anyWidth && width != layout.width() && width != layout.usualWidth()) {
+            throw new BadValueException("the row has " + width + (width == 1 ? " cell" : " cells") + ", but "
+                    + (layout.headerLine() == 0
+                            ? "'columns' has "
+                            : "the header on line " + layout.headerLine() + " has ")
+                    + layout.width() + ". Put quotes around a value that has the delimiter in it, or check 'delimiter'"
+                    + " and 'headerLine'.");
+        }
+        for (int column = named.nextClearBit(0); column < width; column = named.nextClearBit(column + 1)) {
+            String text = cursor.text(column);
+            if (text != null && !Spaces.strip(text).isEmpty()) {
+                throw new BadValueException(BadValueException.quote(text) + " is in column " + (column + 1)
+                        + ", which has no name. Name it in the header, or set 'columns' and 'headerLine'.");
+            }
+        }
+    }
+
+    @Override
+    public long line() {
+        return cursor.line();
+    }
+
+    @Override
+    public byte[] original() {
+        return cursor.original().getBytes(UTF_8);
+    }
+
+    @Override
+    public double progress() {
+        return cursor.progress();
+    }
+
+    @Override
+    public void close() throws IOException {
+        cursor.close();
+    }
+}

@@ -1,0 +1,142 @@
+package io.weft.format.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.failure.MistakeException;
+import io.weft.failure.Position;
+import io.weft.failure.Problems;
+import io.weft.failure.RunFailedException;
+import io.weft.failure.Suggestions;
+import io.weft.format.Declaration;
+import io.weft.format.FileSettings;
+import io.weft.format.FileSource;
+import io.weft.format.Projection;
+import io.weft.format.RowReader;
+import io.weft.format.avro.AvroSchemas;
+import io.weft.record.Field;
+import io.weft.record.Names;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.commons.io.function.IOSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A table whose header is found and whose columns are typed. */
+public final class TableSource implements FileSource {
+    private static final Logger LOG = LoggerFactory.getLogger(TableSource.class);
+
+    /** Opens the table at its first row. */
+    public interface Opener {
+        TableCursor open() throws IOException;
+    }
+
+    /** How a format lays out its rows. */
+    public enum Shape {
+        /** Every row spells out all its cells, so another number of them is a fault. */
+        DELIMITED,
+        /** Delimited by semicolons, as is the custom where decimals have commas. */
+        SEMICOLONS,
+        /** A row has only the cells that are filled. */
+        GRID
+    }
+
+    private final TableLayout layout;
+    private final RecordType type;
+    private final List<CellReader> readers;
+    private final Shape shape;
+    private final Opener opener;
+
+    /** @throws MistakeException if the topology names columns that the table lacks */
+    public TableSource(FileSettings settings, TableLayout layout, List<SampleRow> sample, Shape shape, Opener opener) {
+        this.layout = layout;
+        this.shape = shape;
+        this.opener = opener;
+        this.type = settings.declaration().applyTo(typeOf(settings, layout.names()));
+        NumberSpelling numbers =
+                NumberSpelling.of(settings.table().decimalSeparator(), numbersIn(sample), shape == Shape.SEMICOLONS);
+        DateSpelling dates = new DateSpelling(DatePattern.of(settings));
+        Set<String> nulls = Set.copyOf(settings.table().nulls());
+        this.readers = type.fields().stream()
+                .map(field -> new CellReader(field.type(), nulls, numbers, dates))
+                .toList();
+        if (sample.isEmpty()) {
+            LOG.warn("{} is empty.", settings.path());
+        } else if (sample.get(0).line() < layout.headerLine()) {
+            LOG.info(
+                    "{}: the header is on line {}, and what is above it is skipped.",
+                    settings.path(),
+                    layout.headerLine());
+        }
+    }
+
+    /** The names that the topology expects in the header. */
+    public static List<String> declaredNames(FileSettings settings) {
+        Declaration declaration = settings.declaration();
+        return schemaOf(declaration).orElseGet(declaration::declared).names();
+    }
+
+    /** Runs a step that reads the head of a file, where a fault is still a mistake to fix before the run. */
+    public static FileSource inspect(FileSettings settings, IOSupplier<FileSource> step) throws IOException {
+        Position position = settings.declaration().position();
+        if (!Files.isRegularFile(settings.path())) {
+            throw new MistakeException(position, "There is no file " + settings.path() + ".");
+        }
+        try {
+            return step.get();
+        } catch (RunFailedException failure) {
+            throw new MistakeException(position, requireNonNull(failure.getMessage()));
+        }
+    }
+
+    @Override
+    public RecordType type() {
+        return type;
+    }
+
+    @Override
+    public RowReader open(Projection projection) throws IOException {
+        return new TableRowReader(opener.open(), layout, readers, projection, shape == Shape.GRID);
+    }
+
+    private List<String> numbersIn(List<SampleRow> sample) {
+        return IntStream.range(0, type.size())
+                .filter(field -> type.field(field).type().kind().isNumber())
+                .mapToObj(layout.positions()::get)
+                .flatMap(column -> sample.stream()
+                        .filter(row -> row.line() > layout.headerLine())
+                        .map(row -> row.cell(column)))
+                .toList();
+    }
+
+    private static Optional<RecordType> schemaOf(Declaration declaration) {
+        return Optional.ofNullable(declaration.schema())
+                .map(avsc -> AvroSchemas.recordType(avsc, declaration.position()));
+    }
+
+    private static RecordType typeOf(FileSettings settings, List<String> names) {
+        List<Field> fields = new ArrayList<>();
+        names.forEach(name -> fields.add(new Field(name, Type.VARCHAR, Field.Trait.UNDECLARED)));
+        Problems problems = new Problems();
+        for (Field field :
+                schemaOf(settings.declaration()).map(RecordType::fields).orElse(List.of())) {
+            int index = Names.indexOf(field.name(), names);
+            if (index < 0) {
+                problems.add(
+                        settings.declaration().position(),
+                        "The schema has the field '" + field.name() + "', but " + settings.path()
+                                + " has no such column. " + Suggestions.hint(field.name(), names));
+            } else {
+                fields.set(index, field);
+            }
+        }
+        problems.throwIfAny();
+        return new RecordType(fields);
+    }
+}

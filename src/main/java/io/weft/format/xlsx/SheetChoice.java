@@ -1,0 +1,103 @@
+package io.weft.format.xlsx;
+
+import io.weft.failure.MistakeException;
+import io.weft.failure.Suggestions;
+import io.weft.format.FileSettings;
+import io.weft.format.table.SampleRow;
+import io.weft.format.table.TableLayout;
+import io.weft.record.Names;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The sheet to read: the one that {@code sheet} names, or else the only one that can be meant. */
+record SheetChoice(String name, List<SampleRow> sample) {
+    private static final Logger LOG = LoggerFactory.getLogger(SheetChoice.class);
+    /** A single column that is longer than this is a list, and not a few notes. */
+    private static final int MOST_NOTES = 20;
+
+    private record Survey(Workbook.Sheet sheet, boolean isTable, boolean hasDeclaredNames) {}
+
+    /** @throws MistakeException if the sheet is missing, or several could be meant */
+    static SheetChoice of(Workbook workbook, FileSettings settings, List<String> declared) throws IOException {
+        String wanted = settings.table().sheet();
+        Workbook.Sheet sheet = wanted == null ? only(workbook, settings, declared) : named(workbook, settings, wanted);
+        return new SheetChoice(sheet.name(), sample(workbook, sheet, TableLayout.firstLine(settings.table())));
+    }
+
+    private static Workbook.Sheet named(Workbook workbook, FileSettings settings, String wanted) {
+        List<String> names =
+                workbook.sheets().stream().map(Workbook.Sheet::name).toList();
+        int index =
+                Names.indexOf(wanted.strip(), names.stream().map(String::strip).toList());
+        if (index < 0) {
+            throw new MistakeException(
+                    settings.declaration().position(),
+                    "'sheet' is '" + wanted + "', but " + settings.path() + " has no such sheet. "
+                            + Suggestions.hint(wanted, names));
+        }
+        return workbook.sheets().get(index);
+    }
+
+    private static Workbook.Sheet only(Workbook workbook, FileSettings settings, List<String> declared)
+            throws IOException {
+        if (workbook.sheets().size() == 1) {
+            return workbook.sheets().get(0);
+        }
+        List<Survey> candidates = survey(workbook, declared);
+        int filled = candidates.size();
+        candidates = prefer(candidates, survey -> survey.sheet().visible());
+        candidates = prefer(candidates, Survey::hasDeclaredNames);
+        candidates = prefer(candidates, Survey::isTable);
+        if (candidates.size() > 1) {
+            throw new MistakeException(
+                    settings.declaration().position(),
+                    settings.path() + " has data on several sheets. Set 'sheet' to the one to read: "
+                            + candidates.stream()
+                                    .map(survey -> survey.sheet().name())
+                                    .collect(Collectors.joining(", ")) + ".");
+        }
+        Workbook.Sheet sheet = candidates.isEmpty()
+                ? workbook.sheets().get(0)
+                : candidates.get(0).sheet();
+        if (filled > 1) {
+            LOG.info("{}: reading the sheet '{}'. Set 'sheet' to read another.", settings.path(), sheet.name());
+        }
+        return sheet;
+    }
+
+    /** Leaves out empty sheets and continuations. */
+    private static List<Survey> survey(Workbook workbook, List<String> declared) throws IOException {
+        List<Survey> surveys = new ArrayList<>();
+        Set<Workbook.Sheet> seen = new HashSet<>();
+        for (Workbook.Sheet sheet : workbook.sheets()) {
+            List<SampleRow> rows = seen.contains(sheet) ? List.of() : sample(workbook, sheet, 1);
+            if (!rows.isEmpty()) {
+                seen.addAll(workbook.withContinuations(sheet));
+                boolean isTable = rows.size() > MOST_NOTES
+                        || rows.stream().filter(row -> row.filled() > 1).count() > 1;
+                boolean hasNames = !declared.isEmpty() && rows.stream().anyMatch(row -> row.hasAll(declared));
+                surveys.add(new Survey(sheet, isTable, hasNames));
+            }
+        }
+        return surveys;
+    }
+
+    private static List<Survey> prefer(List<Survey> candidates, Predicate<Survey> better) {
+        return candidates.stream().anyMatch(better)
+                ? candidates.stream().filter(better).toList()
+                : candidates;
+    }
+
+    private static List<SampleRow> sample(Workbook workbook, Workbook.Sheet sheet, long firstLine) throws IOException {
+        try (SheetCursor cursor = new SheetCursor(workbook, sheet)) {
+            return SampleRow.read(cursor, firstLine);
+        }
+    }
+}

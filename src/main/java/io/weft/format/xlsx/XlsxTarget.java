@@ -1,0 +1,83 @@
+package io.weft.format.xlsx;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.weft.failure.MistakeException;
+import io.weft.format.Conformance;
+import io.weft.format.FileSettings;
+import io.weft.format.FileTarget;
+import io.weft.format.Limits;
+import io.weft.format.RowWriter;
+import io.weft.format.TextOutput;
+import io.weft.format.table.CellWriter;
+import io.weft.record.BadValueException;
+import io.weft.record.Field;
+import io.weft.record.Kind;
+import io.weft.record.RecordType;
+import java.io.OutputStream;
+import org.apache.commons.lang3.StringUtils;
+
+/** Rows as a workbook, and what a workbook cannot hold. */
+final class XlsxTarget implements FileTarget {
+    static final int LONGEST_SHEET_NAME = 31;
+    private static final int LONGEST_CELL = 32_767;
+
+    private final Conformance conformance;
+    private final CellWriter cells;
+    private final String sheet;
+    private final int sheetRows;
+
+    XlsxTarget(FileSettings settings, RecordType type, int sheetRows) {
+        this.conformance = CellWriter.conformance(settings, type);
+        this.cells = new CellWriter(settings);
+        this.sheet = requireNonNullElse(settings.table().sheet(), "Sheet1");
+        this.sheetRows = sheetRows;
+        if (sheet.isBlank()
+                || sheet.length() > LONGEST_SHEET_NAME
+                || StringUtils.containsAny(sheet, "[]:*?/\\")
+                || sheet.startsWith("'")
+                || sheet.endsWith("'")) {
+            throw new MistakeException(
+                    settings.declaration().position(),
+                    "'sheet' is '" + sheet + "', but the name of a sheet has 1 to " + LONGEST_SHEET_NAME
+                            + " characters, none of [ ] : * ? / \\, and no apostrophe at either end.");
+        }
+    }
+
+    @Override
+    public void check(Object[] given) {
+        Object[] row = conformance.apply(given);
+        long length = 0;
+        for (int index = 0; index < row.length; index++) {
+            Field field = conformance.type().field(index);
+            Kind kind = field.type().kind();
+            if (row[index] != null && (kind == Kind.VARCHAR || kind == Kind.VARBINARY || kind.isNested())) {
+                String text = cells.text(row[index], field.type());
+                try {
+                    checkCell(text);
+                } catch (BadValueException fault) {
+                    throw fault.within("field '" + field.name() + "'");
+                }
+                length += text.length();
+            }
+        }
+        if (length > Limits.RECORD_BYTES) {
+            throw new BadValueException(
+                    "the row has " + length + " characters, and the limit is " + Limits.RECORD_BYTES);
+        }
+    }
+
+    private static void checkCell(String text) {
+        if (text.length() > LONGEST_CELL) {
+            throw new BadValueException("the text has " + text.length()
+                    + " characters, and a cell of xlsx holds at most " + LONGEST_CELL + ". Shorten it, or write CSV.");
+        }
+        TextOutput.check(text, UTF_8);
+    }
+
+    @Override
+    public RowWriter open(OutputStream stream) {
+        return new XlsxWriter(stream, conformance, cells, sheet, sheetRows);
+    }
+}
