@@ -1,5 +1,6 @@
 package io.weft.record;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -21,14 +22,14 @@ import java.util.regex.Pattern;
 public final class Texts {
     private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d++(\\.\\d*+)?|\\.\\d++)([eE][+-]?\\d{1,9})?");
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+    private static final int LONGEST_NUMBER = 2 * Type.Decimal.MOST_DIGITS + "-.".length();
     private static final int DATE_LENGTH = "2024-01-31".length();
     private static final DateTimeFormatter DATE_TIME = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
             .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
             .optionalStart()
-            .parseLenient()
             .appendPattern("[ ]")
-            .appendPattern("[XXX][XX][X]")
+            .appendPattern("[XXXXX][XXXX][X]")
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
 
@@ -39,6 +40,11 @@ public final class Texts {
             return text;
         } else if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();
+        } else if (value instanceof Double number) {
+            // Before Java 19, toString does not always give the shortest digits: 2e23 is 1.9999999999999998E23.
+            return NumberOutput.toString(number, true);
+        } else if (value instanceof Float number) {
+            return NumberOutput.toString(number, true);
         } else if (value instanceof LocalDateTime timestamp) {
             return format(timestamp.toLocalDate()) + "T" + format(timestamp.toLocalTime());
         } else if (value instanceof LocalTime time) {
@@ -71,13 +77,9 @@ public final class Texts {
             case BOOLEAN -> parseBoolean(text);
             case INT, BIGINT, DECIMAL -> Values.convert(parseNumber(text), type);
             case REAL ->
-                NOT_FINITE.contains(text)
-                        ? Float.parseFloat(text)
-                        : finite(parseNumber(text).floatValue());
+                NOT_FINITE.contains(text) ? Float.parseFloat(text) : finite(Float.parseFloat(requireNumber(text)));
             case DOUBLE ->
-                NOT_FINITE.contains(text)
-                        ? Double.parseDouble(text)
-                        : finite(parseNumber(text).doubleValue());
+                NOT_FINITE.contains(text) ? Double.parseDouble(text) : finite(Double.parseDouble(requireNumber(text)));
             case VARCHAR -> text;
             case VARBINARY -> Base64.getDecoder().decode(text);
             case TIME -> LocalTime.parse(text);
@@ -98,14 +100,14 @@ public final class Texts {
 
     private static Number parseNumber(String text) {
         Long whole = Longs.tryParse(text);
-        if (whole != null) {
-            return whole;
-        }
-        if (text.length() > 2 * Type.Decimal.MOST_DIGITS
-                || !NUMBER.matcher(text).matches()) {
+        return whole != null ? whole : new BigDecimal(requireNumber(text));
+    }
+
+    private static String requireNumber(String text) {
+        if (text.length() > LONGEST_NUMBER || !NUMBER.matcher(text).matches()) {
             throw new IllegalArgumentException("not a number");
         }
-        return new BigDecimal(text);
+        return text;
     }
 
     private static <T extends Number> T finite(T number) {
@@ -116,12 +118,13 @@ public final class Texts {
     }
 
     private static Object parseDateTime(String text) {
-        if (text.length() <= DATE_LENGTH) {
+        // The date is longer than usual if its year has a sign or more than four digits.
+        int dateEnd = text.indexOf('-', 1) + "-01-31".length();
+        if (text.length() <= dateEnd) {
             return LocalDate.parse(text);
         }
-        String iso = text.charAt(DATE_LENGTH) == ' '
-                ? text.substring(0, DATE_LENGTH) + 'T' + text.substring(DATE_LENGTH + 1)
-                : text;
+        String iso =
+                text.charAt(dateEnd) == ' ' ? text.substring(0, dateEnd) + 'T' + text.substring(dateEnd + 1) : text;
         TemporalAccessor parsed = DATE_TIME.parse(iso);
         return parsed.query(TemporalQueries.offset()) == null ? LocalDateTime.from(parsed) : Instant.from(parsed);
     }

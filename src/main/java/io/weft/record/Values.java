@@ -45,7 +45,7 @@ public final class Values {
         }
         return number instanceof Integer || number instanceof Long
                 ? BigDecimal.valueOf(number.longValue())
-                : new BigDecimal(number.toString());
+                : new BigDecimal(Texts.format(number));
     }
 
     /** Orders two values of one type. Text goes by code point, as UTF-8 bytes do; NaN is above all numbers. */
@@ -91,7 +91,7 @@ public final class Values {
     }
 
     private static double widen(Number number) {
-        return number instanceof Float ? Double.parseDouble(number.toString()) : number.doubleValue();
+        return number instanceof Float ? Double.parseDouble(Texts.format(number)) : number.doubleValue();
     }
 
     private static long whole(Number number) {
