@@ -3,6 +3,7 @@ package io.weft.expression;
 import io.weft.expression.Token.Shape;
 import io.weft.record.BadValueException;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -10,6 +11,12 @@ import java.util.regex.Pattern;
 final class Spelling {
     private static final int MOST_NESTING = 64;
 
+    /** Calcite's parser takes time in proportion to the square of their number. */
+    private static final int MOST_OPERATORS = 2000;
+
+    private static final int LONGEST_PROSE = 200;
+    private static final Set<String> OPERATORS =
+            Set.of("+ - * / % || . [ = <> != < <= > >= AND OR NOT IS IN LIKE ILIKE SIMILAR".split(" "));
     private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d(?!\\d)");
     private static final Pattern CODE = Pattern.compile("\\s*0\\d+\\s*");
     private static final Pattern PROSE = Pattern.compile("[^'\"()\\[\\]=<>|]*");
@@ -25,6 +32,7 @@ final class Spelling {
                     0, "As a number, " + text.strip() + " would lose its leading zeros. " + Hints.meantAsText(text));
         }
         int depth = 0;
+        int operators = 0;
         for (int i = 0; i < tokens.size(); i++) {
             Token token = tokens.get(i);
             if ((i > 0 && tokens.get(i - 1).is("."))
@@ -34,6 +42,15 @@ final class Spelling {
                 continue;
             }
             checkToken(text, token);
+            // A sign in a list of numbers costs nothing.
+            if (OPERATORS.contains(token.upper())
+                    && !(i > 0 && tokens.get(i - 1).is(","))
+                    && ++operators > MOST_OPERATORS) {
+                throw new ExpressionException(
+                        token.offset(),
+                        "An expression may have " + MOST_OPERATORS
+                                + " operators and dots. Use IN (...), or keep long lists in a reference.");
+            }
             depth += token.is("(") || token.is("[") || token.is("CASE") ? 1 : 0;
             depth -= token.is(")") || token.is("]") || token.is("END") ? 1 : 0;
             if (depth > MOST_NESTING) {
@@ -45,7 +62,9 @@ final class Spelling {
 
     /** Whether the text has none of the marks of an expression, so that it may be text that lost its quotes. */
     static boolean isProse(String text) {
-        return PROSE.matcher(text).matches() && !text.matches("(?s).*\\w\\.[\\p{L}_].*\\s.*");
+        return text.length() <= LONGEST_PROSE
+                && PROSE.matcher(text).matches()
+                && !text.matches("(?s).*\\w\\.[\\p{L}_].*\\s.*");
     }
 
     private static void checkToken(String text, Token token) {

@@ -30,6 +30,10 @@ final class Syntax {
     }
 
     private static ExpressionException explain(SqlParseException failure, Source source) {
+        if (failure.getCause() instanceof StackOverflowError) {
+            return new ExpressionException(
+                    0, "The expression has too many operators in a row. Use IN (...), or group them in brackets.");
+        }
         String text = source.text();
         String prose = Spelling.isProse(text) ? " " + Hints.meantAsText(text) : "";
         SqlParserPos position = requireNonNullElse(failure.getPos(), SqlParserPos.ZERO);

@@ -47,7 +47,8 @@ record Token(Shape shape, String text, int offset) {
                         afterName = shape == Shape.WORD || shape == Shape.QUOTED;
                     }
                 }
-                position = next.end();
+                // Nothing after a comment that is never closed can be read.
+                position = next.group().equals("/*") ? text.length() : next.end();
             }
         }
         return tokens;

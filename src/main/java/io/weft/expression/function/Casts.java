@@ -93,7 +93,9 @@ public final class Casts {
 
     private static Object number(Number number, Type to) {
         boolean floating = number instanceof Double || number instanceof Float;
-        if (to.kind() == Kind.DOUBLE || to.kind() == Kind.REAL) {
+        if (to.kind() == Kind.DOUBLE && (number instanceof Integer || number instanceof Long)) {
+            return number.doubleValue();
+        } else if (to.kind() == Kind.DOUBLE || to.kind() == Kind.REAL) {
             // As a decimal, an integer takes the nearest floating value where it has no exact one.
             return Values.convert(floating ? number : Values.decimal(number), to);
         } else if (floating && !Double.isFinite(number.doubleValue())) {

@@ -85,7 +85,7 @@ final class Comparisons {
     private void truthTest(String name, Routine.Body body) {
         table.custom(
                 "boolean",
-                arguments -> arguments.get(0).fits(Type.BOOLEAN)
+                arguments -> arguments.size() == 1 && arguments.get(0).fits(Type.BOOLEAN)
                         ? new Routine(List.of(Type.BOOLEAN), Type.BOOLEAN, false, body)
                         : null,
                 name);
@@ -94,7 +94,9 @@ final class Comparisons {
     private void anything(String name, Type result, Routine.Body body) {
         table.custom(
                 "value, ...",
-                arguments -> new Routine(arguments.stream().map(Argument::type).toList(), result, false, body),
+                arguments -> arguments.isEmpty()
+                        ? null
+                        : new Routine(arguments.stream().map(Argument::type).toList(), result, false, body),
                 name);
     }
 

@@ -14,8 +14,15 @@ import java.util.function.Supplier;
  */
 public final class Functions {
     /** Each is built on first use, and the commonest come first. No name is in two of them. */
-    private static final List<Supplier<Table>> FAMILIES =
-            List.of(Suppliers.memoize(Comparisons::table), Suppliers.memoize(Arithmetic::table));
+    private static final List<Supplier<Table>> FAMILIES = List.of(
+            Suppliers.memoize(Comparisons::table),
+            Suppliers.memoize(Arithmetic::table),
+            Suppliers.memoize(TextFunctions::table),
+            Suppliers.memoize(NumberFunctions::table),
+            Suppliers.memoize(TimeFunctions::table),
+            Suppliers.memoize(ArrayFunctions::table),
+            Suppliers.memoize(PatternFunctions::table),
+            Suppliers.memoize(ByteFunctions::table));
 
     private Functions() {}
 

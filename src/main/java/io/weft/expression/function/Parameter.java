@@ -2,6 +2,7 @@ package io.weft.expression.function;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.weft.record.BadValueException;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
@@ -11,6 +12,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -31,7 +33,11 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
     static final Parameter<Double> FLOATING = of("number", Type.DOUBLE, Double.class);
     static final Parameter<LocalDate> DATE = of("date", Type.DATE, LocalDate.class);
     static final Parameter<LocalTime> TIME = of("time", Type.TIME, LocalTime.class);
-    static final Parameter<LocalDateTime> LOCAL = of("timestamp", Type.TIMESTAMP, LocalDateTime.class);
+
+    /** A timestamp that is known to have no zone, which quoted text is not. */
+    static final Parameter<LocalDateTime> LOCAL =
+            of("timestamp", Type.TIMESTAMP, LocalDateTime.class).unquoted();
+
     static final Parameter<Instant> INSTANT = of("timestamptz", Type.TIMESTAMPTZ, Instant.class);
 
     /** INT or BIGINT. */
@@ -84,6 +90,23 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
             }
             return parsed;
         });
+    }
+
+    /** The name of one of the constants, in any letter case and perhaps in the plural. */
+    static <T extends Enum<T>> Parameter<T> oneOf(String name, Class<T> choices) {
+        return parsed(
+                name,
+                text -> Arrays.stream(choices.getEnumConstants())
+                        .filter(choice ->
+                                text.equalsIgnoreCase(choice.name()) || text.equalsIgnoreCase(choice.name() + "S"))
+                        .findFirst()
+                        .orElseThrow(() -> new BadValueException("the " + name + " " + BadValueException.quote(text)
+                                + " is not one of " + Arrays.toString(choices.getEnumConstants()))));
+    }
+
+    /** The same, but not taking quoted text for it. */
+    Parameter<T> unquoted() {
+        return new Parameter<>(name, argument -> argument.isQuoted() ? null : acceptor.accept(argument), reader);
     }
 
     /** Reads this parameter from the values of a call. */
