@@ -9,6 +9,8 @@ import io.weft.record.Frame;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
 import java.util.List;
+import java.util.Locale;
+import java.util.TimeZone;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -151,6 +153,21 @@ class ExactnessTest {
             """)
     void hasTheType(String text, String type) {
         assertThat(Sample.compile(text).type()).hasToString(type);
+    }
+
+    @Test
+    void theZoneAndLocaleOfTheMachineDoNotCount() {
+        TimeZone zone = TimeZone.getDefault();
+        Locale locale = Locale.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));
+        Locale.setDefault(Locale.forLanguageTag("tr"));
+        try {
+            assertThat(Sample.value("upper('i') || to_char(t.instant, ' dd Mon hh24:mi ') || cast(t.instant as date)"))
+                    .isEqualTo("I 10 Mar 23:30 2024-03-10");
+        } finally {
+            TimeZone.setDefault(zone);
+            Locale.setDefault(locale);
+        }
     }
 
     @Test

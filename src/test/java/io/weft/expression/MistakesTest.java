@@ -36,7 +36,7 @@ class MistakesTest {
             t.items.§sku                        => [1].sku
             t.tags.§x                           => ['x']
             _key[§1]                            => none here
-            t.two + §'5' => without quotes
+            t.two + §'5'                        => without quotes
             §t.price * 2                        => CAST
             §t.price > 12                       => 'types'
             t.two = §t.price                    => INT and VARCHAR
@@ -90,6 +90,7 @@ class MistakesTest {
             t.date + §INTERVAL '1:30' HOUR TO MINUTE => one unit
             t.instant §AT TIME ZONE 'UTC'       => TIMEZONE(
             t.name§::int                        => CAST(value AS type)
+            t.name = §‘open’                    => 'single quotes'
             t.two §== 2                         => Write =
             t.two §^ 2                          => POWER
             t.name || §'abc                     => never closed
