@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.format.Limits;
 import io.weft.record.BadValueException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,8 @@ final class AvroOutput {
     private static final int FIRST_SIZE = 1024;
     private static final int LARGEST_KEPT = 1024 * 1024;
     private static final int LONGEST_NUMBER = 10;
+    private static final int SHORT_COPY = 32;
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final ThreadLocal<AvroOutput> REUSED = ThreadLocal.withInitial(AvroOutput::new);
 
     private byte[] buffer = new byte[FIRST_SIZE];
@@ -91,7 +96,15 @@ final class AvroOutput {
 
     void writeRaw(byte[] bytes, int offset, int length) {
         reserve(length);
-        System.arraycopy(bytes, offset, buffer, size, length);
+        if (length <= SHORT_COPY && offset <= bytes.length - SHORT_COPY && size <= buffer.length - SHORT_COPY) {
+            // A copy of constant length is a few moves in place of a call. What it takes too much is overwritten or
+            // left out.
+            for (int word = 0; word < SHORT_COPY; word += Long.BYTES) {
+                LONGS.set(buffer, size + word, (long) LONGS.get(bytes, offset + word));
+            }
+        } else {
+            System.arraycopy(bytes, offset, buffer, size, length);
+        }
         size += length;
     }
 

@@ -84,9 +84,9 @@ public final class DerivedSchemas {
     }
 
     private static String unique(String name, Set<String> taken) {
-        String candidate = valid(name);
+        String stem = valid(name); String candidate = stem;
         for (int number = 2; !taken.add(candidate); number++) {
-            candidate = valid(name) + "_" + number;
+            candidate = stem + "_" + number;
         }
         return candidate;
     }

@@ -35,7 +35,7 @@ public record JsonFields(RecordType type, @Nullable Schema schema) {
         return schema == null ? fallback : new SchemaHints(schema, fallback);
     }
 
-    public ObjectReader reader(Projection projection, Hints fallback) {
+    ObjectReader reader(Projection projection, Hints fallback) {
         return new ObjectReader(type, projection, hints(fallback));
     }
 }

@@ -34,7 +34,7 @@ public final class JsonFormat implements FileFormat {
 
             @Override
             public RowReader open(Projection projection) throws IOException {
-                return new JsonRows(settings, fields.reader(projection, Hints.NONE));
+                return new JsonRows(settings, new JsonDecoder(fields, projection));
             }
         };
     }

@@ -1,22 +1,21 @@
 package io.weft.format.json;
 
-import com.fasterxml.jackson.core.JsonToken;
 import io.weft.format.Limits;
+import io.weft.format.Projection;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Finds the fields and types of JSON objects that nothing declares, in memory that does not grow with their number. */
 public final class JsonInference {
+    private final JsonDecoder checker = new JsonDecoder(new JsonFields(RecordType.of(), null), Projection.of(Set.of()));
     private final Shape shape = new Shape();
     private final AtomicInteger budget = new AtomicInteger(8 * Limits.COLUMNS);
 
     /** @throws BadValueException if the record is not a JSON object; it then leaves no trace */
     public void observe(byte[] record) {
-        Json.parse(record, parser -> {
-            Json.expect(parser, JsonToken.START_OBJECT);
-            return parser.skipChildren();
-        });
+        checker.decode(record, 0);
         Json.parse(record, parser -> {
             shape.observe(parser, budget);
             return shape;

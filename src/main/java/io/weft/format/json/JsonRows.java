@@ -10,12 +10,12 @@ import java.io.IOException;
 /** The records of a JSON file. */
 final class JsonRows implements RowReader {
     private final RecordScanner scanner;
-    private final ObjectReader reader;
+    private final JsonDecoder decoder;
     private byte[] record = {};
 
-    JsonRows(FileSettings settings, ObjectReader reader) throws IOException {
+    JsonRows(FileSettings settings, JsonDecoder decoder) throws IOException {
         this.scanner = new RecordScanner(settings);
-        this.reader = reader;
+        this.decoder = decoder;
     }
 
     @Override
@@ -28,7 +28,7 @@ final class JsonRows implements RowReader {
     @Override
     public Object[] values() {
         try {
-            return Json.parse(record, reader);
+            return decoder.decode(record, 0);
         } catch (BadValueException fault) {
             throw explained(fault, record);
         }

@@ -34,7 +34,7 @@ public final class ObjectReader implements Json.Reading<Object[]> {
     private final boolean hasDefaults;
 
     /** @param closeness how well the key matches; a key that is spelled like the field outranks one that is only alike */
-    private record Target(int field, byte closeness, Json.Reading<Object> reading) {}
+    record Target(int field, byte closeness, Json.Reading<Object> reading) {}
 
     public ObjectReader(RecordType type, Projection projection, Hints hints) {
         this(type, projection, hints, reading -> reading);
@@ -86,6 +86,11 @@ public final class ObjectReader implements Json.Reading<Object[]> {
                 throw fault.within(key);
             }
         }
+        return withDefaults(row, found);
+    }
+
+    /** @param found zero for each field that the object left out */
+    Object[] withDefaults(Object[] row, byte[] found) {
         for (int field = 0; hasDefaults && field < row.length; field++) {
             if (found[field] == 0) {
                 row[field] = absent[field];
@@ -98,7 +103,7 @@ public final class ObjectReader implements Json.Reading<Object[]> {
         return new BadValueException("the key " + BadValueException.quote(key) + " is repeated");
     }
 
-    private Target targetOf(String key) {
+    Target targetOf(String key) {
         Target target = targets.get(key);
         if (target == null) {
             int field = aliases.getOrDefault(key, Names.indexOf(key, names));

@@ -8,11 +8,9 @@ import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.format.debezium.JsonEvents;
-import io.weft.format.json.Hints;
-import io.weft.format.json.Json;
+import io.weft.format.json.JsonDecoder;
 import io.weft.format.json.JsonEncoder;
 import io.weft.format.json.JsonFields;
-import io.weft.format.json.ObjectReader;
 import io.weft.format.registry.ConfluentFrame;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
@@ -44,8 +42,8 @@ final class JsonMessages implements MessageSource {
             JsonEvents events = new JsonEvents(fields, projection);
             return message -> events.decode(message, startOf(message));
         }
-        ObjectReader reader = fields.reader(projection, Hints.NONE);
-        return message -> Change.row(Json.parse(message, startOf(message), message.length, reader));
+        JsonDecoder rows = new JsonDecoder(fields, projection);
+        return message -> Change.row(rows.decode(message, startOf(message)));
     }
 
     private int startOf(byte[] message) {

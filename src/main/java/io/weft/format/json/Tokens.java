@@ -1,0 +1,157 @@
+package io.weft.format.json;
+
+import com.google.common.base.Utf8;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.HexFormat;
+
+/**
+ * Finds the ends of JSON values in bytes, allocating nothing. Each method gives the offset after the value, or
+ * {@link #UNSURE} for all that is invalid and for some that is merely rare.
+ */
+final class Tokens {
+    /** Past any limit, so that it ends every loop and passes through every method. */
+    static final int UNSURE = Integer.MAX_VALUE - 8;
+
+    private static final int DEEPEST = 32;
+    private static final int LONGEST_NUMBER = 100;
+    private static final int LONGEST_NESTED_KEY = 1000;
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long ONES = 0x0101010101010101L;
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
+    private Tokens() {}
+
+    /** The byte there, or 0 past the limit. */
+    static int at(byte[] bytes, int offset, int limit) {
+        return offset < limit ? bytes[offset] : 0;
+    }
+
+    static int skipSpace(byte[] bytes, int from, int limit) {
+        int offset = from;
+        while (offset < limit && bytes[offset] <= ' ' && isSpace(bytes[offset])) {
+            offset++;
+        }
+        return offset;
+    }
+
+    private static boolean isSpace(byte each) {
+        return each == ' ' || each == '\n' || each == '\r' || each == '\t';
+    }
+
+    /** Past the mark and the spaces on both sides of it. */
+    static int skipMark(byte[] bytes, int from, int limit, char mark) {
+        int offset = skipSpace(bytes, from, limit);
+        return at(bytes, offset, limit) == mark ? skipSpace(bytes, offset + 1, limit) : UNSURE;
+    }
+
+    static int skipValue(byte[] bytes, int from, int limit, int depth) {
+        return switch (at(bytes, from, limit)) {
+            case '"' -> skipString(bytes, from, limit);
+            case '{' -> depth < DEEPEST ? skipItems(bytes, from, limit, depth + 1, '}') : UNSURE;
+            case '[' -> depth < DEEPEST ? skipItems(bytes, from, limit, depth + 1, ']') : UNSURE;
+            case 't' -> skipWord(bytes, from, limit, "true");
+            case 'f' -> skipWord(bytes, from, limit, "false");
+            case 'n' -> skipWord(bytes, from, limit, "null");
+            default -> skipNumber(bytes, from, limit);
+        };
+    }
+
+    /** The offset of the next quote, backslash, control character or byte that is not ASCII. */
+    static int skipPlainText(byte[] bytes, int from, int limit) {
+        int offset = from;
+        for (; offset <= limit - Long.BYTES; offset += Long.BYTES) {
+            long word = (long) LONGS.get(bytes, offset);
+            // A subtraction sets the high bit of the first byte that is below what it takes away.
+            long marks = (word | (word - ONES * ' ') | ((word ^ (ONES * '"')) - ONES) | ((word ^ (ONES * '\\')) - ONES))
+                    & HIGH_BITS;
+            if (marks != 0) {
+                return offset + (Long.numberOfTrailingZeros(marks) >>> 3);
+            }
+        }
+        while (offset < limit && bytes[offset] >= ' ' && bytes[offset] != '"' && bytes[offset] != '\\') {
+            offset++;
+        }
+        return offset;
+    }
+
+    private static int skipString(byte[] bytes, int from, int limit) {
+        boolean ascii = true;
+        for (int offset = skipPlainText(bytes, from + 1, limit);
+                offset < limit;
+                offset = skipPlainText(bytes, offset, limit)) {
+            byte each = bytes[offset];
+            if (each == '"') {
+                return ascii || Utf8.isWellFormed(bytes, from, offset - from) ? offset + 1 : UNSURE;
+            }
+            ascii &= each >= 0;
+            offset = each < 0 ? offset + 1 : each == '\\' ? skipEscape(bytes, offset, limit) : UNSURE;
+        }
+        return UNSURE;
+    }
+
+    private static int skipEscape(byte[] bytes, int from, int limit) {
+        int letter = at(bytes, from + 1, limit);
+        if (letter != 'u') {
+            return "\"\\/bfnrt".indexOf(letter) < 0 ? UNSURE : from + 2;
+        }
+        for (int offset = from + 2; offset < from + 6; offset++) {
+            if (!HexFormat.isHexDigit(at(bytes, offset, limit))) {
+                return UNSURE;
+            }
+        }
+        return from + 6;
+    }
+
+    private static int skipWord(byte[] bytes, int from, int limit, String word) {
+        for (int index = 1; index < word.length(); index++) {
+            if (at(bytes, from + index, limit) != word.charAt(index)) {
+                return UNSURE;
+            }
+        }
+        return from + word.length();
+    }
+
+    private static int skipNumber(byte[] bytes, int from, int limit) {
+        int offset = at(bytes, from, limit) == '-' ? from + 1 : from;
+        offset = at(bytes, offset, limit) == '0' ? offset + 1 : skipDigits(bytes, offset, limit);
+        if (at(bytes, offset, limit) == '.') {
+            offset = skipDigits(bytes, offset + 1, limit);
+        }
+        if ((at(bytes, offset, limit) | ' ') == 'e') {
+            int sign = at(bytes, offset + 1, limit);
+            offset = skipDigits(bytes, offset + (sign == '+' || sign == '-' ? 2 : 1), limit);
+        }
+        return offset - from > LONGEST_NUMBER ? UNSURE : offset;
+    }
+
+    private static int skipDigits(byte[] bytes, int from, int limit) {
+        int offset = from;
+        while (offset < limit && bytes[offset] >= '0' && bytes[offset] <= '9') {
+            offset++;
+        }
+        return offset == from ? UNSURE : offset;
+    }
+
+    private static int skipItems(byte[] bytes, int from, int limit, int depth, char closing) {
+        int offset = skipSpace(bytes, from + 1, limit);
+        if (at(bytes, offset, limit) == closing) {
+            return offset + 1;
+        }
+        while (offset < limit) {
+            if (closing == '}') {
+                // Jackson has rules of its own for keys that are long or have escapes.
+                int keyEnd = bytes[offset] == '"' ? skipPlainText(bytes, offset + 1, limit) : UNSURE;
+                boolean isPlain = at(bytes, keyEnd, limit) == '"' && keyEnd - offset < LONGEST_NESTED_KEY;
+                offset = isPlain ? skipMark(bytes, keyEnd + 1, limit, ':') : UNSURE;
+            }
+            offset = skipSpace(bytes, skipValue(bytes, offset, limit, depth), limit);
+            if (at(bytes, offset, limit) == closing) {
+                return offset + 1;
+            }
+            offset = skipMark(bytes, offset, limit, ',');
+        }
+        return UNSURE;
+    }
+}
