@@ -84,7 +84,8 @@ public final class DerivedSchemas {
     }
 
     private static String unique(String name, Set<String> taken) {
-        String stem = valid(name); String candidate = stem;
+        String stem = valid(name);
+        String candidate = stem;
         for (int number = 2; !taken.add(candidate); number++) {
             candidate = stem + "_" + number;
         }

@@ -24,6 +24,9 @@ final class ColumnGuess {
     private static final Pattern NUMBER =
             Pattern.compile("(?!-0(\\.0+)?$)-?(?<whole>0|[1-9]\\d*+)(\\.(?<fraction>\\d++))?");
 
+    /** Where decimals have a comma, this is a whole number with its thousands marked. */
+    private static final Pattern MAYBE_GROUPED = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d{3}");
+
     private static final String DAY = "\\d{4}-\\d\\d-\\d\\d";
     private static final String CLOCK = "\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?";
     private static final Map<Type, Pattern> SPELLINGS = Map.of(
@@ -37,6 +40,7 @@ final class ColumnGuess {
     private boolean empty = true;
     private boolean numbers = true;
     private boolean fitsInt = true;
+    private boolean pointIsDecimal;
     private int wholeDigits;
     private int scale;
 
@@ -52,6 +56,8 @@ final class ColumnGuess {
             wholeDigits = Math.max(wholeDigits, number.group("whole").length());
             scale = Math.max(
                     scale, requireNonNullElse(number.group("fraction"), "").length());
+            pointIsDecimal = pointIsDecimal
+                    || (cell.contains(".") && !MAYBE_GROUPED.matcher(cell).matches());
             fitsInt &= Ints.tryParse(cell) != null;
         }
     }
@@ -78,6 +84,6 @@ final class ColumnGuess {
         }
         // A sample seldom has the largest amount, so the precision leaves room.
         int precision = wholeDigits + scale <= MOST_WHOLE_DIGITS ? MOST_WHOLE_DIGITS : MOST_DECIMAL_DIGITS;
-        return wholeDigits + scale <= precision ? new Type.Decimal(precision, scale) : Type.VARCHAR;
+        return pointIsDecimal && wholeDigits + scale <= precision ? new Type.Decimal(precision, scale) : Type.VARCHAR;
     }
 }

@@ -106,8 +106,9 @@ public final class JsonDecoder {
         byte first = bytes[from];
         Object value = null;
         if (first == '"' && !type.kind().isNested()) {
-            String text = unescaped(bytes, from, to);
-            value = text == null ? null : Texts.parse(text, type);
+            value = UsualTimes.read(bytes, from + 1, to - 1, type.kind());
+            String text = value == null ? unescaped(bytes, from, to) : null;
+            value = text == null ? value : Texts.parse(text, type);
         } else if (first == 't' || first == 'f') {
             value = type.kind() == Kind.BOOLEAN ? first == 't' : null;
         } else if (first != '"' && first <= '9') {

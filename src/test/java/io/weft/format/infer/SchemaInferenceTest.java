@@ -41,6 +41,8 @@ class SchemaInferenceTest {
                 "1;3000000000|BIGINT",
                 "1;2.50|DECIMAL(18,2)",
                 "1;007|VARCHAR",
+                "1.234;2|VARCHAR",
+                "1.234;0.5|DECIMAL(18,3)",
                 "+1|VARCHAR",
                 "1e5|VARCHAR",
                 "-0|VARCHAR",

@@ -28,6 +28,8 @@ class JsonDecoderTest {
             new Type.Decimal(6, 2),
             Type.BOOLEAN,
             Type.DATE,
+            Type.TIMESTAMP,
+            Type.TIMESTAMPTZ,
             new Type.ArrayOf(Type.INT));
     private static final List<String> KEYS = List.of("a", "b", "c", "d", "A", "é", "unused", "\\u0061", "");
     private static final List<String> VALUES = List.of(
@@ -49,6 +51,9 @@ class JsonDecoderTest {
             "'12'",
             "''",
             "'2024-02-29'",
+            "'2024-02-29T23:59:58'",
+            "'1969-12-31T01:02:03.5Z'",
+            "'2023-02-28T00:00:00.123456789Z'",
             "'a longer text, with Zoë in 東京'",
             "'a\\'b\\u00e9\\n'",
             "'\\ud83d'",
