@@ -78,6 +78,7 @@ class MistakesTest {
             SUM(t.two) §OVER ()                 => no window
             §REGEXP_LIKE(t.name, '(a)\\1')      => RE2
             §REGEXP_LIKE(t.name, '((a{999}){999}){999}') => more than 3000 parts
+            §REGEXP_LIKE(t.name, REPEAT('[', 9999)) => 5000 characters
             §REGEXP_LIKE(t.name, 'a', 'x')      => flags
             §t.name LIKE 'a\\'                  => escape character
             §TIMEZONE('Europe/Pariss', t.instant) => 'Europe/Paris'

@@ -14,6 +14,8 @@ final class Regex {
     /** RE2/J writes counted repeats out in full, and follows them by recursion. */
     private static final int MOST_STEPS = 3000;
 
+    private static final int MOST_CHARACTERS = 5000;
+
     private static final java.util.regex.Pattern COUNT =
             java.util.regex.Pattern.compile("\\{(?:\\d{1,9},)?(\\d{1,9}),?}");
     private static final java.util.regex.Pattern PIECE = java.util.regex.Pattern.compile(
@@ -63,6 +65,9 @@ final class Regex {
     }
 
     private static void requireSmall(String pattern) {
+        if (pattern.length() > MOST_CHARACTERS) {
+            throw new BadValueException("a regular expression may have " + MOST_CHARACTERS + " characters");
+        }
         Deque<Long> outer = new ArrayDeque<>();
         long steps = 0;
         long last = 0;
