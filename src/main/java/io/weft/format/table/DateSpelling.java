@@ -52,9 +52,11 @@ final class DateSpelling {
     }
 
     Object parse(String text, Type type) {
-        if (type.kind() != Kind.TIME
-                && (pattern == null || !pattern.startsWithYear())
-                && ISO.matcher(text).matches()) {
+        boolean takesIso = type.kind() != Kind.TIME && (pattern == null || !pattern.startsWithYear());
+        LocalDate plain = takesIso ? plainDate(text) : null;
+        if (plain != null) {
+            return type.kind() == Kind.DATE ? plain : Values.convert(plain, type);
+        } else if (takesIso && ISO.matcher(text).matches()) {
             return Texts.parse(text, type);
         }
         Object value;
@@ -67,6 +69,27 @@ final class DateSpelling {
             throw new BadValueException(isNot(text, type));
         }
         return Values.convert(value, type);
+    }
+
+    /** The commonest spelling, at a fraction of the cost of a formatter. */
+    private static @Nullable LocalDate plainDate(String text) {
+        if (text.length() != "2024-01-31".length() || text.charAt(4) != '-' || text.charAt(7) != '-') {
+            return null;
+        }
+        int digits = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            if (next >= '0' && next <= '9') {
+                digits = digits * 10 + next - '0';
+            } else if (i != 4 && i != 7) {
+                return null;
+            }
+        }
+        try {
+            return LocalDate.of(digits / 10_000, digits / 100 % 100, digits % 100);
+        } catch (DateTimeException noSuchDay) {
+            return null;
+        }
     }
 
     private String isNot(String text, Type type) {

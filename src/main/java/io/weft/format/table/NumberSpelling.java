@@ -6,6 +6,8 @@ import io.weft.record.BadValueException;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
+import io.weft.record.Values;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,7 +44,10 @@ final class NumberSpelling {
     Object parse(String text, Type type) {
         boolean pointIsDecimal = separator == null ? !pointMayGroup && !isWhole(type) : separator == '.';
         if (isPlain(text, pointIsDecimal)) {
-            return Texts.parse(text, type);
+            boolean isUsualDecimal = type.kind() == Kind.DECIMAL
+                    && text.length() < Type.Decimal.MOST_DIGITS
+                    && Character.isDigit(text.charAt(text.length() - 1));
+            return isUsualDecimal ? Values.convert(new BigDecimal(text), type) : Texts.parse(text, type);
         }
         String standard = separator == null ? decide(text, pointIsDecimal) : standard(text, separator);
         if (standard != null) {

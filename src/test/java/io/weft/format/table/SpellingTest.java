@@ -53,6 +53,8 @@ class SpellingTest {
             BIGINT      | 1.234.567                  | 1234567
             INT         | " +7.0 "                   | 7
             BOOLEAN     | TRUE                       | true
+            DATE        | 2024-02-29                 | 2024-02-29
+            TIMESTAMP   | 2024-02-29                 | 2024-02-29T00:00:00
             DATE        | 2024/4/3                   | 2024-04-03
             DATE        | 20240403                   | 2024-04-03
             DATE        | 03.04.2024                 | 2024-04-03
@@ -88,6 +90,8 @@ class SpellingTest {
             TIMESTAMP | 03-04-2024 10:00 | dd-MM-yyyy or MM-dd-yyyy
             DATE      | 13/04/24         | dateFormat
             DATE      | 31/02/2024       | not a value
+            DATE      | 2023-02-29       | not a value
+            DECIMAL   | -.               | not a value
             DATE      | 45000            | not a value
             DATE      | 13/04/2024 10:00 | does not fit
             TIME      | 25:00:00         | not a value
