@@ -25,18 +25,5 @@ public record TableSettings(
         boolean escapeFormulas,
         boolean quotes) {
     public static final TableSettings DEFAULT =
-            new TableSettings(null, List.of(), List.of(), null, null, null, null, true);
-
-    /** With quotes as RFC 4180 has them. */
-    public TableSettings(
-            @Nullable Character delimiter,
-            List<String> nulls,
-            List<String> columns,
-            @Nullable Integer headerLine,
-            @Nullable String sheet,
-            @Nullable Character decimalSeparator,
-            @Nullable String dateFormat,
-            boolean escapeFormulas) {
-        this(delimiter, nulls, columns, headerLine, sheet, decimalSeparator, dateFormat, escapeFormulas, true);
-    }
+            new TableSettings(null, List.of(), List.of(), null, null, null, null, true, true);
 }
