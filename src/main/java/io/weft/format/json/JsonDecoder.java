@@ -139,10 +139,7 @@ public final class JsonDecoder {
             case BIGINT -> scale == 0 ? Long.valueOf(unscaled) : null;
             case INT -> scale == 0 && unscaled == (int) unscaled ? Integer.valueOf((int) unscaled) : null;
             case DECIMAL -> Values.convert(BigDecimal.valueOf(unscaled, scale), type);
-            case DOUBLE ->
-                scale == 0
-                        ? Double.valueOf((double) unscaled)
-                        : Double.valueOf(new String(bytes, from, to - from, UTF_8));
+            case DOUBLE -> Double.valueOf(new String(bytes, from, to - from, UTF_8));
             default -> null;
         };
     }
