@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Waits outages out, so that none becomes a miss or a reject, and says what it waits for. */
+/**
+ * Waits outages out, so that none becomes a miss or a reject, and says what it waits for. All waiting goes through one
+ * of these, so {@link #end} is also how a run is stopped.
+ */
 public final class Patience {
     private static final Logger LOG = LoggerFactory.getLogger(Patience.class);
     private static final Duration REMINDER = Duration.ofSeconds(30);
@@ -59,7 +62,14 @@ public final class Patience {
         ended.countDown();
     }
 
-    private void rest(long millis) {
+    /** For long work to call now and then: throws {@link CancellationException} if the process is stopping. */
+    public void proceed() {
+        if (hasEnded()) {
+            throw new CancellationException("Stopped");
+        }
+    }
+
+    public void rest(long millis) {
         try {
             if (!ended.await(millis, TimeUnit.MILLISECONDS)) {
                 return;
@@ -68,5 +78,9 @@ public final class Patience {
             Thread.currentThread().interrupt();
         }
         throw new CancellationException("Stopped while waiting");
+    }
+
+    public boolean hasEnded() {
+        return ended.getCount() == 0;
     }
 }

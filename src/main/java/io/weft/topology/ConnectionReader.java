@@ -1,0 +1,45 @@
+package io.weft.topology;
+
+import io.weft.format.RegistrySettings;
+import io.weft.yaml.Node;
+import io.weft.yaml.Section;
+import io.weft.yaml.Setting;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads {@code kafka} and {@code registry}. No message here quotes a value, since any may be a secret. */
+final class ConnectionReader {
+    private ConnectionReader() {}
+
+    static Map<String, String> kafka(Section section) {
+        Map<String, String> properties = new LinkedHashMap<>();
+        for (Node.Entry entry : section.entries()) {
+            if (Topology.ownsKafkaProperty(entry.name())) {
+                section.refuse(entry.name(), "is set by Weft, whose guarantees rest on it. Remove it.");
+            } else {
+                section.text(entry.name()).ifPresent(value -> properties.put(entry.name(), value));
+            }
+        }
+        return properties;
+    }
+
+    static Optional<RegistrySettings> registry(Section section, EndpointReader paths) {
+        Optional<URI> url = section.text("url")
+                .flatMap(Setting.parsedBy(URI::create, "a URL").read())
+                .filter(uri ->
+                        uri.getHost() != null && Set.of("http", "https").contains(String.valueOf(uri.getScheme())));
+        String user = section.text("user").orElse(null);
+        String password = section.text("password").orElse(null);
+        Path certificate = paths.path(section, "certificate").orElse(null);
+        if (url.isEmpty()) {
+            section.refuse("url", "must be an address such as https://registry.example.com:8081.");
+        }
+        section.require("url", "http://localhost:8081");
+        section.finish();
+        return url.map(uri -> new RegistrySettings(uri, user, password, certificate));
+    }
+}

@@ -1,0 +1,88 @@
+package io.weft.topology;
+
+import io.weft.failure.Position;
+import io.weft.failure.Problems;
+import io.weft.failure.Suggestions;
+import io.weft.format.Declaration;
+import io.weft.yaml.Node;
+import io.weft.yaml.Section;
+import io.weft.yaml.Setting;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads where a pipe or an output is, and in which format, and puts the files of {@code --file} in their places. */
+final class EndpointReader {
+    private static final List<String> PLACES = List.of("topic", "file");
+    private static final List<String> TOPIC_ONLY = List.of("framing", "envelope", "keyFormat", "keySchema");
+
+    private final Path topologyFile;
+    private final Map<String, Path> replacements;
+    private final Set<String> names = new LinkedHashSet<>();
+
+    EndpointReader(Path topologyFile, Map<String, Path> replacements) {
+        this.topologyFile = topologyFile;
+        this.replacements = replacements;
+    }
+
+    Optional<Endpoint> source(String name, Section section) {
+        return read(
+                name, section, section.section("types").map(FormatReader::types).orElse(List.of()));
+    }
+
+    Optional<Endpoint> target(Section section) {
+        return read(section.title(), section, List.of());
+    }
+
+    /** A path, taken from the topology's folder. */
+    Optional<Path> path(Section section, String key) {
+        return section.value(
+                key, Setting.parsedBy(text -> topologyFile.resolveSibling(text).normalize(), "a path"));
+    }
+
+    void reportUnusedFiles(Problems problems) {
+        replacements.keySet().stream()
+                .filter(name -> !names.contains(name))
+                .forEach(name -> problems.add(
+                        Position.of("--file " + name),
+                        "There is no pipe or output '" + name + "'. " + Suggestions.hint(name, names)));
+    }
+
+    private Optional<Endpoint> read(String name, Section section, List<Declaration.Typed> types) {
+        if (!names.add(name) && replacements.containsKey(name)) {
+            section.problems()
+                    .add(
+                            section.position(),
+                            "--file " + name + " could mean a pipe or this output. Rename one of them.");
+        }
+        List<Node.Entry> places =
+                PLACES.stream().flatMap(key -> section.entry(key).stream()).toList();
+        Position position =
+                places.isEmpty() ? section.position() : places.get(0).value().position();
+        Declaration declaration =
+                new Declaration(position, path(section, "schema").orElse(null), types);
+        FormatReader format = new FormatReader(
+                section, declaration, path(section, "keySchema").orElse(null));
+        if (places.size() != 1) {
+            section.problems()
+                    .add(
+                            section.position(),
+                            "'" + section.title() + "' needs exactly one of " + String.join(", ", PLACES) + ".");
+            return Optional.empty();
+        }
+        if (!section.has("topic")) {
+            TOPIC_ONLY.forEach(key -> section.refuse(key, "is for topics. Remove it."));
+        }
+        Path replacement = replacements.get(name);
+        if (replacement != null) {
+            return format.replacement(replacement).map(settings -> new Endpoint.File(settings, position));
+        } else if (section.has("file")) {
+            return path(section, "file").flatMap(format::file).map(settings -> new Endpoint.File(settings, position));
+        }
+        return section.value("topic", TopologyReader.KAFKA_NAME)
+                .map(topic -> new Endpoint.Topic(format.topic(topic), position));
+    }
+}

@@ -1,0 +1,126 @@
+package io.weft.topology;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.expression.ExpressionException;
+import io.weft.expression.SqlTypes;
+import io.weft.format.Declaration;
+import io.weft.format.FileSettings;
+import io.weft.format.Format;
+import io.weft.format.MessageSettings;
+import io.weft.format.MessageSettings.Envelope;
+import io.weft.format.MessageSettings.Framing;
+import io.weft.format.MessageSettings.KeyFormat;
+import io.weft.format.TableSettings;
+import io.weft.record.Field;
+import io.weft.record.Type;
+import io.weft.yaml.Node;
+import io.weft.yaml.Section;
+import io.weft.yaml.Setting;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the settings of formats. Those of files are allowed on a topic too, where they serve {@code --file} and
+ * {@code weft load}.
+ */
+final class FormatReader {
+    private static final Setting<Character> DELIMITER = new Setting<>(
+            "one character that is no quote or line break, or the word tab",
+            text -> Optional.of(text.equalsIgnoreCase("tab") || text.equals("\\t") ? "\t" : text)
+                    .filter(delimiter -> delimiter.matches("[^\"\r\n]") && delimiter.length() == 1)
+                    .map(delimiter -> delimiter.charAt(0)));
+    private static final Setting<Character> DECIMAL_SEPARATOR =
+            Setting.oneOf(Map.of(".", '.', ",", ','), "\".\" or \",\"");
+    private static final Setting<Charset> ENCODING =
+            Setting.parsedBy(Charset::forName, "an encoding such as UTF-8, windows-1252 or UTF-16");
+    private static final Setting<String> DATE_FORMAT = Setting.parsedBy(
+            pattern -> Map.entry(pattern, DateTimeFormatter.ofPattern(pattern, Locale.ROOT))
+                    .getKey(),
+            "a pattern such as dd/MM/yyyy");
+
+    private final Section section;
+    private final Declaration declaration;
+    private final Optional<Format> format;
+    private final Charset encoding;
+    private final TableSettings table;
+    private final @Nullable Framing framing;
+    private final Envelope envelope;
+    private final KeyFormat keyFormat;
+    private final @Nullable Path keySchema;
+
+    FormatReader(Section section, Declaration declaration, @Nullable Path keySchema) {
+        this.section = section;
+        this.declaration = declaration;
+        this.keySchema = keySchema;
+        this.format = section.value("format", Setting.oneOf(Format.values()));
+        this.encoding = section.value("encoding", ENCODING).orElse(UTF_8);
+        this.framing = section.value("framing", Setting.oneOf(Framing.values())).orElse(null);
+        this.envelope =
+                section.value("envelope", Setting.oneOf(Envelope.values())).orElse(Envelope.NONE);
+        this.keyFormat =
+                section.value("keyFormat", Setting.oneOf(KeyFormat.values())).orElse(KeyFormat.TEXT);
+        this.table = new TableSettings(
+                section.value("delimiter", DELIMITER).orElse(null),
+                section.list("nulls").stream().map(Node.Scalar::text).toList(),
+                section.list("columns").stream().map(Node.Scalar::text).toList(),
+                section.value("headerLine", Setting.whole(1, 1_000_000)).orElse(null),
+                section.text("sheet").orElse(null),
+                section.value("decimalSeparator", DECIMAL_SEPARATOR).orElse(null),
+                section.value("dateFormat", DATE_FORMAT).orElse(null),
+                section.value("escapeFormulas", Setting.FLAG).orElse(true),
+                section.value("quotes", Setting.FLAG).orElse(true));
+    }
+
+    static List<Declaration.Typed> types(Section section) {
+        List<Declaration.Typed> types = new ArrayList<>();
+        for (Node.Entry entry : section.entries()) {
+            section.scalar(entry.name()).ifPresent(type -> {
+                try {
+                    types.add(new Declaration.Typed(SqlTypes.field(entry.name(), type.text()), entry.position()));
+                } catch (ExpressionException wrong) {
+                    section.problems().add(type.positionAt(wrong.offset()), String.valueOf(wrong.getMessage()));
+                    types.add(new Declaration.Typed(new Field(entry.name(), Type.VARCHAR), entry.position()));
+                }
+            });
+        }
+        return types;
+    }
+
+    Optional<FileSettings> file(Path path) {
+        return settings(path, format.or(() -> Format.of(path)));
+    }
+
+    /** The file's own name counts first, since {@code format} describes what it replaces. */
+    Optional<FileSettings> replacement(Path path) {
+        return settings(path, Format.of(path).or(() -> format.filter(unused -> section.has("file"))));
+    }
+
+    MessageSettings topic(String topic) {
+        Format chosen = format.orElse(Format.JSON);
+        if (chosen != Format.JSON && chosen != Format.AVRO) {
+            section.refuse("format", "of a topic is json or avro.");
+            chosen = Format.JSON;
+        }
+        return new MessageSettings(topic, chosen, framing, envelope, keyFormat, keySchema, declaration);
+    }
+
+    private Optional<FileSettings> settings(Path path, Optional<Format> chosen) {
+        if (chosen.isEmpty()) {
+            section.problems()
+                    .add(
+                            declaration.position(),
+                            "The name of " + path + " does not tell its format. End it in one of "
+                                    + Arrays.toString(Format.values()) + ", or set 'format'.");
+        }
+        return chosen.map(known -> new FileSettings(path, known, encoding, table, declaration));
+    }
+}

@@ -1,0 +1,56 @@
+package io.weft.topology;
+
+import io.weft.yaml.Node;
+import io.weft.yaml.Section;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads one entry of {@code outputs}. */
+final class OutputReader {
+    private static final String EACH = "_each";
+
+    private OutputReader() {}
+
+    static Optional<OutputSpec> read(Section section, EndpointReader endpoints) {
+        Optional<Endpoint> target = endpoints.target(section);
+        Node.Scalar where = section.scalar("where").orElse(null);
+        Node.Scalar key = section.scalar("key").orElse(null);
+        List<Node.Scalar> copy = section.list("copy");
+        List<Node.Scalar> except = section.list("except");
+        Optional<Section> fields = section.section("fields");
+        fields.ifPresent(top -> top.refuse(EACH, "makes an array, so it belongs under a field's name."));
+        if (copy.isEmpty()) {
+            section.require("fields", "{holder: account.name}, or 'copy' with the pipes to copy");
+        }
+        if (!section.has("topic")) {
+            section.refuse("key", "is for topics. Remove it.");
+        }
+        section.refuse("envelope", "is for pipes that are read. Remove it.");
+        section.finish();
+        List<FieldSpec> mapped = fields.map(OutputReader::fields).orElse(List.of());
+        return target.map(endpoint ->
+                new OutputSpec(section.title(), section.position(), endpoint, where, key, copy, except, mapped));
+    }
+
+    private static List<FieldSpec> fields(Section section) {
+        List<FieldSpec> fields = new ArrayList<>();
+        for (Node.Entry entry : section.entries()) {
+            if (entry.name().equals(EACH)) {
+                continue;
+            }
+            if (entry.value() instanceof Node.Mapping) {
+                Section nested = new Section(entry, section.problems());
+                fields.add(
+                        new FieldSpec.Nested(entry.name(), nested.scalar(EACH).orElse(null), fields(nested)));
+            } else {
+                section.scalar(entry.name()).ifPresent(value -> fields.add(new FieldSpec.Value(entry.name(), value)));
+            }
+        }
+        if (fields.isEmpty()) {
+            section.problems()
+                    .add(section.position(), "'" + section.title() + "' needs at least one 'name: expression'.");
+        }
+        return fields;
+    }
+}

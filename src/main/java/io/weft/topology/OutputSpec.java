@@ -1,0 +1,17 @@
+package io.weft.topology;
+
+import io.weft.failure.Position;
+import io.weft.yaml.Node;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An output and its mapping. */
+public record OutputSpec(
+        String name,
+        Position position,
+        Endpoint target,
+        Node.@Nullable Scalar where,
+        Node.@Nullable Scalar key,
+        List<Node.Scalar> copy,
+        List<Node.Scalar> except,
+        List<FieldSpec> fields) {}

@@ -1,0 +1,68 @@
+package io.weft.topology;
+
+import io.weft.topology.ReferenceSpec.Match;
+import io.weft.topology.ReferenceSpec.Missing;
+import io.weft.topology.ReferenceSpec.Multiple;
+import io.weft.yaml.Node;
+import io.weft.yaml.Section;
+import io.weft.yaml.Setting;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads one entry of {@code references}. */
+final class ReferenceReader {
+    private static final int DEFAULT_WORKERS = 4;
+    private static final int DEFAULT_WORKER_SIZE = 1000;
+
+    private ReferenceReader() {}
+
+    static Optional<ReferenceSpec> read(Section section, EndpointReader endpoints) {
+        Optional<Endpoint> source = endpoints.source(section.title(), section);
+        List<Match> match = section.section("match").map(ReferenceReader::match).orElse(List.of());
+        Node.Scalar where = section.scalar("where").orElse(null);
+        Multiple multiple =
+                section.value("multiple", Setting.oneOf(Multiple.values())).orElse(Multiple.EACH);
+        List<Node.Scalar> orderBy = section.list("orderBy");
+        Missing missing =
+                section.value("missing", Setting.oneOf(Missing.values())).orElse(Missing.KEEP);
+        List<Node.Scalar> id = section.list("id");
+        int maxWorkers = section.value("maxWorkers", Setting.whole(1, 256)).orElse(DEFAULT_WORKERS);
+        int workerSize =
+                section.value("workerSize", Setting.whole(1, 1_000_000)).orElse(DEFAULT_WORKER_SIZE);
+        boolean allowPartial = section.value("allowPartial", Setting.FLAG).orElse(false);
+        section.require("match", "{account_id: txn.acct_no}");
+        if (multiple == Multiple.FIRST && orderBy.isEmpty()) {
+            section.refuse(
+                    "multiple",
+                    "is first, which needs 'orderBy' to say which row that is, as in orderBy: [" + section.title()
+                            + ".since DESC].");
+        }
+        section.finish();
+        return source.map(endpoint -> new ReferenceSpec(
+                section.title(),
+                section.position(),
+                endpoint,
+                match,
+                where,
+                multiple,
+                orderBy,
+                missing,
+                id,
+                maxWorkers,
+                workerSize,
+                allowPartial));
+    }
+
+    private static List<Match> match(Section section) {
+        if (section.entries().isEmpty()) {
+            section.problems().add(section.position(), "'match' needs at least one 'field: expression'.");
+        }
+        return section.entries().stream()
+                .flatMap(
+                        entry -> section
+                                .scalar(entry.name())
+                                .map(expression -> new Match(entry.name(), entry.position(), expression))
+                                .stream())
+                .toList();
+    }
+}

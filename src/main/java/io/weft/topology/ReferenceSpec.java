@@ -1,0 +1,41 @@
+package io.weft.topology;
+
+import io.weft.failure.Position;
+import io.weft.yaml.Node;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A directed pipe.
+ *
+ * @param id the fields that identify a row; empty means the Kafka key
+ */
+public record ReferenceSpec(
+        String name,
+        Position position,
+        Endpoint source,
+        List<Match> match,
+        Node.@Nullable Scalar where,
+        Multiple multiple,
+        List<Node.Scalar> orderBy,
+        Missing missing,
+        List<Node.Scalar> id,
+        int maxWorkers,
+        int workerSize,
+        boolean allowPartial) {
+    /** One grouping key: a field of the reference, and the expression that it must equal. */
+    public record Match(String field, Position position, Node.Scalar expression) {}
+
+    public enum Multiple {
+        EACH,
+        FIRST,
+        ALL,
+        REJECT
+    }
+
+    public enum Missing {
+        KEEP,
+        DROP,
+        REJECT
+    }
+}

@@ -1,0 +1,63 @@
+package io.weft.topology;
+
+import io.weft.format.RegistrySettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One topology file.
+ *
+ * @param memory the bytes that all RocksDB stores of the process share
+ * @param outageLimit how long a bounded run waits for something that is away
+ * @param kafka properties for every Kafka client and for Kafka Streams
+ * @param omitted the pipes that are left out for their mistakes; empty in a topology that may run
+ */
+public record Topology(
+        Path file,
+        String name,
+        int threads,
+        long memory,
+        Duration outageLimit,
+        Map<String, String> kafka,
+        @Nullable RegistrySettings registry,
+        RejectsSpec rejects,
+        InputSpec input,
+        List<ReferenceSpec> references,
+        List<OutputSpec> outputs,
+        Set<String> omitted) {
+    /** The properties that the guarantees rest on, under any client's prefix. */
+    private static final Pattern OWNED = Pattern.compile("((main\\.|restore\\.)?consumer\\.|producer\\.)?"
+            + "(application\\.id|group\\.id|group\\.protocol|state\\.dir|num\\.stream\\.threads|processing\\.guarantee"
+            + "|isolation\\.level|auto\\.offset\\.reset|enable\\.auto\\.commit|enable\\.idempotence|acks"
+            + "|transactional\\.id|.*\\.exception\\.handler|errors\\.dead\\.letter\\..*|rocksdb\\.config\\.setter"
+            + "|(key|value)\\.(de)?serializer)");
+
+    public static boolean ownsKafkaProperty(String name) {
+        return OWNED.matcher(name).matches();
+    }
+
+    /** Where each pipe reads, by its name. */
+    public Map<String, Endpoint> pipes() {
+        Map<String, Endpoint> pipes = new LinkedHashMap<>(Map.of(input.name(), input.source()));
+        references.forEach(reference -> pipes.put(reference.name(), reference.source()));
+        return pipes;
+    }
+
+    /** The input's, then the references', then the outputs'. */
+    public Stream<Endpoint> endpoints() {
+        return Stream.concat(pipes().values().stream(), outputs.stream().map(OutputSpec::target));
+    }
+
+    /** Leaves out the Kafka properties, which hold secrets. */
+    @Override
+    public String toString() {
+        return name;
+    }
+}

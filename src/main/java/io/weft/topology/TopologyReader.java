@@ -1,0 +1,131 @@
+package io.weft.topology;
+
+import io.weft.failure.Problems;
+import io.weft.format.RegistrySettings;
+import io.weft.yaml.Assignment;
+import io.weft.yaml.Environment;
+import io.weft.yaml.Node;
+import io.weft.yaml.Section;
+import io.weft.yaml.Setting;
+import io.weft.yaml.YamlReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Reads a topology file. */
+public final class TopologyReader {
+    static final Setting<String> KAFKA_NAME = Setting.matching(
+            "(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}", "made of letters, digits, '.', '_' and '-', as Kafka's names are");
+
+    /** Short enough to leave room in the names of the topology's own topics. */
+    private static final Setting<String> TOPOLOGY_NAME = Setting.matching(
+            "[A-Za-z0-9][A-Za-z0-9._-]{0,119}",
+            "up to 120 letters, digits, '.', '_' and '-', starting with a letter or digit");
+
+    private static final long DEFAULT_MEMORY = 256L << 20;
+    private static final long LEAST_MEMORY = 16L << 20;
+    private static final Duration DEFAULT_OUTAGE_LIMIT = Duration.ofMinutes(2);
+
+    private final Path file;
+    private final Problems problems;
+    private final EndpointReader endpoints;
+    private final Set<String> omitted = new HashSet<>();
+
+    private TopologyReader(Path file, Overrides overrides, Problems problems) {
+        this.file = file;
+        this.problems = problems;
+        this.endpoints = new EndpointReader(file, overrides.files());
+    }
+
+    /**
+     * Reads as much as the mistakes allow, so that planning can add its own to {@code problems}.
+     *
+     * @throws MistakeException if not even the input can be made out
+     */
+    public static Topology read(Path file, Overrides overrides, Problems problems) {
+        Node document = YamlReader.read(file, problems);
+        for (String assignment : overrides.assignments()) {
+            document = Assignment.apply(document, assignment, problems);
+        }
+        Node filled = new Environment(overrides.environment(), problems).fill(document);
+        return new TopologyReader(file, overrides, problems)
+                .read(new Section(new Node.Entry("topology", filled.position(), filled), problems));
+    }
+
+    private Topology read(Section top) {
+        String name = top.value("name", TOPOLOGY_NAME).orElse("unnamed");
+        int threads = top.value("threads", Setting.whole(1, 256))
+                .orElse(Runtime.getRuntime().availableProcessors());
+        long memory = top.value("memory", Setting.BYTES).orElse(DEFAULT_MEMORY);
+        if (memory < LEAST_MEMORY) {
+            top.refuse("memory", "must be at least 16MB.");
+        }
+        Duration outageLimit = top.value("outageLimit", Setting.DURATION).orElse(DEFAULT_OUTAGE_LIMIT);
+        Map<String, String> kafka =
+                top.section("kafka").map(ConnectionReader::kafka).orElse(Map.of());
+        RegistrySettings registry = top.section("registry")
+                .flatMap(section -> ConnectionReader.registry(section, endpoints))
+                .orElse(null);
+        RejectsSpec rejects = top.section("rejects").map(this::rejects).orElse(RejectsSpec.DEFAULT);
+        Optional<InputSpec> input = top.section("input").flatMap(this::input);
+        List<ReferenceSpec> references = named(top, "references", section -> ReferenceReader.read(section, endpoints));
+        List<OutputSpec> outputs = named(top, "outputs", section -> OutputReader.read(section, endpoints));
+        top.require("name", "enrich-payments");
+        top.require("input", "{name: txn, file: payments.csv}");
+        top.require("outputs", "{out: {file: out.csv, copy: [txn]}}");
+        top.finish();
+        endpoints.reportUnusedFiles(problems);
+        if (outputs.isEmpty() && problems.count() == 0) {
+            top.refuse("outputs", "needs at least one output.");
+        }
+        return new Topology(
+                file,
+                name,
+                threads,
+                memory,
+                outageLimit,
+                kafka,
+                registry,
+                rejects,
+                input.orElseThrow(problems::toException),
+                references,
+                outputs,
+                omitted);
+    }
+
+    private Optional<InputSpec> input(Section section) {
+        String name = section.text("name").orElse("input");
+        Node.Scalar where = section.scalar("where").orElse(null);
+        Optional<Endpoint> source = endpoints.source(name, section);
+        section.finish();
+        return source.map(endpoint -> new InputSpec(name, endpoint, where));
+    }
+
+    private <T> List<T> named(Section top, String key, Function<Section, Optional<T>> reader) {
+        List<T> read = new ArrayList<>();
+        for (Node.Entry entry : top.section(key).map(Section::entries).orElse(List.of())) {
+            reader.apply(new Section(entry, problems)).ifPresentOrElse(read::add, () -> omitted.add(entry.name()));
+        }
+        return List.copyOf(read);
+    }
+
+    private RejectsSpec rejects(Section section) {
+        RejectsSpec rejects = new RejectsSpec(
+                section.value("topic", KAFKA_NAME).orElse(null),
+                endpoints.path(section, "file").orElse(null),
+                section.value("max", Setting.whole(0, Integer.MAX_VALUE))
+                        .map(Long::valueOf)
+                        .orElse(Long.MAX_VALUE));
+        if (rejects.topic() != null) {
+            section.refuse("file", "cannot stand beside 'topic'. Keep one of them.");
+        }
+        section.finish();
+        return rejects;
+    }
+}
