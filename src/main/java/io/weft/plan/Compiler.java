@@ -1,0 +1,110 @@
+package io.weft.plan;
+
+import com.google.common.base.Verify;
+import io.weft.expression.Expression;
+import io.weft.expression.ExpressionException;
+import io.weft.expression.Expressions;
+import io.weft.expression.Scope;
+import io.weft.failure.Position;
+import io.weft.failure.Problems;
+import io.weft.failure.Suggestions;
+import io.weft.record.Kind;
+import io.weft.record.RecordType;
+import io.weft.yaml.Node;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles the expressions of a topology, and places their mistakes in its file. */
+final class Compiler {
+    private static final Pattern ORDERING = Pattern.compile(
+            "(.*?)(?:\\s+(ASC|DESC))?(?:\\s+NULLS\\s+(FIRST|LAST))?\\s*", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+    private final Problems problems;
+    private final Set<String> unusable;
+
+    Compiler(Problems problems, Set<String> omitted) {
+        this.problems = problems;
+        this.unusable = new HashSet<>(omitted);
+    }
+
+    Problems problems() {
+        return problems;
+    }
+
+    /** From now on, expressions that name this pipe fail in silence: its own mistake is the one to hear of. */
+    void giveUpOn(String pipe) {
+        unusable.add(pipe);
+    }
+
+    Optional<Expression> compile(Node.Scalar text, Scope scope) {
+        try {
+            return Optional.of(Expressions.compile(text.text(), scope));
+        } catch (ExpressionException wrong) {
+            report(text, wrong.offset(), String.valueOf(wrong.getMessage()));
+            return Optional.empty();
+        }
+    }
+
+    static boolean compiles(Node.Scalar text, Scope scope) {
+        try {
+            Expressions.compile(text.text(), scope);
+            return true;
+        } catch (ExpressionException wrong) {
+            return false;
+        }
+    }
+
+    @Nullable
+    Expression condition(Node.@Nullable Scalar text, Scope scope) {
+        Expression condition = text == null ? null : compile(text, scope).orElse(null);
+        if (text != null && condition != null && condition.type().kind() != Kind.BOOLEAN) {
+            report(
+                    text,
+                    0,
+                    "'where' must be true or false, but this is " + condition.type() + ". Compare it with something.");
+        }
+        return condition;
+    }
+
+    /** Reads {@code EXPR [ASC|DESC] [NULLS FIRST|LAST]}. */
+    Optional<Ordering> ordering(Node.Scalar text, Scope scope) {
+        Matcher parts = ORDERING.matcher(text.text());
+        Verify.verify(parts.matches());
+        return compile(new Node.Scalar(parts.group(1), text.position(), text.written(), text.plain()), scope)
+                .map(expression -> {
+                    try {
+                        Expressions.requireOrderable(expression);
+                    } catch (ExpressionException wrong) {
+                        report(text, 0, String.valueOf(wrong.getMessage()));
+                    }
+                    return new Ordering(
+                            expression,
+                            "DESC".equalsIgnoreCase(parts.group(2)),
+                            "FIRST".equalsIgnoreCase(parts.group(3)));
+                });
+    }
+
+    /** The index of a pipe's field, or nothing once the mistake is noted. */
+    Optional<Integer> field(String pipe, RecordType type, String name, Position position) {
+        int index = type.indexOf(name);
+        if (index < 0) {
+            problems.add(
+                    position, "'" + pipe + "' has no field '" + name + "'. " + Suggestions.hint(name, type.names()));
+        }
+        return Optional.of(index).filter(found -> found >= 0);
+    }
+
+    void report(Node.Scalar text, int offset, String message) {
+        boolean followsFromAnother = unusable.stream()
+                .anyMatch(pipe -> Pattern.compile("(?i)(?<![\\w.])" + Pattern.quote(pipe) + "(?!\\w)")
+                        .matcher(text.text())
+                        .find());
+        if (!followsFromAnother) {
+            problems.add(text.positionAt(offset), message);
+        }
+    }
+}

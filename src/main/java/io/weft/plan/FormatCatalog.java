@@ -1,0 +1,80 @@
+package io.weft.plan;
+
+import io.weft.expression.Expression;
+import io.weft.failure.FileFailures;
+import io.weft.failure.MistakeException;
+import io.weft.failure.Patience;
+import io.weft.format.FileFormat;
+import io.weft.format.FileSettings;
+import io.weft.format.FileSource;
+import io.weft.format.Format;
+import io.weft.format.RegistrySettings;
+import io.weft.format.avro.AvroFormat;
+import io.weft.format.csv.CsvFormat;
+import io.weft.format.json.JsonFormat;
+import io.weft.format.message.MessageFormats;
+import io.weft.format.xlsx.XlsxFormat;
+import io.weft.record.RecordType;
+import io.weft.topology.Endpoint;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The real catalog: it asks the formats, which read the heads of files, schemas and the registry. */
+public final class FormatCatalog implements Catalog {
+    private final MessageFormats messages;
+
+    public FormatCatalog(@Nullable RegistrySettings registry, Patience patience) {
+        this.messages = new MessageFormats(registry, patience);
+    }
+
+    /** The one place that lists the formats of files. */
+    public static FileFormat fileFormat(Format format) {
+        return switch (format) {
+            case CSV, TSV -> new CsvFormat();
+            case JSON, JSONL -> new JsonFormat();
+            case AVRO -> new AvroFormat();
+            case XLSX -> new XlsxFormat();
+        };
+    }
+
+    public static FileSource open(FileSettings settings) {
+        try {
+            return fileFormat(settings.format()).source(settings);
+        } catch (IOException failure) {
+            throw new MistakeException(
+                    settings.declaration().position(),
+                    "Cannot read " + settings.path() + ": " + FileFailures.reason(failure) + ".");
+        }
+    }
+
+    public MessageFormats messages() {
+        return messages;
+    }
+
+    @Override
+    public Source source(String pipe, Endpoint endpoint) {
+        if (endpoint instanceof Endpoint.Topic topic) {
+            return new Source.Topic(topic, messages.source(topic.settings()), messages.keyDecoder(topic.settings()));
+        }
+        Endpoint.File file = (Endpoint.File) endpoint;
+        return new Source.File(file, open(file.settings()));
+    }
+
+    @Override
+    public Target target(Endpoint endpoint, RecordType type, @Nullable Expression key) {
+        if (endpoint instanceof Endpoint.Topic topic) {
+            return new Target.Topic(
+                    topic.name(),
+                    messages.encoder(topic.settings(), type),
+                    key == null ? null : new Target.Key(key, messages.keyEncoder(topic.settings(), key.type())));
+        }
+        FileSettings settings = ((Endpoint.File) endpoint).settings();
+        try {
+            return new Target.File(
+                    settings.path(), fileFormat(settings.format()).target(settings, type));
+        } catch (IOException failure) {
+            throw new MistakeException(
+                    endpoint.position(), "Cannot use this output: " + FileFailures.reason(failure) + ".");
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package io.weft.plan;
+
+import com.google.common.collect.Sets;
+import io.weft.expression.Expression;
+import io.weft.expression.FieldUse;
+import io.weft.record.Field;
+import io.weft.record.Frame;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The nested values that maps under {@code fields} make. */
+final class Nesting {
+    private Nesting() {}
+
+    /** A nested record. */
+    static final class Row implements Expression {
+        private final RecordType type;
+        private final List<Expression> fields;
+
+        Row(Map<String, Expression> fields) {
+            this.type = new RecordType(fields.entrySet().stream()
+                    .map(field -> new Field(
+                            field.getKey(),
+                            field.getValue().type(),
+                            field.getValue().trait()))
+                    .toList());
+            this.fields = List.copyOf(fields.values());
+        }
+
+        @Override
+        public RecordType type() {
+            return type;
+        }
+
+        @Override
+        public Object[] evaluate(Frame frame) {
+            return Mapper.evaluateAll(fields, type, frame);
+        }
+
+        @Override
+        public Set<FieldUse> uses() {
+            return fields.stream().flatMap(field -> field.uses().stream()).collect(Collectors.toSet());
+        }
+
+        @Override
+        public String identity() {
+            return type + fields.stream().map(Expression::identity).collect(Collectors.joining(", ", "(", ")"));
+        }
+    }
+
+    /** An array with a record for each row of a group; with several groups, for each row of the innermost. */
+    record EachRow(List<Integer> groups, Row element) implements Expression {
+        @Override
+        public Type type() {
+            return new Type.ArrayOf(element.type());
+        }
+
+        @Override
+        public Object evaluate(Frame frame) {
+            List<Object> elements = new ArrayList<>();
+            collect(frame, 0, elements);
+            return elements;
+        }
+
+        private void collect(Frame frame, int depth, List<Object> elements) {
+            if (depth == groups.size()) {
+                elements.add(element.evaluate(frame));
+            } else {
+                frame.members(groups.get(depth)).forEach(member -> collect(member, depth + 1, elements));
+            }
+        }
+
+        @Override
+        public Set<FieldUse> uses() {
+            return element.uses();
+        }
+
+        @Override
+        public String identity() {
+            return "EACH" + groups + element.identity();
+        }
+    }
+
+    /** An array with a record for each element of another; null if that is null. */
+    record EachElement(Expression array, int slot, Row element) implements Expression {
+        @Override
+        public Type type() {
+            return new Type.ArrayOf(element.type());
+        }
+
+        @Override
+        public @Nullable Object evaluate(Frame frame) {
+            List<?> items = (List<?>) array.evaluate(frame);
+            return items == null
+                    ? null
+                    : items.stream()
+                            .map(item -> element.evaluate(frame.with(slot, new Object[] {item})))
+                            .toList();
+        }
+
+        @Override
+        public Set<FieldUse> uses() {
+            return Sets.union(array.uses(), element.uses());
+        }
+
+        @Override
+        public String identity() {
+            return "EACH(" + array.identity() + ")" + element.identity();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.weft.plan;
+
+import io.weft.expression.Expression;
+import io.weft.record.RecordType;
+import io.weft.topology.OutputSpec;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An output and its mapping.
+ *
+ * @param fields one expression for each field of {@code type}
+ * @param whyAdvanced what needs the advanced mapper, or null if the simple one serves
+ */
+public record OutputPlan(
+        OutputSpec spec,
+        Target target,
+        RecordType type,
+        List<Expression> fields,
+        @Nullable Expression where,
+        @Nullable String whyAdvanced) {
+    public String name() {
+        return spec.name();
+    }
+
+    public boolean isSimple() {
+        return whyAdvanced == null;
+    }
+
+    /** The expressions besides the fields. */
+    Stream<Expression> controls() {
+        Expression key = target instanceof Target.Topic topic && topic.key() != null
+                ? topic.key().expression()
+                : null;
+        return Stream.concat(Stream.ofNullable(where), Stream.ofNullable(key));
+    }
+
+    public Stream<Expression> expressions() {
+        return Stream.concat(fields.stream(), controls());
+    }
+}

@@ -1,0 +1,29 @@
+package io.weft.plan;
+
+import io.weft.failure.Problem;
+import io.weft.topology.Topology;
+import java.util.List;
+
+/**
+ * A topology with no mistakes in it, ready to run.
+ *
+ * @param slots the size of its frames
+ * @param shared how many expressions the outputs have between them, each evaluated once for a record
+ */
+public record Plan(
+        Topology topology,
+        InputPlan input,
+        List<ReferencePlan> references,
+        List<OutputPlan> outputs,
+        int slots,
+        int shared,
+        List<Problem> warnings) {
+    public static final int INPUT_SLOT = 0;
+    public static final int RECORD_SLOT = 1;
+    public static final int SHARED_SLOT = 2;
+    static final int FIRST_FREE_SLOT = 3;
+
+    public String name() {
+        return topology.name();
+    }
+}

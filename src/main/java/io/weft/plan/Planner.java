@@ -1,0 +1,104 @@
+package io.weft.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.expression.Expression;
+import io.weft.expression.Scope;
+import io.weft.failure.Problems;
+import io.weft.topology.Endpoint;
+import io.weft.topology.InputSpec;
+import io.weft.topology.ReferenceSpec;
+import io.weft.topology.Topology;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a {@link Plan}, or finds every reason why there is none. */
+public final class Planner {
+    private final Topology topology;
+    private final Catalog catalog;
+    private final Problems problems;
+    private final Compiler compiler;
+
+    private Planner(Topology topology, Catalog catalog, Problems problems) {
+        this.topology = topology;
+        this.catalog = catalog;
+        this.problems = problems;
+        this.compiler = new Compiler(problems, topology.omitted());
+    }
+
+    /** @throws MistakeException with the mistakes already in {@code problems} and those found here */
+    public static Plan plan(Topology topology, Catalog catalog, Problems problems) {
+        return new Planner(topology, catalog, problems).plan();
+    }
+
+    private Plan plan() {
+        Clashes.report(topology, problems);
+        InputSpec input = topology.input();
+        Source source = open(input.name(), input.source());
+        Scope inputScope = source == null
+                ? Scope.of()
+                : Scope.of(
+                        new Scope.Pipe(input.name(), Plan.INPUT_SLOT, source.type(), List.of()),
+                        new Scope.Pipe(RecordField.PIPE, Plan.RECORD_SLOT, RecordField.type(source), List.of()));
+        if (source == null) {
+            compiler.giveUpOn(RecordField.PIPE);
+        }
+        List<ReferencePlan> references = new ArrayList<>();
+        Scope scope = references(inputScope, references);
+        Expression where = compiler.condition(input.where(), inputScope.withKeys(scope.keys()));
+        OutputPlanner mappings = new OutputPlanner(compiler, catalog, scope, Plan.FIRST_FREE_SLOT + references.size());
+        List<OutputPlan> outputs = topology.outputs().stream()
+                .flatMap(output -> mappings.plan(output).stream())
+                .toList();
+        problems.throwIfAny();
+
+        Usage usage = new Usage(where, references, outputs);
+        return new Plan(
+                topology,
+                usage.input(input.name(), requireNonNull(source)),
+                references.stream()
+                        .map(reference -> reference.storing(usage.fieldsOf(reference.slot())))
+                        .toList(),
+                outputs,
+                mappings.slots(),
+                mappings.shared(),
+                List.of());
+    }
+
+    /** Plans the references into the list, and returns the scope that the outputs see. */
+    private Scope references(Scope inputScope, List<ReferencePlan> planned) {
+        Scope scope = inputScope;
+        boolean first = true;
+        for (ReferenceSpec spec : topology.references()) {
+            Source source = open(spec.name(), spec.source());
+            ReferencePlan reference = null;
+            if (source != null) {
+                ReferencePlanner planner =
+                        new ReferencePlanner(compiler, spec, source, Plan.FIRST_FREE_SLOT + planned.size());
+                reference = planner.plan(scope, first);
+                planned.add(reference);
+                scope = scope.with(planner.pipe(reference.within()));
+            }
+            if (first
+                    && reference != null
+                    && reference.keys().size() == spec.match().size()
+                    && !spec.match().isEmpty()) {
+                scope = scope.withKeys(
+                        reference.keys().stream().map(ReferencePlan.Key::probe).toList());
+            } else if (first) {
+                compiler.giveUpOn("_key");
+            }
+            first = false;
+        }
+        return scope;
+    }
+
+    private @Nullable Source open(String pipe, Endpoint endpoint) {
+        Source source = problems.attempt(() -> catalog.source(pipe, endpoint));
+        if (source == null) {
+            compiler.giveUpOn(pipe);
+        }
+        return source;
+    }
+}

@@ -1,0 +1,53 @@
+package io.weft.plan;
+
+import io.weft.record.Field;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The fields that {@code _record} can have. */
+public enum RecordField {
+    KEY,
+    TOPIC,
+    PARTITION,
+    OFFSET,
+    TIMESTAMP,
+    NUMBER,
+    FIRST,
+    LAST,
+    OP,
+    BEFORE;
+
+    static final String PIPE = "_record";
+
+    /** Kafka's five are always there, null for a file, so that {@code --file} can stand in for a topic. */
+    static List<RecordField> of(Source source) {
+        List<RecordField> fields = new ArrayList<>(List.of(KEY, TOPIC, PARTITION, OFFSET, TIMESTAMP));
+        if (!(source instanceof Source.Topic topic)) {
+            fields.addAll(List.of(NUMBER, FIRST, LAST));
+        } else if (topic.hasChangeEvents()) {
+            fields.addAll(List.of(OP, BEFORE));
+        }
+        return List.copyOf(fields);
+    }
+
+    static RecordType type(Source source) {
+        return new RecordType(
+                of(source).stream().map(field -> field.field(source)).toList());
+    }
+
+    private Field field(Source source) {
+        Type type = switch (this) {
+            case KEY -> source instanceof Source.Topic topic ? topic.keys().type() : Type.VARCHAR;
+            case TOPIC, OP -> Type.VARCHAR;
+            case PARTITION -> Type.INT;
+            case OFFSET, NUMBER -> Type.BIGINT;
+            case TIMESTAMP -> Type.TIMESTAMPTZ;
+            case FIRST, LAST -> Type.BOOLEAN;
+            case BEFORE -> source.type();
+        };
+        return new Field(name().toLowerCase(Locale.ROOT), type);
+    }
+}

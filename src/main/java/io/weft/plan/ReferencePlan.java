@@ -1,0 +1,82 @@
+package io.weft.plan;
+
+import io.weft.expression.Expression;
+import io.weft.format.Projection;
+import io.weft.record.Field;
+import io.weft.record.RecordType;
+import io.weft.topology.ReferenceSpec;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reference, and how it is matched.
+ *
+ * @param within the slots of the groups per row of which it is looked up, outermost first
+ * @param id the fields that identify a row; empty means the Kafka key
+ * @param stored the fields that something reads after the match, which are all that is kept or fetched
+ */
+public record ReferencePlan(
+        ReferenceSpec spec,
+        Source source,
+        int slot,
+        List<Integer> within,
+        List<Key> keys,
+        @Nullable Expression where,
+        List<Ordering> orderBy,
+        List<Integer> id,
+        Set<Integer> stored) {
+    /** A field of the reference, and the expression over earlier pipes that it must equal. */
+    public record Key(int field, Expression probe) {}
+
+    public String name() {
+        return spec.name();
+    }
+
+    public RecordType type() {
+        return source.type();
+    }
+
+    public int[] keyFields() {
+        return keys.stream().mapToInt(Key::field).toArray();
+    }
+
+    /** For each key, whether either side is {@code CHAR(n)}. */
+    public List<Boolean> padded() {
+        return keys.stream()
+                .map(key -> type().field(key.field()).trait() == Field.Trait.PADDED
+                        || key.probe().trait() == Field.Trait.PADDED)
+                .toList();
+    }
+
+    /** The parts of {@code where} that need no other pipe: a row that fails one need not be kept. */
+    public List<Expression> ownConditions() {
+        return Stream.ofNullable(where)
+                .flatMap(condition -> condition.conjuncts().stream())
+                .filter(part -> part.uses().stream().allMatch(use -> use.slot() == slot))
+                .toList();
+    }
+
+    /** What must be read from the source: the stored fields, the keys and the id. */
+    public Projection projection() {
+        Set<Integer> used = new TreeSet<>(stored);
+        keys.forEach(key -> used.add(key.field()));
+        used.addAll(id);
+        return Projection.of(used);
+    }
+
+    Stream<Expression> expressions() {
+        return Stream.of(
+                        keys.stream().map(Key::probe),
+                        Stream.ofNullable(where),
+                        orderBy.stream().map(Ordering::expression))
+                .flatMap(Function.identity());
+    }
+
+    ReferencePlan storing(Set<Integer> fields) {
+        return new ReferencePlan(spec, source, slot, within, keys, where, orderBy, id, fields);
+    }
+}

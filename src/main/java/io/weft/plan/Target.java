@@ -1,0 +1,19 @@
+package io.weft.plan;
+
+import io.weft.expression.Expression;
+import io.weft.format.FileTarget;
+import io.weft.format.KeyEncoder;
+import io.weft.format.MessageEncoder;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint that is written, with its encoding ready. */
+public sealed interface Target {
+    /** @param key null passes the input's Kafka key through */
+    record Topic(
+            String name, MessageEncoder values, @Nullable Key key) implements Target {}
+
+    record Key(Expression expression, KeyEncoder encoder) {}
+
+    record File(Path path, FileTarget rows) implements Target {}
+}

@@ -1,0 +1,75 @@
+package io.weft.plan;
+
+import io.weft.expression.Expression;
+import io.weft.expression.FieldUse;
+import io.weft.format.Projection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which fields anything reads. The rest are not decoded, stored or fetched. */
+final class Usage {
+    private final @Nullable Expression inputWhere;
+    private final List<OutputPlan> outputs;
+
+    /** The uses outside the outputs' fields, all of which need real values. */
+    private final Set<FieldUse> evaluated = new HashSet<>();
+
+    private final Set<FieldUse> all = new HashSet<>();
+
+    Usage(@Nullable Expression inputWhere, List<ReferencePlan> references, List<OutputPlan> outputs) {
+        this.inputWhere = inputWhere;
+        this.outputs = outputs;
+        Stream.of(
+                        Stream.ofNullable(inputWhere),
+                        references.stream().flatMap(ReferencePlan::expressions),
+                        outputs.stream().flatMap(OutputPlan::controls))
+                .flatMap(Function.identity())
+                .forEach(expression -> evaluated.addAll(expression.uses()));
+        all.addAll(evaluated);
+        outputs.forEach(output -> output.fields().forEach(field -> all.addAll(field.uses())));
+    }
+
+    Set<Integer> fieldsOf(int slot) {
+        return all.stream()
+                .filter(use -> use.slot() == slot && use.field() != FieldUse.PRESENCE)
+                .map(FieldUse::field)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    InputPlan input(String name, Source source) {
+        List<RecordField> recordFields = RecordField.of(source);
+        Set<RecordField> usedRecordFields =
+                fieldsOf(Plan.RECORD_SLOT).stream().map(recordFields::get).collect(Collectors.toSet());
+        Set<Integer> used = fieldsOf(Plan.INPUT_SLOT);
+        Projection projection = usedRecordFields.contains(RecordField.BEFORE)
+                ? Projection.all(source.type())
+                : new Projection(
+                        used,
+                        used.stream().filter(field -> staysBytes(source, field)).collect(Collectors.toSet()));
+        return new InputPlan(name, source, projection, inputWhere, recordFields, usedRecordFields);
+    }
+
+    /** Whether the input field is only ever copied by simple mappers, into the very encoding that it came in. */
+    private boolean staysBytes(Source source, int field) {
+        FieldUse use = new FieldUse(Plan.INPUT_SLOT, field);
+        Optional<String> encoding =
+                source instanceof Source.Topic topic ? topic.values().encodingOf(field) : Optional.empty();
+        if (encoding.isEmpty() || evaluated.contains(use)) {
+            return false;
+        }
+        return outputs.stream()
+                .allMatch(output -> IntStream.range(0, output.fields().size())
+                        .filter(index -> output.fields().get(index).uses().contains(use))
+                        .allMatch(index -> output.isSimple()
+                                && output.target() instanceof Target.Topic topic
+                                && topic.values().encodingOf(index).equals(encoding)));
+    }
+}
