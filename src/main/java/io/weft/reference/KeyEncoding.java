@@ -1,0 +1,121 @@
+package io.weft.reference;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Booleans;
+import io.weft.record.ByteSink;
+import io.weft.record.Texts;
+import io.weft.record.Values;
+import java.math.BigDecimal;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns keys into bytes that are equal exactly when the keys match: numbers by value, text letter for letter.
+ *
+ * <p>Every part is encoded as its standard spelling would be, so a Kafka key that spells a grouping key has the same
+ * bytes. Parts delimit themselves, so no key is a prefix of another:
+ *
+ * <pre>
+ * 0x10+n, n bytes      a whole number from 0, of up to 18 digits, spelled with no sign or leading zero
+ * 0x20+n, n bytes      the same below 0, by its magnitude
+ * 0x01, length, UTF-8  anything else, such as 007
+ * 0x02, 4 + 8 bytes    no key: the partition and offset (or line) that make a row distinct
+ * </pre>
+ */
+public final class KeyEncoding {
+    private static final int TEXT = 0x01;
+    private static final int PLACE = 0x02;
+    private static final int POSITIVE = 0x10;
+    private static final int NEGATIVE = 0x20;
+    private static final int MOST_DIGITS = 18;
+    private static final long BEYOND_DIGITS = 1_000_000_000_000_000_000L;
+
+    private final boolean[] padded;
+
+    /** @param padded for each part, whether trailing spaces do not count */
+    public KeyEncoding(List<Boolean> padded) {
+        this.padded = Booleans.toArray(padded);
+    }
+
+    /** The key of these values, or null if one is null, since that matches nothing. */
+    public @Nullable GroupKey key(Object[] values) {
+        ByteSink sink = new ByteSink(24);
+        for (int part = 0; part < values.length; part++) {
+            if (values[part] == null) {
+                return null;
+            }
+            write(values[part], padded[part], sink);
+        }
+        return new GroupKey(values, sink.toArray());
+    }
+
+    /** Appends the key that the row has in these fields, and tells whether it has one. */
+    public boolean write(Object[] row, int[] fields, ByteSink sink) {
+        for (int part = 0; part < fields.length; part++) {
+            Object value = row[fields[part]];
+            if (value == null) {
+                return false;
+            }
+            write(value, padded[part], sink);
+        }
+        return true;
+    }
+
+    /** Appends a one-part key given as UTF-8, or as any bytes. */
+    public static void writeSpelled(byte[] text, ByteSink sink) {
+        int start = text.length > 1 && text[0] == '-' ? 1 : 0;
+        int digits = text.length - start;
+        boolean whole = digits > 0 && digits <= MOST_DIGITS && (text[start] != '0' || text.length == 1);
+        long number = 0;
+        for (int i = start; whole && i < text.length; i++) {
+            whole = text[i] >= '0' && text[i] <= '9';
+            number = number * 10 + (text[i] - '0');
+        }
+        if (whole) {
+            writeWhole(start == 0 ? number : -number, sink);
+        } else {
+            sink.put(TEXT).putSized(text);
+        }
+    }
+
+    public static void writePlace(int partition, long offset, ByteSink sink) {
+        sink.put(PLACE).putFixed(partition, Integer.BYTES).putFixed(offset, Long.BYTES);
+    }
+
+    /** Spreads keys evenly in all 32 bits. Stores are laid out by it, so it must never change. */
+    public static int hash(byte[] bytes, int offset, int length) {
+        int hash = 0x811C9DC5;
+        for (int i = offset; i < offset + length; i++) {
+            hash = (hash ^ (bytes[i] & 0xFF)) * 0x01000193;
+        }
+        hash = (hash ^ (hash >>> 16)) * 0x85EBCA6B;
+        return hash ^ (hash >>> 13);
+    }
+
+    private static void write(Object value, boolean padded, ByteSink sink) {
+        if (value instanceof Long || value instanceof Integer) {
+            long number = ((Number) value).longValue();
+            if (number > -BEYOND_DIGITS && number < BEYOND_DIGITS) {
+                writeWhole(number, sink);
+                return;
+            }
+        }
+        String spelled = spell(value);
+        writeSpelled((padded ? StringUtils.stripEnd(spelled, " ") : spelled).getBytes(UTF_8), sink);
+    }
+
+    /** A value's spelling as a key: numbers have no exponent and no trailing fractional zeros. */
+    public static String spell(Object value) {
+        boolean finite = value instanceof BigDecimal
+                || (value instanceof Number number && Double.isFinite(number.doubleValue()));
+        return finite ? Values.decimal((Number) value).stripTrailingZeros().toPlainString() : Texts.format(value);
+    }
+
+    private static void writeWhole(long number, ByteSink sink) {
+        long magnitude = Math.abs(number);
+        int count = (Long.SIZE - Long.numberOfLeadingZeros(magnitude) + 7) / Byte.SIZE;
+        sink.put((number < 0 ? NEGATIVE : POSITIVE) + count).putFixed(magnitude, count);
+    }
+}

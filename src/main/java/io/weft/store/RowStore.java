@@ -1,0 +1,185 @@
+package io.weft.store;
+
+import io.weft.record.ByteSink;
+import io.weft.record.ByteSource;
+import io.weft.reference.Budget;
+import io.weft.reference.GroupKey;
+import io.weft.reference.Reference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The rows of one reference. Any number of threads look up, while one at a time updates. */
+public final class RowStore implements Reference, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RowStore.class);
+
+    final RocksDB database;
+    final StoreLayout layout;
+    final Shape shape = new Shape();
+
+    private final Path folder;
+    private final Options options;
+
+    /** Closing under a reader would crash the process, not throw. */
+    private final ReadWriteLock closing = new ReentrantReadWriteLock();
+
+    private volatile Checkpoint checkpoint = Checkpoint.NONE;
+
+    RowStore(Path folder, StoreLayout layout, StoreMemory memory, boolean create) throws RocksDBException {
+        this.folder = folder;
+        this.layout = layout;
+        this.options = memory.liveOptions().setCreateIfMissing(create);
+        try {
+            this.database = RocksDB.open(options, folder.toString());
+        } catch (RocksDBException failure) {
+            options.close();
+            throw failure;
+        }
+    }
+
+    /** The store in the folder, unless there is none, its first load did not finish, or it is damaged. */
+    public static Optional<RowStore> open(Path folder, StoreLayout layout, StoreMemory memory) {
+        if (!Files.isDirectory(folder)) {
+            return Optional.empty();
+        }
+        RowStore store = null;
+        try {
+            store = new RowStore(folder, layout, memory, false);
+            byte[] saved = store.database.get(Entries.checkpointKey());
+            if (saved != null) {
+                ByteSource source = new ByteSource(saved);
+                store.shape.add(source.get());
+                store.checkpoint = Checkpoint.read(source);
+                return Optional.of(store);
+            }
+        } catch (RocksDBException damaged) {
+            LOG.warn("The store in {} cannot be opened, so it is built again: {}", folder, damaged.getMessage());
+        }
+        if (store != null) {
+            store.close();
+        }
+        return Optional.empty();
+    }
+
+    public Checkpoint checkpoint() {
+        return checkpoint;
+    }
+
+    /** Changes that become visible, and durable, all at once. */
+    public StoreUpdate update() {
+        return new StoreUpdate(this);
+    }
+
+    @Override
+    public List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
+        closing.readLock().lock();
+        try {
+            if (!database.isOwningHandle()) {
+                throw new CancellationException("The store is closed");
+            }
+            List<List<Object[]>> rows = new ArrayList<>(Collections.nCopies(keys.size(), List.of()));
+            if (shape.has(Shape.INLINE)) {
+                readInline(keys, rows);
+                budget.spend(keys.size());
+            }
+            if (shape.has(Shape.GROUPED)) {
+                readGroups(keys, rows, budget);
+            }
+            return rows;
+        } catch (RocksDBException failure) {
+            throw failed(failure);
+        } finally {
+            closing.readLock().unlock();
+        }
+    }
+
+    private void readInline(List<GroupKey> keys, List<List<Object[]>> rows) throws RocksDBException {
+        List<byte[]> ids = new ArrayList<>(keys.size());
+        for (GroupKey key : keys) {
+            ids.add(Entries.key(Entries.IDS, key.bytes()));
+        }
+        List<byte[]> values = database.multiGetAsList(ids);
+        for (int i = 0; i < values.size(); i++) {
+            byte[] value = values.get(i);
+            if (value != null && (value[0] & Entries.POINTER) == 0) {
+                Object[] row = decode(
+                        value[0] == 0
+                                ? new ByteSource(value, 1)
+                                : new ByteSource(Entries.IdEntry.read(value).body()));
+                rows.set(i, row == null ? List.of() : Collections.singletonList(row));
+            }
+        }
+    }
+
+    private void readGroups(List<GroupKey> keys, List<List<Object[]>> rows, Budget budget) throws RocksDBException {
+        try (RocksIterator cursor = database.newIterator()) {
+            for (int i = 0; i < keys.size(); i++) {
+                byte[] prefix = Entries.key(Entries.GROUPS, keys.get(i).bytes());
+                List<Object[]> group = new ArrayList<>(rows.get(i));
+                for (cursor.seek(prefix); isWithin(cursor, prefix); cursor.next()) {
+                    budget.spend(1);
+                    Object[] row = decode(new ByteSource(cursor.value()));
+                    if (row != null) {
+                        group.add(row);
+                    }
+                }
+                rows.set(i, group);
+            }
+        }
+    }
+
+    /** Throws if the cursor stopped at a fault, which must not pass for the end of a group. */
+    static boolean isWithin(RocksIterator cursor, byte[] prefix) throws RocksDBException {
+        if (!cursor.isValid()) {
+            cursor.status();
+            return false;
+        }
+        byte[] key = cursor.key();
+        return key.length >= prefix.length && Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length);
+    }
+
+    /** The row, or null if a truncate came after it. */
+    Object @Nullable [] decode(ByteSource stored) {
+        if (layout.stamped() && checkpoint.truncates().values().stream().anyMatch(Stamp.read(stored)::isBefore)) {
+            return null;
+        }
+        return layout.codec().read(stored);
+    }
+
+    /** Takes the checkpoint as current, and gives the value of its entry. */
+    byte[] advanceTo(Checkpoint next) {
+        checkpoint = next;
+        ByteSink value = new ByteSink().put(shape.bits());
+        next.write(value);
+        return value.toArray();
+    }
+
+    StoreException failed(RocksDBException failure) {
+        return new StoreException(folder, failure);
+    }
+
+    @Override
+    public void close() {
+        closing.writeLock().lock();
+        try {
+            database.close();
+            options.close();
+        } finally {
+            closing.writeLock().unlock();
+        }
+    }
+}

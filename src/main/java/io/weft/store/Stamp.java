@@ -1,0 +1,23 @@
+package io.weft.store;
+
+import io.weft.record.ByteSink;
+import io.weft.record.ByteSource;
+
+/**
+ * When a change event happened, for telling which rows a truncate removes. Within a partition the offset decides. Across
+ * partitions only the source's clock can, and a row of the truncate's own instant stays, as after TRUNCATE and INSERT in
+ * one transaction.
+ */
+public record Stamp(int partition, long offset, long millis) {
+    static Stamp read(ByteSource source) {
+        return new Stamp(source.getCount(), source.getUnsigned(), source.getSigned());
+    }
+
+    void write(ByteSink sink) {
+        sink.putUnsigned(partition).putUnsigned(offset).putSigned(millis);
+    }
+
+    boolean isBefore(Stamp other) {
+        return partition == other.partition ? offset < other.offset : millis < other.millis;
+    }
+}
