@@ -1,0 +1,17 @@
+package io.weft.merge;
+
+/**
+ * The topic behind an output or the rejects, and what it takes. A message that the broker refused would abort its
+ * whole transaction again and again, so each is checked before it is sent.
+ *
+ * @param largestMessage in bytes, before compression
+ * @param needsKey whether the topic is compacted
+ */
+public record Destination(String topic, int largestMessage, boolean needsKey) {
+    /** More than Kafka puts around one record in a batch of its own, compression's framing included. */
+    private static final int FRAMING = 200;
+
+    int room() {
+        return largestMessage - FRAMING - largestMessage / 256;
+    }
+}

@@ -1,0 +1,45 @@
+package io.weft.merge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.weft.record.ByteSink;
+import io.weft.record.ByteSource;
+import io.weft.record.RecordType;
+import io.weft.record.RowCodec;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of an output on their way through its own topic, where they wait out the transaction.
+ *
+ * <p>Layout: the version, four bytes of a hash of the output's type, and the row as {@link RowCodec} has it.
+ */
+public final class DrainRows {
+    private static final int VERSION = 1;
+
+    private final RowCodec codec;
+    private final byte[] head;
+
+    public DrainRows(RecordType type) {
+        this.codec = new RowCodec(type);
+        this.head = new ByteSink()
+                .put(VERSION)
+                .put(Hashing.murmur3_32_fixed()
+                        .hashString(codec.layout(), UTF_8)
+                        .asBytes())
+                .toArray();
+    }
+
+    public byte[] encode(Object[] row) {
+        ByteSink sink = new ByteSink(128).put(head);
+        codec.write(row, sink);
+        return sink.toArray();
+    }
+
+    /** The row, or null if it was mapped to other fields than the output has now. */
+    public Object @Nullable [] decode(byte[] message) {
+        boolean fits = message.length >= head.length && Arrays.equals(message, 0, head.length, head, 0, head.length);
+        return fits ? codec.read(new ByteSource(message, head.length)) : null;
+    }
+}

@@ -1,0 +1,123 @@
+package io.weft.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.metrics.Ledger;
+import io.weft.metrics.RejectReason;
+import io.weft.metrics.Tally;
+import io.weft.metrics.Verdict;
+import io.weft.plan.Plan;
+import io.weft.record.Frame;
+import io.weft.reference.Budget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Takes batches of input records through the references to the outputs. Each task has one, and uses it serially. */
+public final class Merger {
+    private static final int SHRINKING = 8;
+
+    private final Plan plan;
+    private final Ledger ledger;
+    private final InputStage input;
+    private final List<ReferenceStage> references;
+    private final List<OutputStage> outputs;
+    private final RejectWriter rejects;
+
+    /** How many records fitted the allowance lately. */
+    private int stride = Integer.MAX_VALUE;
+
+    /**
+     * @param workers one for each reference
+     * @param destinations one for each output, and then the rejects'
+     */
+    public Merger(Plan plan, List<Workers> workers, List<Destination> destinations, Ledger ledger) {
+        this.plan = plan;
+        this.ledger = ledger;
+        this.input = new InputStage(plan);
+        this.references = IntStream.range(0, workers.size())
+                .mapToObj(i -> new ReferenceStage(plan, i, workers.get(i)))
+                .toList();
+        this.outputs = IntStream.range(0, plan.outputs().size())
+                .mapToObj(i -> new OutputStage(plan, i, destinations.get(i)))
+                .toList();
+        this.rejects = new RejectWriter(plan, destinations.get(outputs.size()));
+    }
+
+    /** Merges as many of the first records as memory allows, and at least one. */
+    public Merged merge(List<InputRecord> batch) {
+        while (true) {
+            List<InputRecord> part = batch.subList(0, Math.min(stride, batch.size()));
+            try {
+                Merged merged = attempt(part);
+                stride = (int) Math.min(Integer.MAX_VALUE, stride + 1L + stride / 4);
+                return merged;
+            } catch (Budget.SpentException tooMuch) {
+                if (part.size() == 1) {
+                    return tooLarge(part.get(0));
+                }
+                stride = Math.max(1, part.size() / SHRINKING);
+            }
+        }
+    }
+
+    private Merged attempt(List<InputRecord> records) {
+        Allowance allowance = Allowance.of(records.size(), references.size());
+        Tally tally = ledger.newTally();
+        List<Work> batch = new ArrayList<>(records.size());
+        for (InputRecord record : records) {
+            batch.add(input.read(record));
+        }
+        for (ReferenceStage reference : references) {
+            reference.merge(batch, allowance, tally);
+        }
+        List<Outcome> outcomes = new ArrayList<>(batch.size());
+        for (Work work : batch) {
+            outcomes.add(conclude(work, work.verdict == null ? map(work, allowance.bytes()) : List.of(), tally));
+        }
+        return new Merged(outcomes, tally);
+    }
+
+    /** Every message is made and checked before any is sent, since a rejected record writes to no output. */
+    private List<Message> map(Work work, Budget bytes) {
+        List<Message> messages = new ArrayList<>(outputs.size());
+        try {
+            for (Frame pair : work.frames) {
+                Frame frame = plan.shared() == 0 ? pair : pair.with(Plan.SHARED_SLOT, new Object[plan.shared()]);
+                for (OutputStage output : outputs) {
+                    Message message = output.message(work, frame);
+                    if (message != null) {
+                        bytes.spend(message.size());
+                        messages.add(message);
+                    }
+                }
+            }
+            work.end(messages.isEmpty() ? Verdict.FILTERED : Verdict.EMITTED);
+        } catch (Rejection rejection) {
+            work.reject(rejection);
+        }
+        return messages;
+    }
+
+    private Outcome conclude(Work work, List<Message> messages, Tally tally) {
+        tally.count(requireNonNull(work.verdict));
+        if (work.rejection != null) {
+            tally.count(work.rejection.reason());
+            return new Outcome(work.record, List.of(rejects.write(work.record, work.rejection)));
+        }
+        for (Message message : messages) {
+            tally.countWritten(message.destination());
+        }
+        return new Outcome(work.record, messages);
+    }
+
+    private Merged tooLarge(InputRecord record) {
+        Work work = new Work(record);
+        work.reject(new Rejection(
+                RejectReason.MULTIPLE,
+                "This record alone needs more than " + Allowance.MOST_ROWS + " reference rows or "
+                        + Allowance.MOST_MEGABYTES + " MB of output. Match on more keys."));
+        Tally tally = ledger.newTally();
+        return new Merged(List.of(conclude(work, List.of(), tally)), tally);
+    }
+}

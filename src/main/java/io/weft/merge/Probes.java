@@ -1,0 +1,57 @@
+package io.weft.merge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Maps;
+import com.google.common.primitives.ImmutableIntArray;
+import io.weft.reference.Budget;
+import io.weft.reference.GroupKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The keys that a batch asks of one reference: every asking in order, and each distinct key once. */
+final class Probes {
+    private static final int NO_KEY = -1;
+
+    private final Map<GroupKey, Integer> indexes;
+    private final List<GroupKey> distinct = new ArrayList<>();
+    private final ImmutableIntArray.Builder asking;
+    private int size;
+    private ImmutableIntArray asked = ImmutableIntArray.of();
+    private List<List<Object[]>> found = List.of();
+
+    Probes(int expected) {
+        indexes = Maps.newHashMapWithExpectedSize(expected);
+        asking = ImmutableIntArray.builder(expected);
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** @param key null if a part of it is null */
+    void ask(@Nullable GroupKey key) {
+        int index =
+                key == null ? NO_KEY : requireNonNullElse(indexes.putIfAbsent(key, distinct.size()), distinct.size());
+        if (index == distinct.size()) {
+            distinct.add(key);
+        }
+        asking.add(index);
+        size++;
+    }
+
+    void lookUp(Workers workers, Budget budget) {
+        asked = asking.build();
+        found = workers.lookUp(distinct, budget);
+    }
+
+    List<Object[]> rows(int probe) {
+        return asked.get(probe) == NO_KEY ? List.of() : found.get(asked.get(probe));
+    }
+
+    String describe(int probe) {
+        return asked.get(probe) == NO_KEY ? "a null key" : "the key " + distinct.get(asked.get(probe));
+    }
+}

@@ -1,0 +1,157 @@
+package io.weft.merge;
+
+import io.weft.metrics.RejectReason;
+import io.weft.metrics.Tally;
+import io.weft.metrics.Verdict;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.record.BadValueException;
+import io.weft.record.Frame;
+import io.weft.reference.Budget;
+import io.weft.reference.KeyEncoding;
+import io.weft.topology.ReferenceSpec;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Merges one reference into a batch. It walks the batch twice in the same order: once to ask for keys, and once, after
+ * a single round of lookups, to attach the rows.
+ */
+final class ReferenceStage {
+    private final ReferencePlan plan;
+    private final int index;
+    private final Workers workers;
+    private final KeyEncoding encoding;
+    private final RowMatcher matcher;
+    private final Frame empty;
+
+    ReferenceStage(Plan whole, int index, Workers workers) {
+        this.plan = whole.references().get(index);
+        this.index = index;
+        this.workers = workers;
+        this.encoding = new KeyEncoding(plan.padded());
+        this.matcher = new RowMatcher(plan);
+        this.empty = new Frame(whole.slots());
+    }
+
+    void merge(List<Work> batch, Allowance allowance, Tally tally) {
+        Probes probes = new Probes(batch.size());
+        int[] firstProbes = new int[batch.size()];
+        for (int i = 0; i < batch.size(); i++) {
+            firstProbes[i] = probes.size();
+            Work work = batch.get(i);
+            try {
+                for (Frame frame : work.frames) {
+                    ask(frame, 0, probes);
+                }
+            } catch (BadValueException failure) {
+                work.reject(new Rejection(RejectReason.EXPRESSION, plan.name() + ": match", failure));
+            }
+        }
+        probes.lookUp(workers, allowance.rows());
+        for (int i = 0; i < batch.size(); i++) {
+            if (batch.get(i).verdict == null) {
+                new Attachment(batch.get(i), probes, firstProbes[i], allowance.pairs(), tally).run();
+            }
+        }
+    }
+
+    private void ask(Frame frame, int depth, Probes probes) {
+        if (depth < plan.within().size()) {
+            frame.members(plan.within().get(depth)).forEach(member -> ask(member, depth + 1, probes));
+            return;
+        }
+        Object[] values = new Object[plan.keys().size()];
+        for (int part = 0; part < values.length; part++) {
+            values[part] = plan.keys().get(part).probe().evaluate(frame);
+        }
+        probes.ask(encoding.key(values));
+    }
+
+    /** The second walk, over one record. */
+    private final class Attachment {
+        private final Work work;
+        private final Probes probes;
+        private final Budget pairs;
+        private final Tally tally;
+        private int nextProbe;
+
+        Attachment(Work work, Probes probes, int firstProbe, Budget pairs, Tally tally) {
+            this.work = work;
+            this.probes = probes;
+            this.nextProbe = firstProbe;
+            this.pairs = pairs;
+            this.tally = tally;
+        }
+
+        void run() {
+            try {
+                List<Frame> merged = new ArrayList<>(work.frames.size());
+                for (Frame frame : work.frames) {
+                    descend(frame, frame, 0, merged);
+                }
+                work.frames = merged;
+                if (merged.isEmpty()) {
+                    work.end(Verdict.DROPPED);
+                }
+            } catch (BadValueException failure) {
+                work.reject(new Rejection(RejectReason.EXPRESSION, plan.name(), failure));
+            } catch (Rejection rejection) {
+                work.reject(rejection);
+            }
+        }
+
+        /**
+         * @param own the record's frame, or a member of one of its groups
+         * @param visible the same, with all that surrounds it
+         */
+        private void descend(Frame own, Frame visible, int depth, List<Frame> merged) {
+            if (depth == plan.within().size()) {
+                attach(own, visible, merged);
+                return;
+            }
+            int group = plan.within().get(depth);
+            List<Frame> members = new ArrayList<>();
+            for (Frame member : own.group(group)) {
+                descend(member, visible.enter(member), depth + 1, members);
+            }
+            merged.add(own.withGroup(group, members));
+        }
+
+        private void attach(Frame own, Frame visible, List<Frame> merged) {
+            int probe = nextProbe++;
+            List<Object[]> rows = matcher.select(probes.rows(probe), visible);
+            tally.countLookup(index, !rows.isEmpty());
+            if (rows.isEmpty()) {
+                miss(own, probe, merged);
+                return;
+            }
+            if (rows.size() > 1) {
+                pairs.spend(rows.size() - 1L);
+            }
+            ReferenceSpec.Multiple multiple = plan.spec().multiple();
+            if (multiple == ReferenceSpec.Multiple.ALL) {
+                merged.add(own.withGroup(
+                        plan.slot(),
+                        rows.stream().map(row -> empty.with(plan.slot(), row)).toList()));
+            } else if (multiple == ReferenceSpec.Multiple.REJECT && rows.size() > 1) {
+                throw new Rejection(
+                        RejectReason.MULTIPLE,
+                        plan.name() + ": " + rows.size() + " rows match " + probes.describe(probe));
+            } else {
+                for (Object[] row : rows) {
+                    merged.add(own.with(plan.slot(), row));
+                }
+            }
+        }
+
+        /** A delete goes on whatever {@code missing} says, or the row that it deletes would stay downstream. */
+        private void miss(Frame own, int probe, List<Frame> merged) {
+            if (plan.spec().missing() == ReferenceSpec.Missing.KEEP || work.delete) {
+                merged.add(own);
+            } else if (plan.spec().missing() == ReferenceSpec.Missing.REJECT) {
+                throw new Rejection(RejectReason.MISSING, plan.name() + ": no row matches " + probes.describe(probe));
+            }
+        }
+    }
+}

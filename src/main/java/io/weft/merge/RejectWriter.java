@@ -1,0 +1,82 @@
+package io.weft.merge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Utf8;
+import io.weft.plan.Plan;
+import io.weft.plan.Source;
+import java.time.Instant;
+import java.util.Arrays;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a reject as JSON, with the original record: as text if it is UTF-8, and else in Base64. */
+final class RejectWriter {
+    private static final int LONGEST_MESSAGE = 2000;
+
+    private final Source input;
+    private final int index;
+    private final Destination destination;
+
+    RejectWriter(Plan plan, Destination destination) {
+        this.input = plan.input().source();
+        this.index = plan.outputs().size();
+        this.destination = destination;
+    }
+
+    Message write(InputRecord record, Rejection rejection) {
+        ObjectNode reject = JsonNodeFactory.instance
+                .objectNode()
+                .put("reason", rejection.reason().toString())
+                .put("message", StringUtils.abbreviate(rejection.getMessage(), LONGEST_MESSAGE));
+        byte[] original = requireNonNullElse(record.value(), new byte[0]);
+        ObjectNode source = reject.putObject("source");
+        if (input instanceof Source.File file) {
+            ScratchRecord scratch = ScratchRecord.decode(original);
+            source.put("file", file.endpoint().path().toString()).put("line", scratch.line());
+            original = scratch.original();
+        } else {
+            source.put("topic", record.topic())
+                    .put("partition", record.partition())
+                    .put("offset", record.offset());
+        }
+        // The origin is the key: it is unique, so a compacted topic loses nothing.
+        byte[] key = source.toString().getBytes(UTF_8);
+        ObjectNode whole = reject.deepCopy();
+        if (input instanceof Source.Topic) {
+            describe(record, whole);
+        }
+        putBytes(whole, "record", original);
+        byte[] value = whole.toString().getBytes(UTF_8);
+        int room = destination.room() - key.length;
+        if (value.length > room) {
+            int kept = Math.max(0, Math.min(original.length, room / 2 - LONGEST_MESSAGE));
+            reject.put("truncated", true).put("recordBytes", original.length);
+            reject.put("recordBase64", Arrays.copyOf(original, kept));
+            value = reject.toString().getBytes(UTF_8);
+        }
+        return new Message(index, key, value);
+    }
+
+    private static void describe(InputRecord record, ObjectNode reject) {
+        reject.put("timestamp", Instant.ofEpochMilli(record.timestamp()).toString());
+        putBytes(reject, "key", record.key());
+        for (InputRecord.Header header : record.headers()) {
+            putBytes(
+                    reject.withArrayProperty("headers").addObject().put("name", header.name()),
+                    "value",
+                    header.value());
+        }
+    }
+
+    private static void putBytes(ObjectNode parent, String name, byte @Nullable [] bytes) {
+        if (bytes != null && Utf8.isWellFormed(bytes)) {
+            parent.put(name, new String(bytes, UTF_8));
+        } else if (bytes != null) {
+            parent.put(name + "Base64", bytes);
+        }
+    }
+}

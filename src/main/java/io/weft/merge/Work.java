@@ -1,0 +1,51 @@
+package io.weft.merge;
+
+import io.weft.expression.Expression;
+import io.weft.metrics.Verdict;
+import io.weft.record.BadValueException;
+import io.weft.record.Frame;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One input record on its way through a batch. */
+final class Work {
+    final InputRecord record;
+
+    /** One for each pair that {@code multiple: each} has made so far. None once the record has its verdict. */
+    List<Frame> frames = List.of();
+
+    /** Whether the record is a change event that deletes its row. */
+    boolean delete;
+
+    @Nullable
+    Verdict verdict;
+
+    @Nullable
+    Rejection rejection;
+
+    Work(InputRecord record) {
+        this.record = record;
+    }
+
+    void end(Verdict ending) {
+        verdict = ending;
+        frames = List.of();
+    }
+
+    void reject(Rejection why) {
+        end(Verdict.REJECTED);
+        rejection = why;
+    }
+
+    /** A delete often tells only the row's key. A condition that is null for lack of the rest must not hold it back. */
+    boolean passes(@Nullable Expression condition, Frame frame) {
+        if (condition == null) {
+            return true;
+        }
+        try {
+            return delete ? !Boolean.FALSE.equals(condition.evaluate(frame)) : condition.holds(frame);
+        } catch (BadValueException failure) {
+            throw failure.within("where");
+        }
+    }
+}

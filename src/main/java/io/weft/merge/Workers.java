@@ -1,0 +1,53 @@
+package io.weft.merge;
+
+import com.google.common.collect.Lists;
+import io.weft.failure.Futures;
+import io.weft.metrics.ReferenceMeter;
+import io.weft.reference.Budget;
+import io.weft.reference.GroupKey;
+import io.weft.reference.Reference;
+import io.weft.topology.ReferenceSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+
+/**
+ * The pool of one reference, shared by all tasks of the process. It looks keys up in groups of {@code workerSize}, at
+ * most {@code maxWorkers} at once. No two references share threads, so a slow one cannot starve another.
+ */
+public final class Workers implements AutoCloseable {
+    private final Reference reference;
+    private final ReferenceMeter meter;
+    private final int workerSize;
+    private final ExecutorService pool;
+
+    public Workers(ReferenceSpec spec, Reference reference, ReferenceMeter meter) {
+        this.reference = reference;
+        this.meter = meter;
+        this.workerSize = spec.workerSize();
+        this.pool = Futures.pool("lookup-" + spec.name(), spec.maxWorkers());
+    }
+
+    List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
+        List<Future<List<List<Object[]>>>> groups = new ArrayList<>();
+        try {
+            for (List<GroupKey> group : Lists.partition(keys, workerSize)) {
+                groups.add(pool.submit(() -> {
+                    meter.countQuery();
+                    return reference.lookUp(group, budget);
+                }));
+            }
+            List<List<Object[]>> rows = new ArrayList<>(keys.size());
+            groups.forEach(group -> rows.addAll(Futures.join(group)));
+            return rows;
+        } finally {
+            groups.forEach(group -> group.cancel(true));
+        }
+    }
+
+    @Override
+    public void close() {
+        pool.shutdownNow();
+    }
+}

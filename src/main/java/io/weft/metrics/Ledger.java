@@ -1,0 +1,65 @@
+package io.weft.metrics;
+
+import io.weft.topology.OutputSpec;
+import io.weft.topology.ReferenceSpec;
+import io.weft.topology.Topology;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/** The committed counts of this process. */
+public final class Ledger {
+    private final List<String> references;
+    private final List<String> outputs;
+    private final List<ReferenceMeter> meters;
+    private final Tally total;
+
+    private Ledger(List<String> references, List<String> outputs) {
+        this.references = references;
+        this.outputs = outputs;
+        this.meters = references.stream().map(unused -> new ReferenceMeter()).toList();
+        this.total = newTally();
+    }
+
+    public static Ledger of(Topology topology) {
+        return new Ledger(
+                topology.references().stream().map(ReferenceSpec::name).toList(),
+                topology.outputs().stream().map(OutputSpec::name).toList());
+    }
+
+    public Tally newTally() {
+        return new Tally(references.size(), outputs.size());
+    }
+
+    public ReferenceMeter reference(int index) {
+        return meters.get(index);
+    }
+
+    public synchronized void commit(Tally tally) {
+        total.add(tally);
+    }
+
+    public synchronized Summary summary() {
+        Map<String, Summary.Reference> lookups = new LinkedHashMap<>();
+        for (int i = 0; i < references.size(); i++) {
+            ReferenceMeter meter = meters.get(i);
+            lookups.put(
+                    references.get(i),
+                    new Summary.Reference(total.matched[i], total.missed[i], meter.queries(), meter.unreadable()));
+        }
+        Map<String, Summary.Output> written = new LinkedHashMap<>();
+        for (int i = 0; i < outputs.size(); i++) {
+            written.put(outputs.get(i), new Summary.Output(total.written[i]));
+        }
+        return new Summary(
+                LongStream.of(total.verdicts).sum(),
+                total.of(Verdict.EMITTED),
+                total.of(Verdict.FILTERED),
+                total.of(Verdict.DROPPED),
+                total.of(Verdict.REJECTED),
+                0,
+                lookups,
+                written);
+    }
+}

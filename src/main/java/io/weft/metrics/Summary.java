@@ -1,0 +1,22 @@
+package io.weft.metrics;
+
+import java.util.Map;
+
+/** A run's account of its input records: {@code read} is the sum of the five that follow. Its JSON is the summary file. */
+public record Summary(
+        long read,
+        long emitted,
+        long filtered,
+        long dropped,
+        long rejected,
+        long waiting,
+        Map<String, Reference> references,
+        Map<String, Output> outputs) {
+    /**
+     * @param queries the groups of keys that were looked up
+     * @param unreadable the rows of its topic that could not be read
+     */
+    public record Reference(long matched, long missed, long queries, long unreadable) {}
+
+    public record Output(long written) {}
+}
