@@ -1,0 +1,71 @@
+package io.weft.drain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.failure.FileFailures;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+
+/** A file that appears whole or not at all: it is written beside its place, and then renamed into it. */
+public final class PendingFile implements Closeable {
+    private final Path target;
+    private final Path draft;
+    private final FileChannel channel;
+    private final OutputStream stream;
+
+    public PendingFile(Path path) throws IOException {
+        // Renaming over a link would replace the link and leave the file behind it stale.
+        this.target = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
+        if (Files.exists(target) && !Files.isRegularFile(target)) {
+            throw new IOException("it is not an ordinary file");
+        }
+        Path folder = Files.createDirectories(requireNonNull(target.getParent()));
+        this.draft = folder.resolve(".weft-" + UUID.randomUUID() + ".tmp");
+        this.channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        this.stream = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
+        if (Files.exists(target) && Files.getFileStore(target).supportsFileAttributeView("posix")) {
+            Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
+        }
+    }
+
+    /** Fails now, and not after the whole run, if the file could not be written. */
+    public static void checkWritable(Path path) {
+        try {
+            new PendingFile(path).close();
+        } catch (IOException failure) {
+            throw FileFailures.cannot("write " + path, failure);
+        }
+    }
+
+    /** Closing it does nothing. */
+    public OutputStream stream() {
+        return CloseShieldOutputStream.wrap(stream);
+    }
+
+    /** Makes the content durable. After this, publishing can hardly fail. */
+    public void seal() throws IOException {
+        stream.flush();
+        channel.force(false);
+    }
+
+    public void publish() throws IOException {
+        seal();
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+        Files.deleteIfExists(draft);
+    }
+}

@@ -1,0 +1,2 @@
+/** The HTTP side of a run. */
+package io.weft.http;

@@ -1,0 +1,65 @@
+package io.weft.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.weft.failure.RunFailedException;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.GroupNotEmptyException;
+
+/** What a Kafka Streams application id owns on the cluster: a consumer group, and topics named {@code ID.weft.ROLE}. */
+public record Application(Cluster cluster, String id) {
+    /** How long a killed instance stays in its group. */
+    public static final Duration SESSION_TIMEOUT = Duration.ofSeconds(10);
+
+    /** A role has no dot, so no topic of one application can pass for another's. */
+    private static final String ROLE = "[A-Za-z0-9_-]+";
+
+    /** @param role any text; it is made fit for a topic's name */
+    public static String topic(String id, String role) {
+        String plain = role.replaceAll("[^A-Za-z0-9-]", "-");
+        boolean exact = plain.equals(role) && role.length() <= 60;
+        return id + ".weft."
+                + (exact
+                        ? role
+                        : StringUtils.left(plain, 50) + "-"
+                                + Hashing.murmur3_32_fixed().hashString(role, UTF_8));
+    }
+
+    public String topic(String role) {
+        return topic(id, role);
+    }
+
+    /** Deletes the group's offsets and the application's own topics. */
+    public void forget() {
+        long deadline = System.nanoTime() + SESSION_TIMEOUT.multipliedBy(2).toNanos();
+        while (!deleteGroup()) {
+            if (System.nanoTime() > deadline) {
+                throw new RunFailedException(
+                        "'" + id + "' is still running somewhere. Stop every instance of it, and try again.");
+            }
+            cluster.patience().rest(250);
+        }
+        Topics topics = new Topics(cluster);
+        Pattern own = Pattern.compile(Pattern.quote(id) + "\\.weft\\." + ROLE);
+        topics.delete(topics.names().stream().filter(own.asMatchPredicate()).toList());
+    }
+
+    private boolean deleteGroup() {
+        try {
+            cluster.callUnless(
+                    GroupIdNotFoundException.class,
+                    admin -> admin.deleteConsumerGroups(List.of(id)).all());
+            return true;
+        } catch (RunFailedException refused) {
+            if (refused.getCause() instanceof GroupNotEmptyException) {
+                return false;
+            }
+            throw refused;
+        }
+    }
+}

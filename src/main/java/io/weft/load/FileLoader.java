@@ -1,0 +1,108 @@
+package io.weft.load;
+
+import io.weft.failure.FileFailures;
+import io.weft.failure.Patience;
+import io.weft.failure.RunFailedException;
+import io.weft.format.FileSettings;
+import io.weft.format.RowReader;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.progress.Step;
+import io.weft.record.BadValueException;
+import io.weft.store.BulkLoad;
+import io.weft.store.Checkpoint;
+import io.weft.store.RowFeed;
+import io.weft.store.RowStore;
+import io.weft.store.StoreUpdate;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** Loads a reference file into its store, or finds that the store already has this very content. */
+final class FileLoader {
+    private static final int REPORT_EVERY = 4096;
+
+    private FileLoader() {}
+
+    static RowStore load(ReferencePlan reference, Source.File source, LoadContext context) {
+        StorePlan plan = new StorePlan(reference);
+        FileSettings settings = source.endpoint().settings();
+        Path folder = context.folder()
+                .resolve(plan.folderName(
+                        settings.format() + " " + settings.encoding() + " " + settings.table(),
+                        Stream.concat(
+                                Stream.of(settings.path()),
+                                Stream.ofNullable(settings.declaration().schema()))));
+        plan.removeOthers(folder);
+        return RowStore.open(folder, plan.layout(), context.memory()).orElseGet(() -> {
+            try (Step step = context.progress().begin("Loading " + reference.name());
+                    BulkLoad load = new BulkLoad(folder, plan.layout(), context.memory());
+                    RowReader reader = source.rows().open(reference.projection())) {
+                RowStore store = fill(load, new Rows(reader, settings.path(), step, context.patience()), context);
+                step.complete();
+                return store;
+            } catch (IOException failure) {
+                throw FileFailures.cannot("load " + settings.path() + " into " + folder, failure);
+            }
+        });
+    }
+
+    private static RowStore fill(BulkLoad load, Rows rows, LoadContext context) throws IOException {
+        RowFeed feed = load.newFeed();
+        boolean more = true;
+        while (more && !load.isFull()) {
+            more = rows.feed(feed);
+        }
+        RowStore store = load.finish(context.threads(), context.patience());
+        try {
+            do {
+                try (StoreUpdate update = store.update()) {
+                    more = more && rows.feed(update.feed());
+                    // Only a whole file gets a checkpoint, so a store that is cut short counts as absent.
+                    update.commit(more ? null : Checkpoint.NONE);
+                }
+            } while (more);
+            return store;
+        } catch (IOException | RuntimeException failure) {
+            store.close();
+            throw failure;
+        }
+    }
+
+    private static final class Rows {
+        private final RowReader reader;
+        private final Path path;
+        private final Step step;
+        private final Patience patience;
+        private long number;
+
+        Rows(RowReader reader, Path path, Step step, Patience patience) {
+            this.reader = reader;
+            this.path = path;
+            this.step = step;
+            this.patience = patience;
+        }
+
+        /** Feeds some more rows, and tells whether any may be left. */
+        boolean feed(RowFeed feed) throws IOException {
+            patience.proceed();
+            int count = 0;
+            for (; count < REPORT_EVERY && reader.next(); count++) {
+                feed.put(null, values(), 0, number++, 0);
+            }
+            step.advance(count, reader.progress());
+            return count == REPORT_EVERY;
+        }
+
+        private Object[] values() {
+            try {
+                return reader.values();
+            } catch (BadValueException unreadable) {
+                throw new RunFailedException(
+                        path + ":" + reader.line() + ": " + unreadable.getMessage()
+                                + "\nWithout this row, records could miss their match. Mend it, and run again.",
+                        unreadable);
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.weft.load;
+
+import com.google.common.io.Closer;
+import io.weft.kafka.Cluster;
+import io.weft.kafka.Topics;
+import io.weft.merge.Workers;
+import io.weft.metrics.Ledger;
+import io.weft.metrics.ReferenceMeter;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.reference.Reference;
+import io.weft.store.RowStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The references of a running topology: loaded, followed, and each with its pool of workers. */
+public final class References implements Closeable {
+    private final Closer closer = Closer.create();
+    private final List<Workers> workers = new ArrayList<>();
+    private final List<Follower> followers = new ArrayList<>();
+    private final Cluster cluster;
+    private final LoadContext context;
+
+    public References(Cluster cluster, LoadContext context) {
+        this.cluster = cluster;
+        this.context = context;
+    }
+
+    /** Returns once every store has caught up. They load one after the other, since each takes all the threads. */
+    public void load(Plan plan, Ledger ledger) {
+        List<String> prefixes = plan.references().stream()
+                .map(reference -> new StorePlan(reference).prefix())
+                .toList();
+        StoreFolders.removeIf(context.folder(), name -> prefixes.stream().noneMatch(name::startsWith));
+        for (ReferencePlan reference : plan.references()) {
+            ReferenceMeter meter = ledger.reference(workers.size());
+            Workers pool = new Workers(reference.spec(), open(reference, meter), meter);
+            closer.register(pool::close);
+            workers.add(pool);
+        }
+    }
+
+    private Reference open(ReferencePlan reference, ReferenceMeter meter) {
+        if (reference.source() instanceof Source.File file) {
+            RowStore store = FileLoader.load(reference, file, context);
+            closer.register(store::close);
+            return store;
+        }
+        Source.Topic source = (Source.Topic) reference.source();
+        TopicReference replica = new TopicReference(reference, source, cluster, context, meter);
+        closer.register(replica::close);
+        Follower follower = new Follower(
+                cluster,
+                new Topics(cluster).require(source.name(), "the reference '" + reference.name() + "'"),
+                replica);
+        closer.register(follower::close);
+        followers.add(follower);
+        follower.start();
+        new Fence(cluster, List.of(follower)).pass();
+        return replica;
+    }
+
+    public List<Workers> workers() {
+        return List.copyOf(workers);
+    }
+
+    public Fence fence() {
+        return new Fence(cluster, List.copyOf(followers));
+    }
+
+    public void throwIfFailed() {
+        followers.forEach(Follower::throwIfFailed);
+    }
+
+    @Override
+    public void close() throws IOException {
+        closer.close();
+    }
+}

@@ -1,0 +1,28 @@
+package io.weft.run;
+
+import io.weft.kafka.Application;
+import io.weft.kafka.TopicInfo;
+import io.weft.stream.StartOffsets;
+import java.io.Closeable;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The input as Kafka Streams reads it: the user's topic, or one that stands in for a file. */
+sealed interface Feed extends StartOffsets, Closeable permits TopicFeed, ScratchFeed {
+    Application application();
+
+    TopicInfo topic();
+
+    /** Whether earlier runs have read records that this one will not. */
+    boolean isResumed();
+
+    /** The group's offsets at which a bounded run is done. */
+    Map<Integer, Long> goal();
+
+    /** About how many records lie before the goal. */
+    long backlog();
+
+    /** The name that a restart has again, if a restart carries on. */
+    @Nullable
+    String instanceId();
+}

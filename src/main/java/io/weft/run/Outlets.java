@@ -1,0 +1,122 @@
+package io.weft.run;
+
+import io.weft.drain.FileDrains;
+import io.weft.drain.PendingFile;
+import io.weft.failure.MistakeException;
+import io.weft.failure.Position;
+import io.weft.kafka.Offsets;
+import io.weft.kafka.TopicInfo;
+import io.weft.kafka.TopicPolicy;
+import io.weft.kafka.Topics;
+import io.weft.merge.Destination;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Target;
+import io.weft.progress.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
+
+/** Where a run's messages go: a topic for each output and for the rejects, and the files behind some of them. */
+final class Outlets {
+    private final Plan plan;
+    private final Feed feed;
+    private final Topics topics;
+    private final @Nullable Path rejectsFile;
+    private final List<TopicInfo> opened = new ArrayList<>();
+
+    Outlets(Plan plan, Feed feed, Site site) {
+        this.plan = plan;
+        this.feed = feed;
+        this.topics = new Topics(feed.application().cluster());
+        this.rejectsFile = RejectsPlace.file(plan.topology(), site).orElse(null);
+    }
+
+    /** Creates what is absent, and returns a destination for each output and then the rejects'. */
+    List<Destination> open() {
+        for (OutputPlan output : plan.outputs()) {
+            if (output.target() instanceof Target.File file) {
+                checkReplaceable(file.path());
+            }
+        }
+        Optional.ofNullable(rejectsFile)
+                .filter(unused -> plan.topology().rejects().file() != null)
+                .ifPresent(PendingFile::checkWritable);
+        for (OutputPlan output : plan.outputs()) {
+            opened.add(
+                    output.target() instanceof Target.Topic topic
+                            ? openTopic(topic)
+                            : openOwn(OwnTopics.output(output)));
+        }
+        opened.add(
+                rejectsFile == null
+                        ? topics.ensure(RejectsPlace.topic(plan.topology()), 1, Topics.KEPT)
+                        : openOwn(OwnTopics.REJECTS));
+        return opened.stream()
+                .map(topic -> {
+                    TopicPolicy policy = topics.policy(topic.name());
+                    return new Destination(
+                            topic.name(),
+                            Math.min(policy.largestMessage(), topics.cluster().largestRequest()),
+                            policy.compacted());
+                })
+                .toList();
+    }
+
+    private void checkReplaceable(Path file) {
+        if (feed.isResumed() && Files.exists(file)) {
+            throw new MistakeException(
+                    Position.of(file.toString()),
+                    "This run carries on where the last one ended, so it would replace the"
+                            + " file with only the new records. Add --from-beginning to write them all, or move the file away.");
+        }
+        PendingFile.checkWritable(file);
+    }
+
+    /** Outputs keep their input's timestamps, so a new topic keeps records for as long as the input does. */
+    private TopicInfo openTopic(Target.Topic topic) {
+        topic.values().prepare();
+        Optional.ofNullable(topic.key()).ifPresent(key -> key.encoder().prepare());
+        if (feed instanceof ScratchFeed) {
+            return topics.ensure(topic.name(), null, Map.of());
+        }
+        TopicPolicy input = topics.policy(feed.topic().name());
+        return topics.ensure(
+                topic.name(),
+                feed.topic().partitionCount(),
+                Map.of(
+                        TopicConfig.RETENTION_MS_CONFIG,
+                        String.valueOf(input.expires() ? input.retentionMillis() : -1)));
+    }
+
+    private TopicInfo openOwn(String role) {
+        return topics.ensure(feed.application().topic(role), 1, Topics.KEPT);
+    }
+
+    /** @param succeeded false writes the rejects alone, and leaves the outputs' files as they were */
+    void writeFiles(boolean succeeded, long rejected, Progress progress) throws IOException {
+        boolean ownsRejects = rejected > 0 || feed.isResumed();
+        try (FileDrains drains = new FileDrains(progress)) {
+            for (int i = 0; succeeded && i < plan.outputs().size(); i++) {
+                if (plan.outputs().get(i).target() instanceof Target.File file) {
+                    drains.writeOutput(plan.outputs().get(i), file, new Offsets(topics.cluster(), opened.get(i)));
+                }
+            }
+            if (rejectsFile != null && ownsRejects) {
+                drains.writeRejects(
+                        rejectsFile, new Offsets(topics.cluster(), opened.get(opened.size() - 1)), feed.isResumed());
+            }
+            drains.publish();
+        }
+        if (rejectsFile != null && !ownsRejects) {
+            // Every record was read again, so the old rejects no longer stand.
+            Files.deleteIfExists(rejectsFile);
+        }
+    }
+}

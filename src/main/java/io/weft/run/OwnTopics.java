@@ -1,0 +1,38 @@
+package io.weft.run;
+
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Source;
+import io.weft.plan.Target;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The roles of the topics that an application keeps for itself. {@link Application#topic} makes names of them. */
+public final class OwnTopics {
+    static final String INPUT = "input";
+    static final String REJECTS = "rejects";
+
+    private OwnTopics() {}
+
+    static String output(OutputPlan output) {
+        return "output-" + output.name();
+    }
+
+    /** @param topicId tells the input topic from an earlier one of the same name */
+    static String started(String topicId) {
+        return "started-" + topicId;
+    }
+
+    /** The roles that this plan has on any cluster. */
+    public static List<String> roles(Plan plan) {
+        List<String> roles =
+                new ArrayList<>(List.of(plan.input().source() instanceof Source.Topic ? started("ID") : INPUT));
+        plan.outputs().stream()
+                .filter(output -> !(output.target() instanceof Target.Topic))
+                .forEach(output -> roles.add(output(output)));
+        if (plan.topology().rejects().file() != null) {
+            roles.add(REJECTS);
+        }
+        return roles;
+    }
+}

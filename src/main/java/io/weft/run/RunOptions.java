@@ -1,0 +1,47 @@
+package io.weft.run;
+
+import com.google.common.net.HostAndPort;
+import io.weft.failure.Position;
+import io.weft.failure.Problems;
+import io.weft.topology.Endpoint;
+import io.weft.topology.Topology;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** @param http null for the default: on for a continuous run, off for a bounded one */
+public record RunOptions(
+        Site site,
+        boolean untilEnd,
+        boolean fromBeginning,
+        @Nullable HostAndPort http) {
+    private static final HostAndPort DEFAULT_HTTP = HostAndPort.fromParts("127.0.0.1", 8080);
+
+    public boolean isBounded(Topology topology) {
+        return untilEnd || !(topology.input().source() instanceof Endpoint.Topic);
+    }
+
+    Optional<HostAndPort> httpAddress(Topology topology) {
+        return Optional.ofNullable(http == null && !isBounded(topology) ? DEFAULT_HTTP : http);
+    }
+
+    /** Notes what this kind of run cannot do with the topology. */
+    public void check(Topology topology, Problems problems) {
+        Position whole = Position.of(topology.file().toString());
+        if (site.isEmbedded()) {
+            topology.endpoints()
+                    .filter(Endpoint.Topic.class::isInstance)
+                    .findFirst()
+                    .ifPresent(topic -> problems.add(topic.position(), Site.noBroker(((Endpoint.Topic) topic).name())));
+            Optional.ofNullable(topology.rejects().topic())
+                    .ifPresent(topic -> problems.add(whole, Site.noBroker(topic)));
+        }
+        if (!isBounded(topology)) {
+            String needsEnd = " needs a run that ends. Add --until-end, or write to a topic.";
+            topology.outputs().stream()
+                    .filter(output -> output.target() instanceof Endpoint.File)
+                    .forEach(output -> problems.add(output.target().position(), "The " + output.target() + needsEnd));
+            Optional.ofNullable(topology.rejects().file())
+                    .ifPresent(file -> problems.add(whole, "The rejects file " + file + needsEnd));
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package io.weft.run;
+
+import io.weft.kafka.ClusterSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a command works.
+ *
+ * @param cluster null for the embedded broker
+ */
+public record Site(@Nullable ClusterSettings cluster, StateDirectory state) {
+    public boolean isEmbedded() {
+        return cluster == null;
+    }
+
+    /** What users put on a topic of the embedded broker, nothing else could reach. */
+    public static String noBroker(String topic) {
+        return "The topic '" + topic
+                + "' needs a Kafka cluster. Give its address with --bootstrap-server ('weft broker' starts a"
+                + " local one), or put a file in the topic's place with --file NAME=PATH.";
+    }
+}

@@ -1,0 +1,33 @@
+package io.weft.stream;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** A stream thread's producer, which never commits the offset of a record whose messages are not in the transaction. */
+final class GuardedProducer extends KafkaProducer<byte[], byte[]> {
+    GuardedProducer(Map<String, Object> configuration) {
+        super(configuration, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    @Override
+    public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+        Map<TopicPartition, OffsetAndMetadata> finished = new HashMap<>(offsets);
+        OpenTask.ON_THIS_THREAD
+                .get()
+                .forEach((partition, task) -> task.firstUnfinished()
+                        .ifPresent(first -> finished.computeIfPresent(
+                                partition, (unused, taken) -> new OffsetAndMetadata(first, taken.metadata()))));
+        super.sendOffsetsToTransaction(finished, group);
+    }
+
+    @Override
+    public void commitTransaction() {
+        super.commitTransaction();
+        OpenTask.ON_THIS_THREAD.get().values().forEach(OpenTask::committed);
+    }
+}

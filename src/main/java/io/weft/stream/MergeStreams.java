@@ -1,0 +1,82 @@
+package io.weft.stream;
+
+import com.google.common.base.Throwables;
+import io.weft.failure.MistakeException;
+import io.weft.failure.Position;
+import io.weft.failure.RunFailedException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running Kafka Streams application, whose failures come back to the thread that started it. */
+public final class MergeStreams implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(MergeStreams.class);
+    private static final Duration CLOSING = Duration.ofSeconds(20);
+
+    private final KafkaStreams streams;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private volatile boolean hasRun;
+
+    public MergeStreams(Engine engine, StreamsSettings settings, StartOffsets startOffsets) {
+        try {
+            streams = new KafkaStreams(
+                    MergeTopology.of(engine),
+                    settings.properties(engine.destinations()),
+                    new GuardedClients(startOffsets));
+        } catch (ConfigException wrong) {
+            throw new MistakeException(Position.of("kafka"), String.valueOf(wrong.getMessage()));
+        }
+    }
+
+    public void start() {
+        streams.setUncaughtExceptionHandler(this::onFailure);
+        streams.setStateListener((state, before) -> hasRun = hasRun || state == KafkaStreams.State.RUNNING);
+        streams.start();
+    }
+
+    /** Whether it has had its first assignment and is still at work. A later rebalance does not count against it. */
+    public boolean isRunning() {
+        return hasRun && streams.state().isRunningOrRebalancing();
+    }
+
+    public void throwIfFailed() {
+        Throwable thrown = failure.get();
+        if (thrown == null) {
+            return;
+        }
+        for (Throwable cause : Throwables.getCausalChain(thrown)) {
+            if (!(cause instanceof KafkaException) && !(cause instanceof ExecutionException)) {
+                Throwables.throwIfUnchecked(cause);
+            }
+        }
+        throw new RunFailedException(
+                "Kafka Streams stopped: " + Throwables.getRootCause(thrown).getMessage(), thrown);
+    }
+
+    private StreamThreadExceptionResponse onFailure(Throwable thrown) {
+        if (thrown instanceof KafkaException
+                && Throwables.getRootCause(thrown) instanceof RetriableException outage
+                && Throwables.getCausalChain(thrown).stream().allMatch(KafkaException.class::isInstance)) {
+            LOG.warn("A stream thread starts again after: {}", outage.getMessage());
+            return StreamThreadExceptionResponse.REPLACE_THREAD;
+        }
+        failure.compareAndSet(null, thrown);
+        return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+    }
+
+    /** Commits what is finished, and leaves the group, so that the other instances take over at once. */
+    @Override
+    public void close() {
+        streams.close(CloseOptions.timeout(CLOSING)
+                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    }
+}

@@ -1,0 +1,84 @@
+package io.weft.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.AutoOffsetReset;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.TimestampExtractor;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/** The Kafka Streams topology: one source, one processor, and a sink for each destination. All of it is bytes. */
+public final class MergeTopology {
+    private static final String SOURCE = "input";
+    private static final String MERGE = "merge";
+
+    /** Kafka Streams would stop at a record with no timestamp, or skip it. */
+    private static final TimestampExtractor ANY_TIME =
+            (record, partitionTime) -> record.timestamp() < 0 ? System.currentTimeMillis() : record.timestamp();
+
+    private MergeTopology() {}
+
+    public static Topology of(Engine engine) {
+        Topology topology = new Topology()
+                .addSource(
+                        (AutoOffsetReset) null,
+                        SOURCE,
+                        ANY_TIME,
+                        new ByteArrayDeserializer(),
+                        new ByteArrayDeserializer(),
+                        engine.inputTopic())
+                .addProcessor(MERGE, () -> new MergeProcessor(engine), SOURCE);
+        for (int i = 0; i < engine.destinations().size(); i++) {
+            topology.addSink(
+                    sink(i),
+                    engine.destinations().get(i).topic(),
+                    new ByteArraySerializer(),
+                    new ByteArraySerializer(),
+                    MERGE);
+        }
+        return topology;
+    }
+
+    static String sink(int destination) {
+        return "destination-" + destination;
+    }
+
+    /** A task that is revived after a failure gets this same object again, so all state is in a new {@link MergeTask}. */
+    private static final class MergeProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+        private final Engine engine;
+        private @Nullable MergeTask task;
+
+        MergeProcessor(Engine engine) {
+            this.engine = engine;
+        }
+
+        @Override
+        public void init(ProcessorContext<byte[], byte[]> context) {
+            close();
+            TopicPartition partition =
+                    new TopicPartition(engine.inputTopic(), context.taskId().partition());
+            task = new MergeTask(engine, context, partition);
+            OpenTask.ON_THIS_THREAD.get().put(partition, task);
+        }
+
+        @Override
+        public void process(Record<byte[], byte[]> record) {
+            requireNonNull(task).take(record);
+        }
+
+        @Override
+        public void close() {
+            if (task != null) {
+                OpenTask.ON_THIS_THREAD.get().values().remove(task);
+                task.close();
+                task = null;
+            }
+        }
+    }
+}
