@@ -1,0 +1,98 @@
+package io.weft.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.failure.MistakeException;
+import io.weft.failure.Position;
+import io.weft.failure.RunFailedException;
+import io.weft.format.infer.SchemaInference;
+import io.weft.kafka.Offsets;
+import io.weft.kafka.RangeReader;
+import io.weft.kafka.Topics;
+import io.weft.plan.FormatCatalog;
+import io.weft.run.Connection;
+import io.weft.run.Site;
+import io.weft.topology.LooseFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "infer",
+        description = "Prints an Avro schema (.avsc) that fits a file, or the JSON messages of a topic.")
+final class InferCommand extends Subcommand {
+    private static final long MOST_SAMPLE_BYTES = 64 << 20;
+
+    @ArgGroup(multiplicity = "1")
+    private Sample sample;
+
+    @Option(
+            names = "--set",
+            paramLabel = "KEY=VALUE",
+            description = "A setting of the file, as in nulls=[NA] or encoding=windows-1252.")
+    private List<String> assignments = new ArrayList<>();
+
+    @Option(
+            names = "--limit",
+            paramLabel = "N",
+            description = "The most messages to read of a topic. Default: ${DEFAULT-VALUE}")
+    private int limit = 10_000;
+
+    @Mixin
+    private SiteOptions siteOptions;
+
+    private static final class Sample {
+        @Parameters(paramLabel = "FILE", description = "Sample records.")
+        private @Nullable Path file;
+
+        @Option(names = "--topic", paramLabel = "TOPIC", description = "A topic with sample records.")
+        private @Nullable String topic;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        session().out().println(sample.file != null ? ofFile(sample.file) : ofTopic(requireNonNull(sample.topic)));
+        return ExitCode.DONE;
+    }
+
+    private String ofFile(Path file) throws IOException {
+        String name = StringUtils.substringBefore(String.valueOf(file.getFileName()), '.');
+        return SchemaInference.ofFile(name, FormatCatalog.open(LooseFile.settings(file, assignments)));
+    }
+
+    private String ofTopic(String name) throws IOException {
+        Site site = siteOptions.site(session(), Map.of());
+        if (site.isEmbedded()) {
+            throw new MistakeException(
+                    Position.of("--topic"), "Give the address of the topic's cluster with --bootstrap-server.");
+        }
+        List<byte[]> values = new ArrayList<>();
+        AtomicLong bytes = new AtomicLong();
+        try (Connection connection = Connection.open(site, patience(), false);
+                RangeReader reader = new RangeReader(connection.cluster(), name)) {
+            Offsets offsets =
+                    new Offsets(connection.cluster(), new Topics(connection.cluster()).require(name, "this command"));
+            reader.readWhile(offsets.starts(), offsets.stableEnds(), record -> {
+                if (record.value() != null) {
+                    values.add(record.value());
+                    bytes.addAndGet(record.value().length);
+                }
+                return values.size() < limit && bytes.get() < MOST_SAMPLE_BYTES;
+            });
+        }
+        if (values.isEmpty()) {
+            throw new RunFailedException("The topic '" + name + "' has no records to learn from.");
+        }
+        return SchemaInference.ofJsonMessages(name, values);
+    }
+}

@@ -1,0 +1,77 @@
+package io.weft.cli;
+
+import io.weft.failure.MistakeException;
+import io.weft.failure.Patience;
+import io.weft.failure.Position;
+import io.weft.failure.Suggestions;
+import io.weft.plan.FormatCatalog;
+import io.weft.progress.Progress;
+import io.weft.run.Connection;
+import io.weft.run.Site;
+import io.weft.run.TopicFiller;
+import io.weft.topology.Endpoint;
+import io.weft.topology.Topology;
+import io.weft.yaml.Node;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "load", description = "Publishes a file to a pipe's topic, in the pipe's format and keyed by its id.")
+final class LoadCommand extends Subcommand {
+    @Mixin
+    private TopologyOptions topologyOptions;
+
+    @Parameters(index = "1", paramLabel = "PIPE", description = "The input's name, or a reference's.")
+    private String pipe;
+
+    @Parameters(index = "2", paramLabel = "FILE", description = "The records.")
+    private Path file;
+
+    @Mixin
+    private SiteOptions siteOptions;
+
+    @Override
+    public Integer call() throws IOException {
+        Topology topology = topologyOptions.readAlone(session(), UnaryOperator.identity());
+        Endpoint endpoint = endpoint(topology);
+        if (!(endpoint instanceof Endpoint.Topic topic)) {
+            throw new MistakeException(
+                    endpoint.position(),
+                    "'" + pipe + "' reads the " + endpoint + ", not a topic, so there is nothing to load.");
+        }
+        Site site = siteOptions.site(session(), topology.kafka());
+        if (site.isEmbedded()) {
+            throw new MistakeException(topic.position(), Site.noBroker(topic.name()));
+        }
+        // The file is read exactly as --file would read it in the pipe's place.
+        Endpoint.File records = (Endpoint.File)
+                endpoint(topologyOptions.readAlone(session(), overrides -> overrides.withFile(pipe, file)));
+        List<Node.Scalar> id = topology.references().stream()
+                .filter(reference -> reference.name().equals(pipe))
+                .flatMap(reference -> reference.id().stream())
+                .toList();
+        Patience patience = patience();
+        TopicFiller filler = new TopicFiller(new FormatCatalog(topology.registry(), patience), topic, id, records);
+        try (Connection connection = Connection.open(site, patience, false);
+                Progress progress = session().newProgress()) {
+            long count = filler.fill(connection.cluster(), progress);
+            session().out().printf(Locale.ROOT, "Published %,d records to the %s.%n", count, topic);
+        }
+        return ExitCode.DONE;
+    }
+
+    private Endpoint endpoint(Topology topology) {
+        Map<String, Endpoint> pipes = topology.pipes();
+        return Optional.ofNullable(pipes.get(pipe))
+                .orElseThrow(() -> new MistakeException(
+                        Position.of(topology.file().toString()),
+                        "There is no pipe '" + pipe + "'. " + Suggestions.hint(pipe, pipes.keySet())));
+    }
+}

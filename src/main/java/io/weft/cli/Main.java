@@ -1,0 +1,41 @@
+package io.weft.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.failure.Futures;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** The process: its output streams, its signals and its exit code. */
+public final class Main {
+    private static final Duration LONGEST_STOP = Duration.ofSeconds(28);
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Session session = new Session(
+                new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
+                new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
+                System::getenv,
+                Boolean.getBoolean("weft.terminal"));
+        CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+        // On SIGTERM or Ctrl-C the JVM would exit with the signal's code. Halting is the way to give the command's own.
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(
+                        () -> {
+                            if (!exitCode.isDone()) {
+                                session.stop();
+                                Runtime.getRuntime()
+                                        .halt(
+                                                Futures.finishes(exitCode, LONGEST_STOP)
+                                                        ? exitCode.join()
+                                                        : ExitCode.FAILED);
+                            }
+                        },
+                        "weft-stop"));
+        exitCode.complete(WeftCommand.execute(session, arguments));
+        System.exit(exitCode.join());
+    }
+}

@@ -1,0 +1,62 @@
+package io.weft.cli;
+
+import io.weft.failure.Patience;
+import io.weft.progress.Progress;
+import java.io.PrintWriter;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a command has of the process around it. */
+public final class Session {
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final Function<String, @Nullable String> environment;
+    private final boolean terminal;
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+
+    /** @param terminal whether standard error is one */
+    public Session(PrintWriter out, PrintWriter err, Function<String, @Nullable String> environment, boolean terminal) {
+        this.out = out;
+        this.err = err;
+        this.environment = environment;
+        this.terminal = terminal;
+    }
+
+    /** Asks the command to stop, as SIGTERM does. */
+    public void stop() {
+        stopped.complete(true);
+    }
+
+    PrintWriter out() {
+        return out;
+    }
+
+    PrintWriter err() {
+        return err;
+    }
+
+    Function<String, @Nullable String> environment() {
+        return environment;
+    }
+
+    Optional<String> variable(String name) {
+        return Optional.ofNullable(environment.apply(name)).filter(value -> !value.isEmpty());
+    }
+
+    Progress newProgress() {
+        return new Progress(terminal);
+    }
+
+    /** The same patience, which from now on ends when the command is stopped. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Ending patience cannot fail.
+    Patience untilStopped(Patience patience) {
+        stopped.thenRun(patience::end);
+        return patience;
+    }
+
+    void awaitStop() {
+        stopped.join();
+    }
+}

@@ -1,0 +1,59 @@
+package io.weft.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.metrics.Summary;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.run.RejectsPlace;
+import io.weft.run.Site;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The summary, for people. */
+final class SummaryText {
+    private SummaryText() {}
+
+    static String of(Summary summary, Plan plan, Site site) {
+        StringBuilder text = new StringBuilder(format(
+                "%s: %,d read = %,d emitted + %,d filtered + %,d dropped + %,d rejected + %,d waiting%n",
+                plan.name(),
+                summary.read(),
+                summary.emitted(),
+                summary.filtered(),
+                summary.dropped(),
+                summary.rejected(),
+                summary.waiting()));
+        int width = Stream.concat(summary.references().keySet().stream(), summary.outputs().keySet().stream())
+                .mapToInt(String::length)
+                .max()
+                .orElse(1);
+        String line = "  %-9s  %-" + width + "s  %s%n";
+        summary.references()
+                .forEach((name, counts) -> text.append(format(
+                        line,
+                        "reference",
+                        name,
+                        format("%,d matched, %,d missed", counts.matched(), counts.missed())
+                                + (counts.unreadable() == 0
+                                        ? ""
+                                        : format(", %,d unreadable rows", counts.unreadable())))));
+        for (OutputPlan output : plan.outputs()) {
+            long written = requireNonNull(summary.outputs().get(output.name())).written();
+            text.append(format(
+                    line,
+                    "output",
+                    output.name(),
+                    format("%,d for the %s", written, output.spec().target())));
+        }
+        if (summary.rejected() > 0) {
+            text.append(format("The rejects are in %s%n", RejectsPlace.describe(plan.topology(), site)));
+        }
+        return text.toString();
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // One pattern is built, for the width of a column.
+    private static String format(String pattern, Object... values) {
+        return String.format(Locale.ROOT, pattern, values);
+    }
+}

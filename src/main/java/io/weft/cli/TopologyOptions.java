@@ -1,0 +1,61 @@
+package io.weft.cli;
+
+import io.weft.failure.Patience;
+import io.weft.failure.Problems;
+import io.weft.plan.FormatCatalog;
+import io.weft.plan.Plan;
+import io.weft.plan.Planner;
+import io.weft.topology.Overrides;
+import io.weft.topology.Topology;
+import io.weft.topology.TopologyReader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The topology file, and what the command line changes in it. */
+final class TopologyOptions {
+    @Parameters(index = "0", paramLabel = "TOPOLOGY", description = "The topology's YAML file.")
+    private Path file;
+
+    @Option(
+            names = "--set",
+            paramLabel = "KEY=VALUE",
+            description = "Overrides a key, as in references.account.workerSize=500.")
+    private List<String> assignments = new ArrayList<>();
+
+    @Option(names = "--file", paramLabel = "NAME=PATH", description = "Puts a file in place of that pipe or output.")
+    private Map<String, Path> files = new LinkedHashMap<>();
+
+    Topology read(Session session, Problems problems) {
+        return TopologyReader.read(file, overrides(session), problems);
+    }
+
+    /** Only the file's own mistakes count, for a command that opens no data. */
+    Topology readAlone(Session session, UnaryOperator<Overrides> change) {
+        Problems problems = new Problems();
+        Topology topology = TopologyReader.read(file, change.apply(overrides(session)), problems);
+        problems.throwIfAny();
+        return topology;
+    }
+
+    Plan plan(Session session, Patience patience) {
+        Problems problems = new Problems();
+        return plan(session, read(session, problems), patience, problems);
+    }
+
+    static Plan plan(Session session, Topology topology, Patience patience, Problems problems) {
+        Plan plan = Planner.plan(topology, new FormatCatalog(topology.registry(), patience), problems);
+        plan.warnings()
+                .forEach(warning -> session.err().println(warning.position() + ": warning: " + warning.message()));
+        return plan;
+    }
+
+    private Overrides overrides(Session session) {
+        return new Overrides(assignments, files, session.environment());
+    }
+}

@@ -1,0 +1,105 @@
+package io.weft.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import io.weft.failure.FileFailures;
+import io.weft.failure.MistakeException;
+import io.weft.failure.OutageException;
+import io.weft.failure.RunFailedException;
+import io.weft.store.StoreException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CancellationException;
+import org.apache.kafka.common.KafkaException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The root of the commands, and the one place where failures become messages and exit codes. */
+@Command(
+        name = "weft",
+        description = "Merges a stream of records with large reference data, as a YAML topology says.",
+        scope = CommandLine.ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        usageHelpWidth = 100,
+        versionProvider = WeftCommand.Version.class,
+        subcommands = {
+            RunCommand.class,
+            CheckCommand.class,
+            ExplainCommand.class,
+            TestCommand.class,
+            InferCommand.class,
+            LoadCommand.class,
+            ResetCommand.class,
+            BrokerCommand.class,
+            CommandLine.HelpCommand.class
+        },
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {"0:done", "1:failed", "2:a mistake in the command or the topology", "3:done, with rejects"})
+public final class WeftCommand {
+    private static final Logger LOG = LoggerFactory.getLogger(WeftCommand.class);
+
+    final Session session;
+
+    private WeftCommand(Session session) {
+        this.session = session;
+    }
+
+    public static int execute(Session session, String... arguments) {
+        try {
+            return new CommandLine(new WeftCommand(session))
+                    .setOut(session.out())
+                    .setErr(session.err())
+                    .setExpandAtFiles(false)
+                    .setCaseInsensitiveEnumValuesAllowed(true)
+                    .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, session.err()))
+                    .execute(arguments);
+        } catch (Error failure) {
+            return report(failure, session.err());
+        } finally {
+            session.out().flush();
+        }
+    }
+
+    private static int report(Throwable failure, PrintWriter err) {
+        LOG.debug("The command failed", failure);
+        if (failure instanceof MistakeException) {
+            err.println(failure.getMessage());
+            return ExitCode.MISTAKE;
+        } else if (failure instanceof RunFailedException || failure instanceof StoreException) {
+            err.println(failure.getMessage());
+        } else if (failure instanceof CancellationException) {
+            err.println("Stopped before the end.");
+        } else if (failure instanceof OutageException) {
+            err.println("Cannot reach " + failure.getMessage() + ".");
+        } else if (failure instanceof KafkaException) {
+            err.println("Kafka failed: " + Throwables.getRootCause(failure).getMessage());
+        } else if (failure instanceof UncheckedIOException wrapped) {
+            return report(requireNonNull(wrapped.getCause()), err);
+        } else if (failure instanceof IOException cause) {
+            err.println("Cannot go on: " + FileFailures.reason(cause) + ".");
+        } else if (Throwables.getRootCause(failure) instanceof OutOfMemoryError) {
+            err.println("Out of memory. Give Weft a larger heap, as in JAVA_OPTS=-Xmx2g.");
+        } else {
+            err.println("Weft has a fault. Please report it, with this trace:");
+            failure.printStackTrace(err);
+        }
+        return ExitCode.FAILED;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "weft "
+                        + requireNonNullElse(
+                                WeftCommand.class.getPackage().getImplementationVersion(), "(not packaged)")
+            };
+        }
+    }
+}
