@@ -1,0 +1,104 @@
+package io.weft.bench;
+
+import io.weft.failure.Patience;
+import io.weft.kafka.Cluster;
+import io.weft.kafka.ClusterSettings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+
+/** A scratch folder and a broker in a process of its own, on the same cores as the contenders. */
+public final class Lab implements Closeable {
+    private static final String WEFT = Path.of("bin/weft").toAbsolutePath().toString();
+
+    private final Path folder = Files.createTempDirectory("weft-bench");
+    private final Process broker;
+    private final Cluster cluster;
+
+    public Lab() throws IOException {
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        broker = command(
+                        "1g",
+                        "broker",
+                        List.of(WEFT, "broker", "--port", String.valueOf(port), "--state-dir", "broker"))
+                .start();
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(
+                        () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
+        cluster = Cluster.connect(
+                new ClusterSettings("127.0.0.1:" + port, Map.of()), Patience.upTo(Duration.ofMinutes(1)), true);
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public Cluster cluster() {
+        return cluster;
+    }
+
+    /** {@code bin/weft} against this broker, logging to {@code NAME.log}. */
+    public ProcessBuilder weft(String heap, String name, String... arguments) {
+        ProcessBuilder builder = command(
+                heap, name, Stream.concat(Stream.of(WEFT), Stream.of(arguments)).toList());
+        builder.environment().put("WEFT_BOOTSTRAP_SERVER", cluster.settings().bootstrapServer());
+        builder.environment().put("WEFT_STATE_DIR", state(name).toString());
+        return builder;
+    }
+
+    /** A peer, with the collector that Weft's launcher picks. */
+    public ProcessBuilder java(String heap, String name, Class<?> main, String... arguments) {
+        List<String> words = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + heap,
+                "-XX:+UseParallelGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+        words.addAll(List.of(arguments));
+        return command(heap, name, words);
+    }
+
+    public Path state(String name) {
+        return folder.resolve(name + "-state");
+    }
+
+    /** Runs the process to its end, and returns its wall time in seconds. */
+    public static double time(ProcessBuilder builder) throws IOException, InterruptedException {
+        long began = System.nanoTime();
+        int code = builder.start().waitFor();
+        if (code != 0) {
+            throw new IllegalStateException("Exit code " + code + ":\n"
+                    + Files.readString(builder.redirectOutput().file().toPath()));
+        }
+        return (System.nanoTime() - began) / 1e9;
+    }
+
+    private ProcessBuilder command(String heap, String name, List<String> words) {
+        ProcessBuilder builder = new ProcessBuilder(words)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(folder.resolve(name + ".log").toFile());
+        builder.environment().merge("JAVA_OPTS", "-Xmx" + heap, (own, size) -> size + " " + own);
+        return builder;
+    }
+
+    @Override
+    public void close() throws IOException {
+        cluster.close();
+        broker.destroyForcibly().onExit().join();
+        PathUtils.deleteDirectory(folder);
+    }
+}
