@@ -1,11 +1,11 @@
 package io.weft.format;
 
-import static io.weft.format.message.Topics.show;
+import static io.weft.format.message.TopicFixtures.show;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.failure.MistakeException;
-import io.weft.format.message.Topics;
+import io.weft.format.message.TopicFixtures;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
@@ -26,7 +26,7 @@ class ConformanceTest {
                         new Field("LINES", new Type.ArrayOf(RecordType.of(new Field("n", Type.VARCHAR)))),
                         new Field("sum", Type.DOUBLE)),
                 TARGET,
-                Topics.POSITION);
+                TopicFixtures.POSITION);
         assertThat(show(conformance.apply(new Object[] {List.<Object[]>of(new Object[] {"7"}), 0.1}), TARGET))
                 .isEqualTo("{'sum':0.10,'absent':null,'lines':[{'n':7}]}");
         assertThatThrownBy(() -> conformance.apply(new Object[] {null, 0.125}))
@@ -39,10 +39,11 @@ class ConformanceTest {
         assertThatThrownBy(() -> Conformance.of(
                         RecordType.of(new Field("sum", Type.DATE), new Field("lines", Type.INT)),
                         TARGET,
-                        Topics.POSITION))
+                        TopicFixtures.POSITION))
                 .isInstanceOf(MistakeException.class)
                 .hasMessageContainingAll("'sum' is DATE", "'lines' is INT");
-        assertThatThrownBy(() -> Conformance.of(RecordType.of(new Field("sun", Type.INT)), TARGET, Topics.POSITION))
+        assertThatThrownBy(
+                        () -> Conformance.of(RecordType.of(new Field("sun", Type.INT)), TARGET, TopicFixtures.POSITION))
                 .hasMessageContaining("Did you mean 'sum'");
     }
 }

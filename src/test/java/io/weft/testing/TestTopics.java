@@ -3,11 +3,11 @@ package io.weft.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.format.message.Topics;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.RangeReader;
 import io.weft.kafka.TopicInfo;
+import io.weft.kafka.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

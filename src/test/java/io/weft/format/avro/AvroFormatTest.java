@@ -1,11 +1,11 @@
 package io.weft.format.avro;
 
-import static io.weft.format.message.Topics.avro;
-import static io.weft.format.message.Topics.fileOf;
-import static io.weft.format.message.Topics.json;
-import static io.weft.format.message.Topics.record;
-import static io.weft.format.message.Topics.rows;
-import static io.weft.format.message.Topics.show;
+import static io.weft.format.message.TopicFixtures.avro;
+import static io.weft.format.message.TopicFixtures.fileOf;
+import static io.weft.format.message.TopicFixtures.json;
+import static io.weft.format.message.TopicFixtures.record;
+import static io.weft.format.message.TopicFixtures.rows;
+import static io.weft.format.message.TopicFixtures.show;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,12 +1,12 @@
 package io.weft.format.infer;
 
-import static io.weft.format.message.Topics.bytes;
-import static io.weft.format.message.Topics.fileOf;
-import static io.weft.format.message.Topics.json;
-import static io.weft.format.message.Topics.read;
-import static io.weft.format.message.Topics.rows;
-import static io.weft.format.message.Topics.topic;
-import static io.weft.format.message.Topics.withoutRegistry;
+import static io.weft.format.message.TopicFixtures.bytes;
+import static io.weft.format.message.TopicFixtures.fileOf;
+import static io.weft.format.message.TopicFixtures.json;
+import static io.weft.format.message.TopicFixtures.read;
+import static io.weft.format.message.TopicFixtures.rows;
+import static io.weft.format.message.TopicFixtures.topic;
+import static io.weft.format.message.TopicFixtures.withoutRegistry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,6 +1,6 @@
 package io.weft.format.json;
 
-import static io.weft.format.message.Topics.bytes;
+import static io.weft.format.message.TopicFixtures.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

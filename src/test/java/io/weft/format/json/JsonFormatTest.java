@@ -1,9 +1,9 @@
 package io.weft.format.json;
 
-import static io.weft.format.message.Topics.bytes;
-import static io.weft.format.message.Topics.fileOf;
-import static io.weft.format.message.Topics.json;
-import static io.weft.format.message.Topics.rows;
+import static io.weft.format.message.TopicFixtures.bytes;
+import static io.weft.format.message.TopicFixtures.fileOf;
+import static io.weft.format.message.TopicFixtures.json;
+import static io.weft.format.message.TopicFixtures.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,11 +1,11 @@
 package io.weft.format.message;
 
-import static io.weft.format.message.Topics.all;
-import static io.weft.format.message.Topics.decimal;
-import static io.weft.format.message.Topics.keyed;
-import static io.weft.format.message.Topics.logical;
-import static io.weft.format.message.Topics.record;
-import static io.weft.format.message.Topics.show;
+import static io.weft.format.message.TopicFixtures.all;
+import static io.weft.format.message.TopicFixtures.decimal;
+import static io.weft.format.message.TopicFixtures.keyed;
+import static io.weft.format.message.TopicFixtures.logical;
+import static io.weft.format.message.TopicFixtures.record;
+import static io.weft.format.message.TopicFixtures.show;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

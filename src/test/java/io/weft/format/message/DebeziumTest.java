@@ -1,14 +1,14 @@
 package io.weft.format.message;
 
-import static io.weft.format.message.Topics.all;
-import static io.weft.format.message.Topics.avro;
-import static io.weft.format.message.Topics.bytes;
-import static io.weft.format.message.Topics.changes;
-import static io.weft.format.message.Topics.decimal;
-import static io.weft.format.message.Topics.logical;
-import static io.weft.format.message.Topics.read;
-import static io.weft.format.message.Topics.record;
-import static io.weft.format.message.Topics.withoutRegistry;
+import static io.weft.format.message.TopicFixtures.all;
+import static io.weft.format.message.TopicFixtures.avro;
+import static io.weft.format.message.TopicFixtures.bytes;
+import static io.weft.format.message.TopicFixtures.changes;
+import static io.weft.format.message.TopicFixtures.decimal;
+import static io.weft.format.message.TopicFixtures.logical;
+import static io.weft.format.message.TopicFixtures.read;
+import static io.weft.format.message.TopicFixtures.record;
+import static io.weft.format.message.TopicFixtures.withoutRegistry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -37,11 +37,11 @@ import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Settings and messages for tests. JSON is written with single quotes, and Avro is encoded by Avro's own library. */
-public final class Topics {
+public final class TopicFixtures {
     public static final Position POSITION = new Position("job.yaml", 3, 5);
     public static final Position TYPES = new Position("job.yaml", 7, 9);
 
-    private Topics() {}
+    private TopicFixtures() {}
 
     public static MessageFormats withoutRegistry() {
         return new MessageFormats(null, Patience.upTo(Duration.ZERO));
