@@ -1,10 +1,10 @@
 package io.weft.bench;
 
 import com.google.common.math.Quantiles;
-import io.weft.format.message.Topics;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.RangeReader;
 import io.weft.kafka.TopicInfo;
+import io.weft.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

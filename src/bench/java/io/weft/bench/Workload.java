@@ -3,9 +3,9 @@ package io.weft.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.format.Format;
-import io.weft.format.message.Topics;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Publisher;
+import io.weft.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

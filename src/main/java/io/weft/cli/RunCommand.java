@@ -7,6 +7,7 @@ import io.weft.failure.MistakeException;
 import io.weft.failure.Patience;
 import io.weft.failure.Position;
 import io.weft.failure.Problems;
+import io.weft.http.HttpServer;
 import io.weft.metrics.Summary;
 import io.weft.plan.Plan;
 import io.weft.progress.Progress;
@@ -59,8 +60,11 @@ final class RunCommand extends Subcommand {
         boolean bounded = options.isBounded(topology);
         Patience patience =
                 session().untilStopped(bounded ? Patience.upTo(topology.outageLimit()) : Patience.endless());
-        try {
-            Summary summary = run(TopologyOptions.plan(session(), topology, patience, problems), options, patience);
+        try (HttpServer server = problems.count() > 0
+                ? null
+                : options.httpAddress(topology).map(HttpServer::new).orElse(null)) {
+            Summary summary =
+                    run(TopologyOptions.plan(session(), topology, patience, problems), options, patience, server);
             return summary.rejected() > 0 ? ExitCode.REJECTS : ExitCode.DONE;
         } catch (CancellationException stopped) {
             if (bounded) {
@@ -70,10 +74,14 @@ final class RunCommand extends Subcommand {
         }
     }
 
-    private Summary run(Plan plan, RunOptions options, Patience patience) throws IOException {
+    private Summary run(Plan plan, RunOptions options, Patience patience, @Nullable HttpServer server)
+            throws IOException {
         Optional.ofNullable(summaryFile).ifPresent(PendingFile::checkWritable);
         try (Progress progress = session().newProgress()) {
             Run run = new Run(plan, options, patience, progress);
+            if (server != null) {
+                server.serve(run);
+            }
             boolean done = false;
             try {
                 run.execute();

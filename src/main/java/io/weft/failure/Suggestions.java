@@ -9,7 +9,7 @@ import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
 /** The part of an "unknown name" message that says what to write instead. */
 public final class Suggestions {
-    private static final int MOST_LISTED = 30;
+    private static final int MOST_LISTED = 50;
 
     private Suggestions() {}
 

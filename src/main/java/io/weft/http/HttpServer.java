@@ -5,6 +5,7 @@ import com.google.common.net.HostAndPort;
 import io.weft.failure.RunFailedException;
 import java.io.Closeable;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
@@ -16,17 +17,21 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.LifeCycle;
+import org.jspecify.annotations.Nullable;
 
 /** Serves the health paths. */
 public final class HttpServer implements Closeable {
     private final Server server = new Server();
 
-    public HttpServer(HostAndPort address, Health health) {
+    private volatile @Nullable Health health;
+
+    /** Until it is given a run, the process is live and not ready: planning may be waiting for a registry or a database. */
+    public HttpServer(HostAndPort address) {
         ServerConnector connector = new ServerConnector(server, 1, 1);
         connector.setHost(address.getHost());
         connector.setPort(address.getPort());
         server.addConnector(connector);
-        server.setHandler(new Probes(health));
+        server.setHandler(new Probes());
         try {
             server.start();
         } catch (Exception failure) {
@@ -38,17 +43,21 @@ public final class HttpServer implements Closeable {
         }
     }
 
+    public void serve(Health run) {
+        health = run;
+    }
+
     @Override
     public void close() {
         LifeCycle.stop(server);
     }
 
-    private static final class Probes extends Handler.Abstract {
-        private final Map<String, BooleanSupplier> checks;
-
-        Probes(Health health) {
-            checks = Map.of("/health/live", health::isLive, "/health/ready", health::isReady);
-        }
+    private final class Probes extends Handler.Abstract {
+        private final Map<String, BooleanSupplier> checks = Map.of(
+                "/health/live",
+                        () -> Optional.ofNullable(health).map(Health::isLive).orElse(true),
+                "/health/ready",
+                        () -> Optional.ofNullable(health).map(Health::isReady).orElse(false));
 
         @Override
         public boolean handle(Request request, Response response, Callback callback) {

@@ -5,7 +5,6 @@ import io.weft.failure.Futures;
 import io.weft.failure.Patience;
 import io.weft.failure.RunFailedException;
 import io.weft.http.Health;
-import io.weft.http.HttpServer;
 import io.weft.kafka.Application;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Offsets;
@@ -80,7 +79,7 @@ public final class Run implements Health {
     public void execute() throws IOException {
         try (Closer closer = Closer.create()) {
             StateDirectory.Claim state = closer.register(options.site().state().topology(plan.name()));
-            options.httpAddress(plan.topology()).ifPresent(address -> closer.register(new HttpServer(address, this)));
+
             Cluster cluster = closer.register(Connection.open(options.site(), patience, !bounded))
                     .cluster();
             requireReferenceTopics(cluster);

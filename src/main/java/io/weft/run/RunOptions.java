@@ -20,7 +20,7 @@ public record RunOptions(
         return untilEnd || !(topology.input().source() instanceof Endpoint.Topic);
     }
 
-    Optional<HostAndPort> httpAddress(Topology topology) {
+    public Optional<HostAndPort> httpAddress(Topology topology) {
         return Optional.ofNullable(http == null && !isBounded(topology) ? DEFAULT_HTTP : http);
     }
 

@@ -10,6 +10,8 @@ import java.util.Optional;
 final class OutputReader {
     private static final String EACH = "_each";
 
+    private static final List<String> READING_ONLY = List.of("envelope", "nulls", "columns", "headerLine", "quotes");
+
     private OutputReader() {}
 
     static Optional<OutputSpec> read(Section section, EndpointReader endpoints) {
@@ -26,7 +28,7 @@ final class OutputReader {
         if (!section.has("topic")) {
             section.refuse("key", "is for topics. Remove it.");
         }
-        section.refuse("envelope", "is for pipes that are read. Remove it.");
+        READING_ONLY.forEach(setting -> section.refuse(setting, "is for pipes that are read. Remove it."));
         section.finish();
         List<FieldSpec> mapped = fields.map(OutputReader::fields).orElse(List.of());
         return target.map(endpoint ->

@@ -120,9 +120,11 @@ public final class Section {
         }
     }
 
-    /** Notes a key that is known, but makes no sense beside the others. */
+    /** Notes a key that makes no sense beside the others. Where it is absent, it is no longer suggested. */
     public void refuse(String key, String reason) {
-        entry(key).ifPresent(entry -> problems.add(entry.position(), "'" + key + "' " + reason));
+        entry(key)
+                .ifPresentOrElse(
+                        entry -> problems.add(entry.position(), "'" + key + "' " + reason), () -> known.remove(key));
     }
 
     public void finish() {
