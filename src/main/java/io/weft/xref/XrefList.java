@@ -1,0 +1,45 @@
+package io.weft.xref;
+
+import io.weft.kafka.Cluster;
+import io.weft.kafka.Keepsakes;
+import io.weft.kafka.TopicInfo;
+import java.util.List;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** A list on a cluster, which may not exist yet. */
+public record XrefList(Cluster cluster, String name) {
+    private static final String KIND = "xref";
+
+    /** Records are deleted only by an overwrite, which cuts off all before it. */
+    private static final String CLEANUP = TopicConfig.CLEANUP_POLICY_COMPACT + "," + TopicConfig.CLEANUP_POLICY_DELETE;
+
+    public static String topic(String name) {
+        return Keepsakes.topic(KIND, name);
+    }
+
+    public static List<String> names(Cluster cluster) {
+        return lists(cluster).names();
+    }
+
+    private static Keepsakes lists(Cluster cluster) {
+        return new Keepsakes(cluster, KIND, "xref list");
+    }
+
+    public boolean exists() {
+        return lists(cluster).find(name).isPresent();
+    }
+
+    /** Creates it if it is absent. */
+    public TopicInfo ensure() {
+        return lists(cluster).ensure(name, CLEANUP);
+    }
+
+    public TopicInfo require() {
+        return lists(cluster).require(name, "An xref output, 'weft xref import' or 'weft xref create' makes one.");
+    }
+
+    /** The topics of its overwrites. The names of generations have no dot, and so tell it from a list with a longer name. */
+    Keepsakes generations() {
+        return new Keepsakes(cluster, KIND + "-generation." + name, "generation of the xref list '" + name + "' named");
+    }
+}
