@@ -5,8 +5,8 @@ import io.weft.record.ByteSource;
 
 /**
  * When a change event happened, for telling which rows a truncate removes. Within a partition the offset decides. Across
- * partitions only the source's clock can, and a row of the truncate's own instant stays, as after TRUNCATE and INSERT in
- * one transaction.
+ * partitions only the records' timestamps can, and a row of the truncate's own millisecond stays, as it must after
+ * TRUNCATE and INSERT in one transaction.
  */
 public record Stamp(int partition, long offset, long millis) {
     static Stamp read(ByteSource source) {
