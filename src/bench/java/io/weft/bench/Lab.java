@@ -20,7 +20,12 @@ import org.apache.commons.io.file.PathUtils;
 public final class Lab implements Closeable {
     private static final String WEFT = Path.of("bin/weft").toAbsolutePath().toString();
 
-    private final Path folder = Files.createTempDirectory("weft-bench");
+    /** Names a folder to keep, so that the next benchmark finds its topics already filled. */
+    private static final String KEPT = System.getenv("WEFT_BENCH_DIR");
+
+    private final Path folder = KEPT == null
+            ? Files.createTempDirectory("weft-bench")
+            : Files.createDirectories(Path.of(KEPT).toAbsolutePath());
     private final Process broker;
     private final Cluster cluster;
 
@@ -98,7 +103,10 @@ public final class Lab implements Closeable {
     @Override
     public void close() throws IOException {
         cluster.close();
-        broker.destroyForcibly().onExit().join();
-        PathUtils.deleteDirectory(folder);
+        broker.destroy();
+        broker.onExit().join();
+        if (KEPT == null) {
+            PathUtils.deleteDirectory(folder);
+        }
     }
 }
