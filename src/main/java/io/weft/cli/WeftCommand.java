@@ -35,6 +35,8 @@ import picocli.CommandLine.Command;
             TestCommand.class,
             InferCommand.class,
             LoadCommand.class,
+            XrefCommand.class,
+            SequenceCommand.class,
             ResetCommand.class,
             BrokerCommand.class,
             CommandLine.HelpCommand.class

@@ -6,6 +6,7 @@ import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
+import io.weft.plan.Target;
 import io.weft.record.RecordType;
 import io.weft.run.OwnTopics;
 import io.weft.run.RejectsPlace;
@@ -63,6 +64,13 @@ public final class PlanText {
                         .map(index -> reference.type().field(index).name())
                         .collect(Collectors.joining(", ")));
         line("workers", spec.maxWorkers() + " at once, each with up to " + spec.workerSize() + " keys");
+        if (reference.source() instanceof Source.Sequence sequence) {
+            line(
+                    "numbers",
+                    sequence.restores()
+                            ? "restored to their keys"
+                            : sequence.endpoint().assigns() ? "assigned to new keys" : "only looked up");
+        }
         fields("stored", reference.type(), reference.stored()::contains);
         skipped(reference.type(), reference.projection().used());
     }
@@ -76,6 +84,9 @@ public final class PlanText {
                         : "advanced, since " + output.whyAdvanced());
         line("where", output.spec().where());
         line("key", output.spec().key());
+        if (output.target() instanceof Target.Xref list) {
+            line("mode", list.overwrites() ? "overwrite, when the run ends with rows and no rejects" : "append");
+        }
         fields("fields", output.type(), unused -> true);
     }
 
@@ -90,6 +101,7 @@ public final class PlanText {
                 OwnTopics.roles(plan).stream()
                         .map(role -> Application.topic(application, role))
                         .collect(Collectors.joining(", ")));
+        line("shared", SharedTopics.of(plan));
         line("rejects", RejectsPlace.describe(plan.topology(), site));
         String stores = plan.references().stream().map(ReferencePlan::name).collect(Collectors.joining(", "));
         line(

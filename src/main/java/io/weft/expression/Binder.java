@@ -122,7 +122,10 @@ final class Binder {
             case INTERVAL -> throw Intervals.alone(offset);
             case LITERAL_CHAIN ->
                 throw new ExpressionException(offset(parts.get(1)), "Put || or a comma between two pieces of text.");
-            default -> Calls.call(name, operands(parts), offset);
+            default ->
+                name.equals(ListRead.NAME)
+                        ? ListRead.of(operands(parts), offset)
+                        : Calls.call(name, operands(parts), offset);
         };
     }
 

@@ -120,8 +120,13 @@ public final class Cluster implements AutoCloseable {
 
     /** An idempotent producer, outside any transaction. */
     public KafkaProducer<byte[], byte[]> newProducer() {
-        return new KafkaProducer<>(
-                settings.client("producer.", Tuning.PRODUCER), new ByteArraySerializer(), new ByteArraySerializer());
+        return newProducer(Map.of());
+    }
+
+    public KafkaProducer<byte[], byte[]> newProducer(Map<String, Object> overrides) {
+        Map<String, Object> properties = settings.client("producer.", Tuning.PRODUCER);
+        properties.putAll(overrides);
+        return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
     /** The largest message that the producers send, which users can lower. */

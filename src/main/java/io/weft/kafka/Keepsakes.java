@@ -15,9 +15,6 @@ import org.apache.kafka.common.config.TopicConfig;
  * @param noun as in messages
  */
 public record Keepsakes(Cluster cluster, String kind, String noun) {
-    public static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,119}";
-    public static final String NAME_RULE =
-            "up to 120 letters, digits, '.', '_' and '-', starting with a letter or digit";
 
     public static String topic(String kind, String name) {
         return "_weft." + kind + "." + name;
@@ -34,12 +31,12 @@ public record Keepsakes(Cluster cluster, String kind, String noun) {
     }
 
     public Optional<TopicInfo> find(String name) {
-        return name.matches(NAME) ? new Topics(cluster).find(topic(kind, name)) : Optional.empty();
+        return name.matches("[\\w.-]{1,120}") ? new Topics(cluster).find(topic(kind, name)) : Optional.empty();
     }
 
     /** @param remedy a sentence on how one comes to be */
     public TopicInfo require(String name, String remedy) {
-        return find(name).map(this::whole).orElseThrow(() -> {
+        return find(name).map(Keepsakes::whole).orElseThrow(() -> {
             List<String> names = names();
             return new RunFailedException("There is no " + noun + " '" + name + "'. "
                     + (names.isEmpty() ? "There is none yet" : "These exist: " + String.join(", ", names)) + ". "
@@ -61,7 +58,7 @@ public record Keepsakes(Cluster cluster, String kind, String noun) {
     }
 
     /** The order of its records is what it means, and only one partition has an order. */
-    private TopicInfo whole(TopicInfo topic) {
+    public static TopicInfo whole(TopicInfo topic) {
         if (topic.partitionCount() != 1) {
             throw new RunFailedException("The topic '" + topic.name() + "' has been given " + topic.partitionCount()
                     + " partitions, but it can only be used with one.");

@@ -8,6 +8,7 @@ import io.weft.kafka.Topics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
@@ -35,22 +36,49 @@ public final class Fence {
 
     /** Returns once every store has all that a read-committed consumer could see when this was called. */
     public void pass() {
-        List<Probe> probes = followers.stream().map(Probe::new).toList();
-        probes.forEach(Probe::await);
+        pass(IsolationLevel.READ_COMMITTED);
+    }
+
+    /** As {@link #pass}, and also past the transactions that are open now, behind which committed writes may lie. */
+    public void passWritten() {
+        pass(IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    /** Returns at once, with a way to ask whether a {@link #passWritten} that began now would be over. */
+    public BooleanSupplier watchWritten() {
+        List<Probe> probes = probes(IsolationLevel.READ_UNCOMMITTED);
+        return () -> probes.stream().allMatch(Probe::isReached);
+    }
+
+    private void pass(IsolationLevel isolation) {
+        probes(isolation).forEach(Probe::await);
+    }
+
+    private List<Probe> probes(IsolationLevel isolation) {
+        return followers.stream()
+                .map(follower -> new Probe(follower, isolation))
+                .toList();
     }
 
     /** Its first questions are on their way once it is made, so that all references share one round trip. */
     private final class Probe {
         private final Follower follower;
+        private final IsolationLevel isolation;
         private TopicInfo topic;
         private KafkaFuture<TopicInfo> description;
         private KafkaFuture<Map<Integer, Long>> ends;
 
-        Probe(Follower follower) {
+        Probe(Follower follower, IsolationLevel isolation) {
             this.follower = follower;
+            this.isolation = isolation;
             this.topic = follower.topic();
             this.description = describe();
             this.ends = listEnds();
+        }
+
+        boolean isReached() {
+            Map<Integer, Long> target = cluster.patience().persist(this::answer);
+            return follower.reaches(topic, target, Duration.ZERO);
         }
 
         void await() {
@@ -95,8 +123,7 @@ public final class Fence {
         }
 
         private KafkaFuture<Map<Integer, Long>> listEnds() {
-            return cluster.send(
-                    admin -> Offsets.list(admin, topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED));
+            return cluster.send(admin -> Offsets.list(admin, topic, OffsetSpec.latest(), isolation));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.weft.load;
 
 import com.google.common.io.Closer;
 import io.weft.kafka.Cluster;
+import io.weft.kafka.TopicInfo;
 import io.weft.kafka.Topics;
 import io.weft.merge.Workers;
 import io.weft.metrics.Ledger;
@@ -15,6 +16,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The references of a running topology: loaded, followed, and each with its pool of workers. */
 public final class References implements Closeable {
@@ -23,18 +25,30 @@ public final class References implements Closeable {
     private final List<Follower> followers = new ArrayList<>();
     private final Cluster cluster;
     private final LoadContext context;
+    private final Plan plan;
+    private final SharedStores shared;
 
-    public References(Cluster cluster, LoadContext context) {
+    public References(Cluster cluster, LoadContext context, Plan plan) {
         this.cluster = cluster;
         this.context = context;
+        this.plan = plan;
+        this.shared = closer.register(new SharedStores(cluster, context, plan));
     }
 
-    /** Returns once every store has caught up. They load one after the other, since each takes all the threads. */
-    public void load(Plan plan, Ledger ledger) {
+    /**
+     * Returns once every store has caught up. They load one after the other, since each takes all the threads.
+     *
+     * @param drafts for each list that the run overwrites, the topic in which it gathers the new entries
+     */
+    public void load(Ledger ledger, Map<String, TopicInfo> drafts) {
         List<String> prefixes = plan.references().stream()
                 .map(reference -> new StorePlan(reference).prefix())
                 .toList();
-        StoreFolders.removeIf(context.folder(), name -> prefixes.stream().noneMatch(name::startsWith));
+        StoreFolders.removeIf(
+                context.folder(),
+                name -> !name.equals(SharedStores.FOLDER) && prefixes.stream().noneMatch(name::startsWith));
+        shared.load(plan, drafts);
+        followers.addAll(shared.followers());
         for (ReferencePlan reference : plan.references()) {
             ReferenceMeter meter = ledger.reference(workers.size());
             Workers pool = new Workers(reference.spec(), open(reference, meter), meter);
@@ -48,6 +62,9 @@ public final class References implements Closeable {
             RowStore store = FileLoader.load(reference, file, context);
             closer.register(store::close);
             return store;
+        }
+        if (reference.source() instanceof Source.Xref || reference.source() instanceof Source.Sequence) {
+            return shared.open(reference);
         }
         Source.Topic source = (Source.Topic) reference.source();
         TopicReference replica = new TopicReference(reference, source, cluster, context, meter);
@@ -65,6 +82,10 @@ public final class References implements Closeable {
 
     public List<Workers> workers() {
         return List.copyOf(workers);
+    }
+
+    public SharedStores shared() {
+        return shared;
     }
 
     public Fence fence() {

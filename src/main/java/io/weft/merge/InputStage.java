@@ -35,8 +35,9 @@ final class InputStage {
         this.scratchCodec = ScratchRecord.codec(input);
     }
 
-    Work read(InputRecord record) {
+    Work read(InputRecord record, @Nullable ListReading lists) {
         Work work = new Work(record);
+        work.lists = lists;
         Frame frame;
         try {
             byte[] value = record.value();
@@ -45,16 +46,22 @@ final class InputStage {
             work.reject(new Rejection(RejectReason.UNREADABLE, String.valueOf(unreadable.getMessage())));
             return work;
         }
+        if (frame == null) {
+            work.end(Verdict.FILTERED);
+        } else {
+            work.frames = List.of(lists == null ? frame : frame.reading(lists));
+        }
+        return work;
+    }
+
+    void filter(Work work) {
         try {
-            if (frame != null && work.passes(input.where(), frame)) {
-                work.frames = List.of(frame);
-            } else {
+            if (work.verdict == null && !work.passes(input.where(), work.frames.get(0))) {
                 work.end(Verdict.FILTERED);
             }
         } catch (BadValueException failure) {
             work.reject(new Rejection(RejectReason.EXPRESSION, input.name(), failure));
         }
-        return work;
     }
 
     private Frame fromFile(byte[] value) {

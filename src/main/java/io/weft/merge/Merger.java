@@ -6,6 +6,8 @@ import io.weft.metrics.Ledger;
 import io.weft.metrics.RejectReason;
 import io.weft.metrics.Tally;
 import io.weft.metrics.Verdict;
+import io.weft.plan.ListUse;
+import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.record.Frame;
 import io.weft.reference.Budget;
@@ -19,8 +21,9 @@ public final class Merger {
 
     private final Plan plan;
     private final Ledger ledger;
-    private final InputStage input;
-    private final List<ReferenceStage> references;
+    private final TaskLists lists;
+    private final Matching matching;
+    private final List<ListUse.Call> outputCalls;
     private final List<OutputStage> outputs;
     private final RejectWriter rejects;
 
@@ -31,13 +34,12 @@ public final class Merger {
      * @param workers one for each reference
      * @param destinations one for each output, and then the rejects'
      */
-    public Merger(Plan plan, List<Workers> workers, List<Destination> destinations, Ledger ledger) {
+    public Merger(Plan plan, List<Workers> workers, ListStores stores, List<Destination> destinations, Ledger ledger) {
         this.plan = plan;
         this.ledger = ledger;
-        this.input = new InputStage(plan);
-        this.references = IntStream.range(0, workers.size())
-                .mapToObj(i -> new ReferenceStage(plan, i, workers.get(i)))
-                .toList();
+        this.lists = new TaskLists(plan, stores);
+        this.matching = new Matching(plan, workers, lists, ledger);
+        this.outputCalls = ListUse.calls(plan, plan.outputs().stream().flatMap(OutputPlan::expressions));
         this.outputs = IntStream.range(0, plan.outputs().size())
                 .mapToObj(i -> new OutputStage(plan, i, destinations.get(i)))
                 .toList();
@@ -47,7 +49,7 @@ public final class Merger {
     /** Merges as many of the first records as memory allows, and at least one. */
     public Merged merge(List<InputRecord> batch) {
         while (true) {
-            List<InputRecord> part = batch.subList(0, Math.min(stride, batch.size()));
+            List<InputRecord> part = batch.subList(0, Math.min(Math.min(stride, lists.longestBatch()), batch.size()));
             try {
                 Merged merged = attempt(part);
                 stride = (int) Math.min(Integer.MAX_VALUE, stride + 1L + stride / 4);
@@ -62,19 +64,20 @@ public final class Merger {
     }
 
     private Merged attempt(List<InputRecord> records) {
-        Allowance allowance = Allowance.of(records.size(), references.size());
+        Allowance allowance = Allowance.of(records.size(), plan.references().size());
         Tally tally = ledger.newTally();
-        List<Work> batch = new ArrayList<>(records.size());
-        for (InputRecord record : records) {
-            batch.add(input.read(record));
-        }
-        for (ReferenceStage reference : references) {
-            reference.merge(batch, allowance, tally);
-        }
+        lists.beginBatch();
+        Matching.Round round = matching.match(records, allowance, tally);
+        List<Work> batch = round.batch();
+        lists.fetch(outputCalls, batch);
         List<Outcome> outcomes = new ArrayList<>(batch.size());
-        for (Work work : batch) {
-            outcomes.add(conclude(work, work.verdict == null ? map(work, allowance.bytes()) : List.of(), tally));
+        for (Work matched : batch) {
+            Work work = round.settle(matched);
+            Outcome outcome = conclude(work, work.verdict == null ? map(work, allowance.bytes()) : List.of(), tally);
+            lists.wrote(outcome.messages());
+            outcomes.add(outcome);
         }
+        lists.endBatch(tally);
         return new Merged(outcomes, tally);
     }
 

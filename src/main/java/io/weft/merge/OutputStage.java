@@ -11,6 +11,7 @@ import io.weft.plan.RecordField;
 import io.weft.plan.Target;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
+import io.weft.xref.ListRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Maps and encodes merged records for one output. */
@@ -45,7 +46,7 @@ final class OutputStage {
         Object[] row;
         Object key;
         try {
-            // A file cannot delete. It takes a delete as a row only if the mapping says that it is one.
+            // A file or a list cannot delete. It takes a delete as a row only if the mapping says that it is one.
             if (!work.passes(output.where(), frame) || (work.delete && !toTopic && !logsDeletes)) {
                 return null;
             }
@@ -70,6 +71,10 @@ final class OutputStage {
                     : key == null ? null : topic.key().encoder().encode(key);
             return new Message(
                     index, keyBytes, row == null ? null : topic.values().encode(row));
+        }
+        if (output.target() instanceof Target.Xref list) {
+            ListRecord.Entry pair = list.pairs().apply(requireNonNull(row));
+            return new Message(index, pair.key(), pair.value());
         }
         ((Target.File) output.target()).rows().check(requireNonNull(row));
         return new Message(index, null, drainRows.encode(row));

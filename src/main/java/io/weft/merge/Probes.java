@@ -1,5 +1,6 @@
 package io.weft.merge;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
@@ -45,6 +46,23 @@ final class Probes {
     void lookUp(Workers workers, Budget budget) {
         asked = asking.build();
         found = workers.lookUp(distinct, budget);
+    }
+
+    /** As {@link #lookUp}, but with no lookup where the earlier round had every key. */
+    void lookUpAgain(Probes earlier, Workers workers, Budget budget) {
+        if (distinct.stream().allMatch(earlier.indexes::containsKey)) {
+            asked = asking.build();
+            found = distinct.stream()
+                    .map(key -> earlier.found.get(requireNonNull(earlier.indexes.get(key))))
+                    .toList();
+        } else {
+            lookUp(workers, budget);
+        }
+    }
+
+    @Nullable
+    GroupKey key(int probe) {
+        return asked.get(probe) == NO_KEY ? null : distinct.get(asked.get(probe));
     }
 
     List<Object[]> rows(int probe) {

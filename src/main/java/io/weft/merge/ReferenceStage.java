@@ -1,17 +1,25 @@
 package io.weft.merge;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.weft.metrics.RejectReason;
 import io.weft.metrics.Tally;
 import io.weft.metrics.Verdict;
+import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.reference.Budget;
+import io.weft.reference.GroupKey;
 import io.weft.reference.KeyEncoding;
 import io.weft.topology.ReferenceSpec;
+import io.weft.xref.ListMatch;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges one reference into a batch. It walks the batch twice in the same order: once to ask for keys, and once, after
@@ -24,6 +32,7 @@ final class ReferenceStage {
     private final KeyEncoding encoding;
     private final RowMatcher matcher;
     private final Frame empty;
+    private final @Nullable ListMatch listMatch;
 
     ReferenceStage(Plan whole, int index, Workers workers) {
         this.plan = whole.references().get(index);
@@ -32,9 +41,11 @@ final class ReferenceStage {
         this.encoding = new KeyEncoding(plan.padded());
         this.matcher = new RowMatcher(plan);
         this.empty = new Frame(whole.slots());
+        this.listMatch = plan.source() instanceof Source.Xref ? ListUse.match(plan) : null;
     }
 
-    void merge(List<Work> batch, Allowance allowance, Tally tally) {
+    /** @param earlier what this gave for the whole batch, if a record of it is merged again */
+    Probes merge(List<Work> batch, Allowance allowance, Tally tally, @Nullable Probes earlier) {
         Probes probes = new Probes(batch.size());
         int[] firstProbes = new int[batch.size()];
         for (int i = 0; i < batch.size(); i++) {
@@ -48,12 +59,17 @@ final class ReferenceStage {
                 work.reject(new Rejection(RejectReason.EXPRESSION, plan.name() + ": match", failure));
             }
         }
-        probes.lookUp(workers, allowance.rows());
+        if (earlier == null) {
+            probes.lookUp(workers, allowance.rows());
+        } else {
+            probes.lookUpAgain(earlier, workers, allowance.rows());
+        }
         for (int i = 0; i < batch.size(); i++) {
             if (batch.get(i).verdict == null) {
                 new Attachment(batch.get(i), probes, firstProbes[i], allowance.pairs(), tally).run();
             }
         }
+        return probes;
     }
 
     private void ask(Frame frame, int depth, Probes probes) {
@@ -81,7 +97,7 @@ final class ReferenceStage {
             this.probes = probes;
             this.nextProbe = firstProbe;
             this.pairs = pairs;
-            this.tally = tally;
+            this.tally = requireNonNullElse(work.lookups, tally);
         }
 
         void run() {
@@ -120,7 +136,7 @@ final class ReferenceStage {
 
         private void attach(Frame own, Frame visible, List<Frame> merged) {
             int probe = nextProbe++;
-            List<Object[]> rows = matcher.select(probes.rows(probe), visible);
+            List<Object[]> rows = matcher.select(rows(probe), visible);
             tally.countLookup(index, !rows.isEmpty());
             if (rows.isEmpty()) {
                 miss(own, probe, merged);
@@ -143,6 +159,13 @@ final class ReferenceStage {
                     merged.add(own.with(plan.slot(), row));
                 }
             }
+        }
+
+        private List<Object[]> rows(int probe) {
+            GroupKey key = listMatch == null ? null : probes.key(probe);
+            return key != null && plan.source() instanceof Source.Xref list
+                    ? requireNonNull(work.lists).cover(list.name(), requireNonNull(listMatch), key, probes.rows(probe))
+                    : probes.rows(probe);
         }
 
         /** A delete goes on whatever {@code missing} says, or the row that it deletes would stay downstream. */

@@ -1,6 +1,7 @@
 package io.weft.merge;
 
 import io.weft.expression.Expression;
+import io.weft.metrics.Tally;
 import io.weft.metrics.Verdict;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
@@ -22,6 +23,14 @@ final class Work {
 
     @Nullable
     Rejection rejection;
+
+    /** Null if the topology reads no list. */
+    @Nullable
+    ListReading lists;
+
+    /** Its lookups, counted apart for as long as it may have to be merged again. */
+    @Nullable
+    Tally lookups;
 
     Work(InputRecord record) {
         this.record = record;

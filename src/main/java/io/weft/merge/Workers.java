@@ -7,6 +7,8 @@ import io.weft.reference.Budget;
 import io.weft.reference.GroupKey;
 import io.weft.reference.Reference;
 import io.weft.topology.ReferenceSpec;
+import io.weft.xref.ListMatch;
+import io.weft.xref.ListView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -17,16 +19,28 @@ import java.util.concurrent.Future;
  * most {@code maxWorkers} at once. No two references share threads, so a slow one cannot starve another.
  */
 public final class Workers implements AutoCloseable {
+    private static final int LIST_WORKERS = 4;
+    private static final int LIST_WORKER_SIZE = 1000;
+
     private final Reference reference;
     private final ReferenceMeter meter;
     private final int workerSize;
     private final ExecutorService pool;
 
     public Workers(ReferenceSpec spec, Reference reference, ReferenceMeter meter) {
+        this(spec.name(), spec.maxWorkers(), spec.workerSize(), reference, meter);
+    }
+
+    private Workers(String name, int maxWorkers, int workerSize, Reference reference, ReferenceMeter meter) {
         this.reference = reference;
         this.meter = meter;
-        this.workerSize = spec.workerSize();
-        this.pool = Futures.pool("lookup-" + spec.name(), spec.maxWorkers());
+        this.workerSize = workerSize;
+        this.pool = Futures.pool("lookup-" + name, maxWorkers);
+    }
+
+    /** For {@code XREF_READ}, which has no settings and no counts of its own. */
+    public static Workers ofList(String name, ListView list) {
+        return new Workers(name, LIST_WORKERS, LIST_WORKER_SIZE, ListMatch.BY_OLD_ID.in(list), new ReferenceMeter());
     }
 
     List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {

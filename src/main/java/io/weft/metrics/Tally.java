@@ -1,6 +1,8 @@
 package io.weft.metrics;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** The counts of some records, on one thread. They reach the {@link Ledger} only when those records are committed. */
 @SuppressWarnings("EnumOrdinal") // The counts are indexed by ordinal, and never leave the process so.
@@ -10,6 +12,8 @@ public final class Tally {
     final long[] matched;
     final long[] missed;
     final long[] written;
+
+    private final List<Runnable> afterCommit = new ArrayList<>();
 
     public Tally(int references, int outputs) {
         matched = new long[references];
@@ -33,6 +37,17 @@ public final class Tally {
         written[output]++;
     }
 
+    /** The action runs on the committing thread, and must not block. */
+    public void onCommit(Runnable action) {
+        afterCommit.add(action);
+    }
+
+    /** The records are committed. */
+    public void committed() {
+        afterCommit.forEach(Runnable::run);
+        afterCommit.clear();
+    }
+
     long of(Verdict verdict) {
         return verdicts[verdict.ordinal()];
     }
@@ -43,6 +58,7 @@ public final class Tally {
         add(matched, other.matched);
         add(missed, other.missed);
         add(written, other.written);
+        afterCommit.addAll(other.afterCommit);
     }
 
     private static void add(long[] sums, long[] more) {

@@ -5,6 +5,7 @@ import io.weft.expression.Expressions;
 import io.weft.expression.FieldRead;
 import io.weft.expression.Scope;
 import io.weft.record.Type;
+import io.weft.topology.Endpoint;
 import io.weft.topology.FieldSpec;
 import io.weft.topology.OutputSpec;
 import io.weft.yaml.Node;
@@ -51,8 +52,12 @@ final class OutputPlanner {
         }
         Nesting.Row record = new Nesting.Row(fields);
         Target target = compiler.problems()
-                .attempt(() -> catalog.target(
-                        spec.target(), record.type(), key.map(this::share).orElse(null)));
+                .attempt(() -> spec.target() instanceof Endpoint.Xref list
+                        ? ListTargets.of(list, record.type())
+                        : catalog.target(
+                                spec.target(),
+                                record.type(),
+                                key.map(this::share).orElse(null)));
         return Optional.ofNullable(target)
                 .map(opened -> new OutputPlan(
                         spec,

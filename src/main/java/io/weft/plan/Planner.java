@@ -11,6 +11,7 @@ import io.weft.topology.ReferenceSpec;
 import io.weft.topology.Topology;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link Plan}, or finds every reason why there is none. */
@@ -34,8 +35,9 @@ public final class Planner {
 
     private Plan plan() {
         Clashes.report(topology, problems);
+        ListTargets.reportClashes(topology, problems);
         InputSpec input = topology.input();
-        Source source = open(input.name(), input.source());
+        Source source = open(input.name(), () -> catalog.source(input.name(), input.source()));
         Scope inputScope = source == null
                 ? Scope.of()
                 : Scope.of(
@@ -71,7 +73,8 @@ public final class Planner {
         Scope scope = inputScope;
         boolean first = true;
         for (ReferenceSpec spec : topology.references()) {
-            Source source = open(spec.name(), spec.source());
+            Scope earlier = scope;
+            Source source = open(spec.name(), () -> source(spec, earlier));
             ReferencePlan reference = null;
             if (source != null) {
                 ReferencePlanner planner =
@@ -94,8 +97,17 @@ public final class Planner {
         return scope;
     }
 
-    private @Nullable Source open(String pipe, Endpoint endpoint) {
-        Source source = problems.attempt(() -> catalog.source(pipe, endpoint));
+    private Source source(ReferenceSpec spec, Scope earlier) {
+        if (spec.source() instanceof Endpoint.Sequence sequence) {
+            return SequenceSources.of(spec, sequence, earlier);
+        }
+        return spec.source() instanceof Endpoint.Xref list
+                ? new Source.Xref(list.name())
+                : catalog.source(spec.name(), spec.source());
+    }
+
+    private @Nullable Source open(String pipe, Supplier<Source> opening) {
+        Source source = problems.attempt(opening);
         if (source == null) {
             compiler.giveUpOn(pipe);
         }

@@ -68,7 +68,7 @@ public record ReferencePlan(
         return Projection.of(used);
     }
 
-    Stream<Expression> expressions() {
+    public Stream<Expression> expressions() {
         return Stream.of(
                         keys.stream().map(Key::probe),
                         Stream.ofNullable(where),

@@ -6,6 +6,7 @@ import io.weft.failure.Position;
 import io.weft.record.Field;
 import io.weft.record.Type;
 import io.weft.topology.ReferenceSpec;
+import io.weft.xref.Ids;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -105,7 +106,8 @@ final class ReferencePlanner {
         Field own = source.type().field(field.get());
         Type other = probe.get().type();
         boolean comparable = own.type().kind() == other.kind()
-                || (own.type().kind().isNumber() && other.kind().isNumber());
+                || (own.type().kind().isNumber() && other.kind().isNumber())
+                || (source instanceof Source.Xref && Ids.canBe(other));
         if (!comparable) {
             String text = match.expression().text();
             compiler.problems()
@@ -115,7 +117,8 @@ final class ReferencePlanner {
                                     + ", so they would never match. Give both one type under 'types', or write CAST("
                                     + text + " AS " + own.type() + ").");
         }
-        return Optional.of(new ReferencePlan.Key(field.get(), probe.get()));
+        return Optional.of(new ReferencePlan.Key(
+                field.get(), source instanceof Source.Sequence ? SequenceSources.limited(probe.get()) : probe.get()));
     }
 
     /** Takes the field's name alone, or with the reference's in front. */

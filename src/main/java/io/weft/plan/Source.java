@@ -6,6 +6,8 @@ import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.record.RecordType;
 import io.weft.topology.Endpoint;
+import io.weft.xref.Ids;
+import java.util.List;
 
 /** An endpoint that is read, with its fields known. */
 public sealed interface Source {
@@ -30,6 +32,27 @@ public sealed interface Source {
         @Override
         public RecordType type() {
             return rows.type();
+        }
+    }
+
+    record Xref(String name) implements Source {
+        @Override
+        public RecordType type() {
+            return Ids.TYPE;
+        }
+    }
+
+    /**
+     * @param type the number, and then the key's fields
+     * @param restores whether it is matched on the number
+     */
+    record Sequence(Endpoint.Sequence endpoint, RecordType type, boolean restores) implements Source {
+        public String name() {
+            return endpoint.name();
+        }
+
+        public List<String> keyFields() {
+            return type.names().subList(1, type.size());
         }
     }
 }

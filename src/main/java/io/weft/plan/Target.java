@@ -4,7 +4,10 @@ import io.weft.expression.Expression;
 import io.weft.format.FileTarget;
 import io.weft.format.KeyEncoder;
 import io.weft.format.MessageEncoder;
+import io.weft.record.BadValueException;
+import io.weft.xref.ListRecord;
 import java.nio.file.Path;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint that is written, with its encoding ready. */
@@ -16,4 +19,7 @@ public sealed interface Target {
     record Key(Expression expression, KeyEncoder encoder) {}
 
     record File(Path path, FileTarget rows) implements Target {}
+
+    /** @param pairs throws {@link BadValueException} for a row that no list can hold */
+    record Xref(String name, boolean overwrites, Function<Object[], ListRecord.Entry> pairs) implements Target {}
 }

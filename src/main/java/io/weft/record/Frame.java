@@ -1,5 +1,7 @@
 package io.weft.record;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +16,26 @@ public final class Frame {
     /** Each is null (no match), a row, or a {@link Group}. */
     private final Object[] slots;
 
+    private final @Nullable IdReader ids;
+
     private record Group(List<Frame> members) {}
 
     public Frame(int size) {
-        this(new Object[size]);
+        this(new Object[size], null);
     }
 
-    private Frame(Object[] slots) {
+    private Frame(Object[] slots, @Nullable IdReader ids) {
         this.slots = slots;
+        this.ids = ids;
+    }
+
+    /** The same rows, with the lists that {@code XREF_READ} reads. */
+    public Frame reading(IdReader lists) {
+        return new Frame(slots, lists);
+    }
+
+    public IdReader ids() {
+        return requireNonNull(ids, "This frame reads no lists");
     }
 
     /** The pipe's row, or null if none matched. For a grouped pipe, ask one of its {@link #members}. */
@@ -37,14 +51,14 @@ public final class Frame {
     public Frame with(int slot, Object @Nullable [] row) {
         Object[] copy = slots.clone();
         copy[slot] = row;
-        return new Frame(copy);
+        return new Frame(copy, ids);
     }
 
     /** Members hold only what is their own, so that they stay right when this frame is later paired with more rows. */
     public Frame withGroup(int slot, List<Frame> members) {
         Object[] copy = slots.clone();
         copy[slot] = members.isEmpty() ? null : new Group(members);
-        return new Frame(copy);
+        return new Frame(copy, ids);
     }
 
     /** The members as {@link #withGroup} took them. */
@@ -65,6 +79,6 @@ public final class Frame {
                 copy[slot] = member.slots[slot];
             }
         }
-        return new Frame(copy);
+        return new Frame(copy, ids);
     }
 }

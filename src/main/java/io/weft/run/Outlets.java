@@ -13,6 +13,7 @@ import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.Target;
 import io.weft.progress.Progress;
+import io.weft.xref.XrefList;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,10 +50,7 @@ final class Outlets {
                 .filter(unused -> plan.topology().rejects().file() != null)
                 .ifPresent(PendingFile::checkWritable);
         for (OutputPlan output : plan.outputs()) {
-            opened.add(
-                    output.target() instanceof Target.Topic topic
-                            ? openTopic(topic)
-                            : openOwn(OwnTopics.output(output)));
+            opened.add(open(output));
         }
         opened.add(
                 rejectsFile == null
@@ -67,6 +65,13 @@ final class Outlets {
                             policy.compacted());
                 })
                 .toList();
+    }
+
+    private TopicInfo open(OutputPlan output) {
+        if (output.target() instanceof Target.Xref list && !list.overwrites()) {
+            return new XrefList(topics.cluster(), list.name()).ensure();
+        }
+        return output.target() instanceof Target.Topic topic ? openTopic(topic) : openOwn(OwnTopics.output(output));
     }
 
     private void checkReplaceable(Path file) {

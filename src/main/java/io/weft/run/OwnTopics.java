@@ -29,6 +29,7 @@ public final class OwnTopics {
                 new ArrayList<>(List.of(plan.input().source() instanceof Source.Topic ? started("ID") : INPUT));
         plan.outputs().stream()
                 .filter(output -> !(output.target() instanceof Target.Topic))
+                .filter(output -> !(output.target() instanceof Target.Xref list) || list.overwrites())
                 .forEach(output -> roles.add(output(output)));
         if (plan.topology().rejects().file() != null) {
             roles.add(REJECTS);

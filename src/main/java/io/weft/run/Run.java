@@ -10,8 +10,10 @@ import io.weft.kafka.Cluster;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
 import io.weft.kafka.Topics;
+import io.weft.load.ListAnswer;
 import io.weft.load.LoadContext;
 import io.weft.load.References;
+import io.weft.load.SharedStores;
 import io.weft.merge.Destination;
 import io.weft.metrics.Ledger;
 import io.weft.metrics.Summary;
@@ -49,6 +51,7 @@ public final class Run implements Health {
     private final Ledger ledger;
     private final boolean bounded;
     private volatile @Nullable MergeStreams running;
+    private volatile @Nullable SharedStores shared;
 
     public Run(Plan plan, RunOptions options, Patience patience, Progress progress) {
         this.plan = plan;
@@ -75,6 +78,12 @@ public final class Run implements Health {
         return streams != null && streams.isRunning();
     }
 
+    /** Looks an id up in any xref list of the cluster, from any thread. */
+    public ListAnswer lookUp(String list, String oldId) {
+        SharedStores stores = shared;
+        return stores == null ? ListAnswer.None.LOADING : stores.lookUp(list, oldId);
+    }
+
     /** @throws CancellationException once it has been stopped, which is how a continuous run ends */
     public void execute() throws IOException {
         try (Closer closer = Closer.create()) {
@@ -83,9 +92,12 @@ public final class Run implements Health {
             Cluster cluster = closer.register(Connection.open(options.site(), patience, !bounded))
                     .cluster();
             requireReferenceTopics(cluster);
+            SharedStores.require(cluster, plan);
             Feed feed = closer.register(openFeed(cluster, state));
+            ListOutputs lists = closer.register(new ListOutputs(plan, feed));
             Outlets outlets = new Outlets(plan, feed, options.site());
             List<Destination> destinations = outlets.open();
+            Map<String, TopicInfo> drafts = lists.begin();
             if (feed instanceof ScratchFeed scratch) {
                 scratch.publish(plan.input(), (Source.File) plan.input().source(), progress);
             }
@@ -98,13 +110,17 @@ public final class Run implements Health {
                                     memory,
                                     patience,
                                     progress,
-                                    plan.topology().threads()))) {
-                references.load(plan, ledger);
+                                    plan.topology().threads()),
+                            plan)) {
+                references.load(ledger, drafts);
+                shared = references.shared();
                 merge(feed, references, destinations, state.streams());
             }
             boolean tolerable = !hasTooManyRejects();
             if (bounded) {
+                lists.seal(summary(), progress);
                 outlets.writeFiles(tolerable, summary().rejected(), progress);
+                lists.complete();
             }
             if (!tolerable) {
                 throw new RunFailedException("Stopped at " + summary().rejected() + " rejects, since rejects.max is "
@@ -146,6 +162,7 @@ public final class Run implements Health {
                 plan,
                 feed.topic().name(),
                 references.workers(),
+                references.shared(),
                 destinations,
                 ledger,
                 partition -> new TaskFence(

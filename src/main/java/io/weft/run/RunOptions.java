@@ -40,6 +40,12 @@ public record RunOptions(
             topology.outputs().stream()
                     .filter(output -> output.target() instanceof Endpoint.File)
                     .forEach(output -> problems.add(output.target().position(), "The " + output.target() + needsEnd));
+            topology.outputs().stream()
+                    .filter(output -> output.target() instanceof Endpoint.Xref list && list.overwrites())
+                    .forEach(output -> problems.add(
+                            output.target().position(),
+                            "Overwriting the " + output.target()
+                                    + " needs a run that ends. Add --until-end, or use 'mode: append'."));
             Optional.ofNullable(topology.rejects().file())
                     .ifPresent(file -> problems.add(whole, "The rejects file " + file + needsEnd));
         }

@@ -8,7 +8,7 @@ import org.rocksdb.Status;
 public final class StoreException extends RuntimeException {
     private final boolean damaged;
 
-    StoreException(Path folder, RocksDBException cause) {
+    public StoreException(Path folder, RocksDBException cause) {
         super(
                 "The store in " + folder + " failed: " + cause.getMessage()
                         + ". If the disk is full, make room and run again.",

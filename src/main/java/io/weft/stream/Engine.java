@@ -1,6 +1,7 @@
 package io.weft.stream;
 
 import io.weft.merge.Destination;
+import io.weft.merge.ListStores;
 import io.weft.merge.Workers;
 import io.weft.metrics.Ledger;
 import io.weft.plan.Plan;
@@ -22,6 +23,7 @@ public record Engine(
         Plan plan,
         String inputTopic,
         List<Workers> workers,
+        ListStores lists,
         List<Destination> destinations,
         Ledger ledger,
         Function<TopicPartition, LongConsumer> fences,

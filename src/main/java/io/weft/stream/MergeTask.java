@@ -58,7 +58,8 @@ final class MergeTask implements OpenTask {
     MergeTask(Engine engine, ProcessorContext<byte[], byte[]> context, TopicPartition partition) {
         this.engine = engine;
         this.context = context;
-        this.merger = new Merger(engine.plan(), engine.workers(), engine.destinations(), engine.ledger());
+        this.merger =
+                new Merger(engine.plan(), engine.workers(), engine.lists(), engine.destinations(), engine.ledger());
         this.fence = engine.fences().apply(partition);
         this.backlog = new Backlog(engine.batchSize());
         this.sinks = IntStream.range(0, engine.destinations().size())
@@ -168,6 +169,7 @@ final class MergeTask implements OpenTask {
 
     @Override
     public void committed() {
+        uncommitted.committed();
         engine.ledger().commit(uncommitted);
         uncommitted = engine.ledger().newTally();
     }

@@ -1,6 +1,7 @@
 package io.weft.topology;
 
 import io.weft.failure.Position;
+import io.weft.format.Declaration;
 import io.weft.format.FileSettings;
 import io.weft.format.MessageSettings;
 import java.nio.file.Path;
@@ -28,6 +29,27 @@ public sealed interface Endpoint {
         @Override
         public String toString() {
             return "file " + path();
+        }
+    }
+
+    /** @param overwrites whether an output replaces the whole list */
+    record Xref(String name, boolean overwrites, Position position) implements Endpoint {
+        @Override
+        public String toString() {
+            return "xref list " + name;
+        }
+    }
+
+    /** @param assigns whether a new key gets the next number, or is a miss */
+    record Sequence(String name, boolean assigns, Declaration declaration) implements Endpoint {
+        @Override
+        public Position position() {
+            return declaration.position();
+        }
+
+        @Override
+        public String toString() {
+            return "sequence " + name;
         }
     }
 }

@@ -16,7 +16,7 @@ import java.util.Set;
 
 /** Reads where a pipe or an output is, and in which format, and puts the files of {@code --file} in their places. */
 final class EndpointReader {
-    private static final List<String> PLACES = List.of("topic", "file");
+    private static final List<String> PLACES = List.of("topic", "file", "xref", "sequence");
     private static final List<String> TOPIC_ONLY = List.of("framing", "envelope", "keyFormat", "keySchema");
 
     private final Path topologyFile;
@@ -30,11 +30,11 @@ final class EndpointReader {
 
     Optional<Endpoint> source(String name, Section section) {
         return read(
-                name, section, section.section("types").map(FormatReader::types).orElse(List.of()));
+                name, section, section.section("types").map(FormatReader::types).orElse(List.of()), false);
     }
 
     Optional<Endpoint> target(Section section) {
-        return read(section.title(), section, List.of());
+        return read(section.title(), section, List.of(), true);
     }
 
     /** A path, taken from the topology's folder. */
@@ -51,7 +51,7 @@ final class EndpointReader {
                         "There is no pipe or output '" + name + "'. " + Suggestions.hint(name, names)));
     }
 
-    private Optional<Endpoint> read(String name, Section section, List<Declaration.Typed> types) {
+    private Optional<Endpoint> read(String name, Section section, List<Declaration.Typed> types, boolean written) {
         if (!names.add(name) && replacements.containsKey(name)) {
             section.problems()
                     .add(
@@ -62,8 +62,10 @@ final class EndpointReader {
                 PLACES.stream().flatMap(key -> section.entry(key).stream()).toList();
         Position position =
                 places.isEmpty() ? section.position() : places.get(0).value().position();
-        Declaration declaration =
-                new Declaration(position, path(section, "schema").orElse(null), types);
+        Declaration declaration = new Declaration(
+                position,
+                path(section, "schema").orElse(null),
+                section.has("sequence") ? SharedReader.withNumber(types, position) : types);
         FormatReader format = new FormatReader(
                 section, declaration, path(section, "keySchema").orElse(null));
         if (places.size() != 1) {
@@ -76,9 +78,13 @@ final class EndpointReader {
         if (!section.has("topic")) {
             TOPIC_ONLY.forEach(key -> section.refuse(key, "is for topics. Remove it."));
         }
+        Optional<Endpoint> shared =
+                SharedReader.isShared(section) ? SharedReader.read(section, declaration, written) : Optional.empty();
         Path replacement = replacements.get(name);
         if (replacement != null) {
             return format.replacement(replacement).map(settings -> new Endpoint.File(settings, position));
+        } else if (SharedReader.isShared(section)) {
+            return shared;
         } else if (section.has("file")) {
             return path(section, "file").flatMap(format::file).map(settings -> new Endpoint.File(settings, position));
         }

@@ -8,6 +8,7 @@ import io.weft.yaml.Section;
 import io.weft.yaml.Setting;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads one entry of {@code references}. */
 final class ReferenceReader {
@@ -26,10 +27,16 @@ final class ReferenceReader {
         Missing missing =
                 section.value("missing", Setting.oneOf(Missing.values())).orElse(Missing.KEEP);
         List<Node.Scalar> id = section.list("id");
-        int maxWorkers = section.value("maxWorkers", Setting.whole(1, 256)).orElse(DEFAULT_WORKERS);
-        int workerSize =
-                section.value("workerSize", Setting.whole(1, 1_000_000)).orElse(DEFAULT_WORKER_SIZE);
+        // One worker claims a batch's new keys in the order that they came.
+        boolean assigns = source.orElse(null) instanceof Endpoint.Sequence sequence && sequence.assigns();
+        int maxWorkers = section.value("maxWorkers", Setting.whole(1, 256)).orElse(assigns ? 1 : DEFAULT_WORKERS);
+        int workerSize = section.value("workerSize", Setting.whole(1, 1_000_000))
+                .orElse(assigns ? DEFAULT_WORKERS * DEFAULT_WORKER_SIZE : DEFAULT_WORKER_SIZE);
         boolean allowPartial = section.value("allowPartial", Setting.FLAG).orElse(false);
+        if (SharedReader.isShared(section)) {
+            Stream.of("id", "allowPartial")
+                    .forEach(key -> section.refuse(key, "is not for lists and sequences. Remove it."));
+        }
         section.require("match", "{account_id: txn.acct_no}");
         if (multiple == Multiple.FIRST && orderBy.isEmpty()) {
             section.refuse(

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Reads a topology file. */
 public final class TopologyReader {
@@ -103,8 +104,11 @@ public final class TopologyReader {
         String name = section.text("name").orElse("input");
         Node.Scalar where = section.scalar("where").orElse(null);
         Optional<Endpoint> source = endpoints.source(name, section);
+        Stream.of("xref", "sequence")
+                .forEach(key -> section.refuse(key, "cannot be the input. Export it to a file, and read that."));
         section.finish();
-        return source.map(endpoint -> new InputSpec(name, endpoint, where));
+        return source.filter(unused -> !SharedReader.isShared(section))
+                .map(endpoint -> new InputSpec(name, endpoint, where));
     }
 
     private <T> List<T> named(Section top, String key, Function<Section, Optional<T>> reader) {

@@ -10,8 +10,12 @@ import io.weft.format.json.JsonText;
 import io.weft.merge.DrainRows;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
+import io.weft.plan.Target;
+import io.weft.record.Texts;
 import io.weft.record.Type;
 import io.weft.record.Values;
+import io.weft.xref.Ids;
+import io.weft.xref.ListRecord;
 import io.weft.yaml.Node;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -113,6 +117,14 @@ final class Comparison {
     }
 
     private static Object[] values(OutputPlan output, TestRecord<byte[], byte[]> record) {
+        if (output.target() instanceof Target.Xref
+                && ListRecord.parse(record.key(), record.value()).orElseThrow() instanceof ListRecord.Entry pair) {
+            return output.type().fields().stream()
+                    .map(field -> Texts.parse(
+                            field.name().equalsIgnoreCase(Ids.OLD) ? pair.oldId() : requireNonNull(pair.newId()),
+                            field.type()))
+                    .toArray();
+        }
         return requireNonNull(new DrainRows(output.type()).decode(record.value()));
     }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One test. Rows stay YAML until the plan says what their types are.
  *
+ * @param lists what each xref list holds at the start
  * @param outputs the rows expected of each output that is checked
  */
 public record TestCase(
@@ -20,6 +21,7 @@ public record TestCase(
         Path topology,
         Overrides overrides,
         Map<String, Rows> references,
+        Map<String, Rows> lists,
         Rows input,
         Map<String, Rows> outputs,
         List<ExpectedReject> rejects) {

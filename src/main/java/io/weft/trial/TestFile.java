@@ -25,11 +25,14 @@ public final class TestFile {
         Path topology = file.resolveSibling(top.text("topology").orElse("")).normalize();
         Map<String, String> variables = texts(top, "environment");
         Map<String, TestCase.Rows> shared = rowsByName(top, "references");
+        Map<String, TestCase.Rows> sharedLists = rowsByName(top, "xref");
         List<TestCase> cases = new ArrayList<>();
         for (Node.Entry entry : top.section("tests").map(Section::entries).orElse(List.of())) {
             Section test = new Section(entry, problems);
             Map<String, TestCase.Rows> references = new LinkedHashMap<>(shared);
             references.putAll(rowsByName(test, "references"));
+            Map<String, TestCase.Rows> lists = new LinkedHashMap<>(sharedLists);
+            lists.putAll(rowsByName(test, "xref"));
             Overrides overrides = new Overrides(
                     texts(test, "set").entrySet().stream()
                             .map(setting -> setting.getKey() + "=" + setting.getValue())
@@ -42,6 +45,7 @@ public final class TestFile {
                     topology,
                     overrides,
                     references,
+                    lists,
                     rows(test, "input"),
                     rowsByName(test, "outputs"),
                     rejects(test)));

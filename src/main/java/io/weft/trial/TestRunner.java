@@ -19,6 +19,7 @@ import io.weft.plan.Planner;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.record.RecordType;
+import io.weft.reference.Reference;
 import io.weft.store.BulkLoad;
 import io.weft.store.RowFeed;
 import io.weft.store.RowStore;
@@ -72,11 +73,17 @@ public final class TestRunner implements Closeable {
         Path scratch = Files.createTempDirectory(folder, "case");
         Ledger ledger = Ledger.of(plan.topology());
         try (Closer closer = Closer.create()) {
+            TestShared shared = new TestShared(plan, test);
+            closer.register(shared::close);
             List<Workers> workers = new ArrayList<>();
             for (ReferencePlan reference : plan.references()) {
-                RowStore store = store(reference, test, scratch.resolve("store-" + workers.size()));
-                closer.register(store::close);
-                Workers pool = new Workers(reference.spec(), store, ledger.reference(workers.size()));
+                Reference rows = shared.open(reference).orElse(null);
+                if (rows == null) {
+                    RowStore store = store(reference, test, scratch.resolve("store-" + workers.size()));
+                    closer.register(store::close);
+                    rows = store;
+                }
+                Workers pool = new Workers(reference.spec(), rows, ledger.reference(workers.size()));
                 closer.register(pool::close);
                 workers.add(pool);
             }
@@ -89,6 +96,7 @@ public final class TestRunner implements Closeable {
                     plan,
                     inputTopic,
                     workers,
+                    shared,
                     destinations,
                     ledger,
                     partition -> offset -> {},

@@ -1,5 +1,8 @@
 package io.weft.xref;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
@@ -17,6 +20,12 @@ public final class Ids {
     public static final RecordType TYPE = new RecordType(
             List.of(new Field(OLD, Type.VARCHAR, Field.Trait.NONE), new Field(NEW, Type.VARCHAR, Field.Trait.NONE)));
     public static final int MOST_CHARACTERS = 10_000;
+
+    /** Of a list, or of a sequence. */
+    public static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,119}";
+
+    public static final String NAME_RULE =
+            "up to 120 letters, digits, '.', '_' and '-', starting with a letter or digit";
 
     private Ids() {}
 
@@ -38,12 +47,15 @@ public final class Ids {
      */
     public static String checked(String field, @Nullable Object value) {
         if (value == null) {
-            throw new BadValueException(field + " is null, and a list holds only whole pairs");
+            throw new BadValueException(field + " is missing or null, and a list holds only whole pairs");
         }
         String id = spell(value, false);
         if (id.length() > MOST_CHARACTERS) {
             throw new BadValueException(
                     field + " has " + id.length() + " characters, and an id may have " + MOST_CHARACTERS);
+        }
+        if (!CharMatcher.ascii().matchesAllOf(id) && !UTF_8.newEncoder().canEncode(id)) {
+            throw new BadValueException(field + " has half of a character, which cannot be stored");
         }
         return id;
     }

@@ -1,10 +1,14 @@
 package io.weft.xref;
 
+import io.weft.failure.OutageException;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Keepsakes;
 import io.weft.kafka.TopicInfo;
+import io.weft.kafka.Topics;
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** A list on a cluster, which may not exist yet. */
 public record XrefList(Cluster cluster, String name) {
@@ -27,6 +31,20 @@ public record XrefList(Cluster cluster, String name) {
 
     public boolean exists() {
         return lists(cluster).find(name).isPresent();
+    }
+
+    /** @throws OutageException if the cluster does not answer just now */
+    public Optional<TopicInfo> findOnce() {
+        try {
+            return name.matches(Ids.NAME)
+                    ? Optional.of(cluster.once(admin -> Topics.describe(admin, topic(name))))
+                    : Optional.empty();
+        } catch (OutageException failure) {
+            if (failure.getCause() instanceof UnknownTopicOrPartitionException) {
+                return Optional.empty();
+            }
+            throw failure;
+        }
     }
 
     /** Creates it if it is absent. */

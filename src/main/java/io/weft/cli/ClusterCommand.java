@@ -1,0 +1,35 @@
+package io.weft.cli;
+
+import io.weft.kafka.Cluster;
+import io.weft.run.Site;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import picocli.CommandLine.Mixin;
+
+/** A command that works on a cluster with no topology. */
+abstract class ClusterCommand extends Subcommand {
+    @Mixin
+    private SiteOptions siteOptions;
+
+    /** The embedded broker, if that is the cluster, has been shut down cleanly when this returns. */
+    final <T> T onCluster(Function<Cluster, T> work) throws IOException {
+        try (io.weft.run.Connection connection = io.weft.run.Connection.open(site(), patience(), false)) {
+            return work.apply(connection.cluster());
+        }
+    }
+
+    final Site site() {
+        return siteOptions.site(session(), Map.of());
+    }
+
+    /** Prints the names alone, one a line, so that a script can take them. */
+    final int printNames(List<String> names, String noun) {
+        names.forEach(session().out()::println);
+        if (names.isEmpty()) {
+            session().err().println("There is no " + noun + " yet.");
+        }
+        return ExitCode.DONE;
+    }
+}

@@ -1,0 +1,168 @@
+package io.weft.load;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import io.weft.failure.FileFailures;
+import io.weft.kafka.Keepsakes;
+import io.weft.kafka.Offsets;
+import io.weft.kafka.TopicInfo;
+import io.weft.progress.Step;
+import io.weft.reference.Budget;
+import io.weft.store.Checkpoint;
+import io.weft.store.PairLayout;
+import io.weft.store.RowStore;
+import io.weft.store.StoreLayout;
+import io.weft.store.StoreUpdate;
+import io.weft.xref.Direction;
+import io.weft.xref.ListLog;
+import io.weft.xref.ListRecord;
+import io.weft.xref.XrefList;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A list's local copy, keyed one way. Appends update it, and an overwrite builds it anew. */
+final class ListReplica implements Replica, AutoCloseable {
+    private final XrefList list;
+    private final Direction direction;
+    private final PairLayout pairs;
+    private final LoadContext context;
+    private final Follower follower;
+
+    /** Held for writing while the store is replaced, so that lookups wait and never see half of one. */
+    private final ReadWriteLock replacing = new ReentrantReadWriteLock();
+
+    private @Nullable RowStore store;
+    private TopicInfo topic;
+
+    /** @param topic the list's own, or the one in which a run gathers its overwrite */
+    ListReplica(XrefList list, TopicInfo topic, Direction direction, LoadContext context) {
+        this.list = list;
+        this.topic = topic;
+        this.direction = direction;
+        this.pairs = direction == Direction.FORWARD ? PairLayout.BY_LEFT : PairLayout.BY_RIGHT;
+        this.context = context;
+        this.follower = new Follower(list.cluster(), topic, this);
+    }
+
+    static String folderName(TopicInfo topic, Direction direction) {
+        return direction.name().toLowerCase(Locale.ROOT) + "-" + StoreLayout.VERSION + "-" + topic.id();
+    }
+
+    Follower follower() {
+        return follower;
+    }
+
+    List<List<String>> find(List<String> ids, Budget budget) {
+        replacing.readLock().lock();
+        try {
+            if (store == null) {
+                follower.throwIfFailed();
+                throw new CancellationException("The store of " + list.name() + " is closed");
+            }
+            return pairs.find(store, ids, budget);
+        } finally {
+            replacing.readLock().unlock();
+        }
+    }
+
+    /** A list has no tombstones to miss, so a store can be trusted however long it has been away. */
+    @Override
+    public Map<Integer, Long> open(TopicInfo now) {
+        Keepsakes.whole(now);
+        replacing.writeLock().lock();
+        try {
+            closeStore();
+            topic = now;
+            Offsets offsets = new Offsets(list.cluster(), now);
+            store = RowStore.open(folder(), pairs.layout(), context.memory()).orElse(null);
+            if (store == null
+                    || Offsets.distance(positions(), offsets.starts()) > 0
+                    || Offsets.distance(offsets.highEnds(), positions()) > 0) {
+                build();
+            }
+            return positions();
+        } finally {
+            replacing.writeLock().unlock();
+        }
+    }
+
+    @Override
+    public void apply(Iterable<ConsumerRecord<byte[], byte[]>> records, Map<Integer, Long> positions) {
+        if (!update(records, requireNonNull(positions.get(0)))) {
+            build();
+        }
+    }
+
+    /** @return false, with nothing done, if the records complete an overwrite */
+    private boolean update(Iterable<ConsumerRecord<byte[], byte[]>> records, long next) {
+        // A build reads to the topic's end, and so may be ahead of the follower.
+        long reached = requireNonNull(positions().get(0));
+        try (StoreUpdate update = requireNonNull(store).update()) {
+            for (ConsumerRecord<byte[], byte[]> record : records) {
+                ListRecord read = record.offset() < reached ? null : ListRecord.read(record);
+                if (read instanceof ListRecord.Complete) {
+                    return false;
+                } else if (read instanceof ListRecord.Entry entry) {
+                    PairLayout.put(update.feed(), entry.oldId(), entry.newId());
+                }
+            }
+            update.commit(checkpoint(Math.max(reached, next)));
+            return true;
+        }
+    }
+
+    private void build() {
+        ListLog log = new ListLog(list, topic);
+        replacing.writeLock().lock();
+        try (Step step = context.progress().begin("Loading " + list.name());
+                ListBuild build =
+                        new ListBuild(folder(), pairs.layout(), context, step, Suppliers.memoize(log::size)::get)) {
+            closeStore();
+            store = build.finish(checkpoint(log.replayStable(build)));
+        } catch (IOException failure) {
+            throw FileFailures.cannot("build the store in " + folder(), failure);
+        } finally {
+            replacing.writeLock().unlock();
+        }
+    }
+
+    private Path folder() {
+        return context.folder().resolve(folderName(topic, direction));
+    }
+
+    private Map<Integer, Long> positions() {
+        return requireNonNull(store).checkpoint().positions();
+    }
+
+    private static Checkpoint checkpoint(long position) {
+        return new Checkpoint(Map.of(0, position), Instant.now(), Map.of());
+    }
+
+    private void closeStore() {
+        if (store != null) {
+            store.close();
+            store = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        follower.close();
+        replacing.writeLock().lock();
+        try {
+            closeStore();
+        } finally {
+            replacing.writeLock().unlock();
+        }
+    }
+}

@@ -1,0 +1,232 @@
+package io.weft.load;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.common.io.Closer;
+import io.weft.failure.OutageException;
+import io.weft.kafka.Cluster;
+import io.weft.kafka.Offsets;
+import io.weft.kafka.TopicInfo;
+import io.weft.merge.ListStores;
+import io.weft.merge.Workers;
+import io.weft.plan.ListUse;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.reference.Budget;
+import io.weft.reference.Reference;
+import io.weft.sequence.SequenceLog;
+import io.weft.xref.Direction;
+import io.weft.xref.ListView;
+import io.weft.xref.XrefList;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.jspecify.annotations.Nullable;
+
+/** The lists and sequences of a running topology. Each has one local copy for each way that it is read, however many use it. */
+public final class SharedStores implements ListStores, Closeable {
+    /** Among the stores of the topology's references. */
+    static final String FOLDER = "shared";
+
+    private static final Duration ANSWER_TIME = Duration.ofSeconds(3);
+
+    private record Copy(TopicInfo topic, Direction direction) {}
+
+    private final Cluster cluster;
+    private final LoadContext context;
+    private final ListUse use;
+    private final Closer closer = Closer.create();
+    private final Map<Copy, ListReplica> replicas = new HashMap<>();
+    private final Map<String, SequenceReplica> sequences = new HashMap<>();
+    private final Map<String, ListView> views = new HashMap<>();
+    private final Map<String, Workers> readers = new HashMap<>();
+
+    /** For each list that is read, the followers of the topic that this topology would write it to. */
+    private final Map<String, List<Follower>> written = new HashMap<>();
+
+    private final List<Follower> followers = new ArrayList<>();
+    private boolean closed;
+
+    SharedStores(Cluster cluster, LoadContext context, Plan plan) {
+        this.cluster = cluster;
+        this.context = new LoadContext(
+                context.folder().resolve(FOLDER),
+                context.memory(),
+                context.patience(),
+                context.progress(),
+                context.threads());
+        this.use = ListUse.of(plan);
+    }
+
+    /** Fails if a list or a sequence is absent that the topology would not make. It creates nothing. */
+    public static void require(Cluster cluster, Plan plan) {
+        ListUse use = ListUse.of(plan);
+        use.read().keySet().stream()
+                .filter(list -> !use.written().contains(list))
+                .forEach(list -> new XrefList(cluster, list).require());
+        Map<String, List<String>> assigned = assigned(plan);
+        sequences(plan)
+                .filter(sequence -> !assigned.containsKey(sequence.name()))
+                .forEach(sequence -> new SequenceLog(cluster, sequence.name()).require());
+    }
+
+    private static Stream<Source.Sequence> sequences(Plan plan) {
+        return plan.references().stream()
+                .map(ReferencePlan::source)
+                .filter(Source.Sequence.class::isInstance)
+                .map(Source.Sequence.class::cast);
+    }
+
+    private static Map<String, List<String>> assigned(Plan plan) {
+        return sequences(plan)
+                .filter(sequence -> sequence.endpoint().assigns())
+                .collect(Collectors.toMap(Source.Sequence::name, Source.Sequence::keyFields, (first, later) -> first));
+    }
+
+    /** @param drafts for each list that the run overwrites, the topic in which it gathers the new entries */
+    void load(Plan plan, Map<String, TopicInfo> drafts) {
+        assigned(plan).forEach((name, fields) -> new SequenceLog(cluster, name).ensure(fields));
+        Set<String> folders = new HashSet<>();
+        sequences(plan)
+                .forEach(sequence ->
+                        folders.add(SequenceReplica.folderName(new SequenceLog(cluster, sequence.name()).require())));
+        Map<String, TopicInfo> topics = Maps.toMap(use.read().keySet(), list -> new XrefList(cluster, list).require());
+        topics.forEach(
+                (list, topic) -> use.read().get(list).forEach(way -> folders.add(ListReplica.folderName(topic, way))));
+        StoreFolders.removeIf(context.folder(), name -> !folders.contains(name));
+        topics.forEach((list, topic) -> loadList(list, topic, drafts.get(list)));
+        sequences(plan).forEach(sequence -> sequences.computeIfAbsent(sequence.name(), this::loadSequence));
+    }
+
+    private void loadList(String list, TopicInfo topic, @Nullable TopicInfo draft) {
+        Set<Direction> ways = use.read().get(list);
+        ListView view = loadCopies(list, topic, ways);
+        if (draft != null) {
+            view = loadCopies(list, draft, Sets.union(ways, Set.of(Direction.FORWARD)))
+                    .over(view);
+        }
+        views.put(list, view);
+        Workers pool = Workers.ofList(list, view);
+        closer.register(pool::close);
+        readers.put(list, pool);
+    }
+
+    private ListView loadCopies(String list, TopicInfo topic, Set<Direction> ways) {
+        Map<Direction, ListReplica> copies = new EnumMap<>(Direction.class);
+        for (Direction way : ways) {
+            copies.put(way, replica(list, new Copy(topic, way)));
+            catchUp(requireNonNull(copies.get(way)).follower());
+        }
+        written.put(list, copies.values().stream().map(ListReplica::follower).toList());
+        return (way, ids, budget) -> requireNonNull(copies.get(way)).find(ids, budget);
+    }
+
+    private synchronized ListReplica replica(String list, Copy copy) {
+        if (closed) {
+            throw new CancellationException("The stores are closed");
+        }
+        return replicas.computeIfAbsent(copy, unused -> {
+            ListReplica replica = new ListReplica(new XrefList(cluster, list), copy.topic(), copy.direction(), context);
+            closer.register(replica::close);
+            replica.follower().start();
+            return replica;
+        });
+    }
+
+    private SequenceReplica loadSequence(String name) {
+        SequenceReplica replica =
+                new SequenceReplica(new SequenceLog(cluster, name), context.folder(), context.memory());
+        closer.register(replica::close);
+        replica.follower().start();
+        catchUp(replica.follower());
+        return replica;
+    }
+
+    /** To the high watermark, so that a job sees all that the one before it wrote, whoever else is writing. */
+    private void catchUp(Follower follower) {
+        followers.add(follower);
+        new Fence(cluster, List.of(follower)).passWritten();
+    }
+
+    /** @param reference to a list or a sequence */
+    Reference open(ReferencePlan reference) {
+        return reference.source() instanceof Source.Xref list
+                ? ListUse.match(reference).in(view(list.name()))
+                : new SequenceReference(
+                        reference, requireNonNull(sequences.get(((Source.Sequence) reference.source()).name())));
+    }
+
+    List<Follower> followers() {
+        return followers;
+    }
+
+    @Override
+    public ListView view(String list) {
+        return requireNonNull(views.get(list));
+    }
+
+    @Override
+    public Workers readers(String list) {
+        return requireNonNull(readers.get(list));
+    }
+
+    @Override
+    public void awaitWrites(String list) {
+        new Fence(cluster, requireNonNull(written.get(list))).passWritten();
+    }
+
+    @Override
+    public BooleanSupplier watchWrites(String list) {
+        return new Fence(cluster, requireNonNull(written.get(list))).watchWritten();
+    }
+
+    /**
+     * Looks an id up in any list of the cluster, from any thread. A list that the topology does not read is loaded when
+     * it is first asked for, and followed from then on. An unfinished overwrite is not seen.
+     */
+    public ListAnswer lookUp(String list, String oldId) {
+        try {
+            return answer(list, oldId);
+        } catch (OutageException | CancellationException notNow) {
+            return ListAnswer.None.LOADING;
+        }
+    }
+
+    private ListAnswer answer(String list, String oldId) {
+        TopicInfo topic = new XrefList(cluster, list).findOnce().orElse(null);
+        if (topic == null) {
+            return ListAnswer.None.NO_SUCH_LIST;
+        }
+        Map<Integer, Long> ends =
+                cluster.once(admin -> Offsets.list(admin, topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
+        ListReplica replica = replica(list, new Copy(topic, Direction.FORWARD));
+        if (!replica.follower().reaches(topic, ends, ANSWER_TIME)) {
+            return ListAnswer.None.LOADING;
+        }
+        List<String> found =
+                replica.find(List.of(oldId), new Budget(Long.MAX_VALUE)).get(0);
+        return found.isEmpty() ? ListAnswer.None.ABSENT : new ListAnswer.Found(found.get(0));
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        closed = true;
+        closer.close();
+    }
+}

@@ -1,0 +1,59 @@
+package io.weft.merge;
+
+import io.weft.record.IdReader;
+import io.weft.reference.GroupKey;
+import io.weft.xref.Direction;
+import io.weft.xref.Ids;
+import io.weft.xref.ListMatch;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record's reads of lists. A batch is looked up as if none of its records wrote anything. This notes what the
+ * record read of the lists that the topology writes, so that it can be merged again if an earlier one has changed that.
+ */
+final class ListReading implements IdReader {
+    private record Read(OwnWrites list, Direction direction, String id) {}
+
+    private final TaskLists lists;
+    private final List<Read> reads = new ArrayList<>(0);
+
+    ListReading(TaskLists lists) {
+        this.lists = lists;
+    }
+
+    @Override
+    public @Nullable String newId(String list, Object oldId) {
+        String id = Ids.spell(oldId, false);
+        List<String> found = cover(list, Direction.FORWARD, id, lists.stored(list, id));
+        return found.isEmpty() ? null : found.get(0);
+    }
+
+    /** The rows of a reference to a list, with the task's own writes laid over the stored ones. */
+    List<Object[]> cover(String list, ListMatch match, GroupKey key, List<Object[]> stored) {
+        if (lists.ownWrites(list) == null) {
+            return stored;
+        }
+        String id = match.id(key);
+        return match.rows(key, id, cover(list, match.direction(), id, match.found(stored)));
+    }
+
+    private List<String> cover(String list, Direction direction, String id, List<String> stored) {
+        OwnWrites own = lists.ownWrites(list);
+        if (own == null) {
+            return stored;
+        }
+        List<String> found = own.cover(direction, id, stored);
+        reads.add(new Read(own, direction, id));
+        if (direction == Direction.BACK) {
+            // An old id that is given another new one leaves this one.
+            found.forEach(oldId -> reads.add(new Read(own, Direction.FORWARD, oldId)));
+        }
+        return found;
+    }
+
+    boolean isOutdated() {
+        return reads.stream().anyMatch(read -> read.list().hasTouched(read.direction(), read.id()));
+    }
+}

@@ -1,0 +1,157 @@
+package io.weft.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.metrics.Tally;
+import io.weft.plan.ListUse;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.plan.Target;
+import io.weft.record.BadValueException;
+import io.weft.record.Frame;
+import io.weft.reference.Budget;
+import io.weft.reference.GroupKey;
+import io.weft.reference.KeyEncoding;
+import io.weft.xref.Ids;
+import io.weft.xref.ListMatch;
+import io.weft.xref.ListRecord;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One task's use of lists: the ids that {@code XREF_READ} has fetched for the batch at hand, and the task's own writes. */
+final class TaskLists {
+    private static final KeyEncoding KEYS = new KeyEncoding(List.of(false));
+
+    private final Plan plan;
+    private final ListStores stores;
+    private final ListUse use;
+    private final int longestBatch;
+    private final Map<String, OwnWrites> ownWrites = new HashMap<>();
+    private final Map<String, Map<String, List<String>>> fetched = new HashMap<>();
+
+    TaskLists(Plan plan, ListStores stores) {
+        this.plan = plan;
+        this.stores = stores;
+        this.use = ListUse.of(plan);
+        use.written().stream()
+                .filter(use.read()::containsKey)
+                .forEach(list -> ownWrites.put(list, new OwnWrites(list, stores)));
+        this.longestBatch = mustClaimInTurn() ? 1 : Integer.MAX_VALUE;
+    }
+
+    /** How many records may be merged together. */
+    int longestBatch() {
+        return longestBatch;
+    }
+
+    boolean readsOwnWrites() {
+        return !ownWrites.isEmpty();
+    }
+
+    /** A sequence keeps every key that it is given, so it must get none that was made of an outdated read. */
+    private boolean mustClaimInTurn() {
+        boolean unsure = false;
+        for (ReferencePlan reference : plan.references()) {
+            boolean readsOwn = ListUse.reads(reference.expressions()).stream()
+                    .anyMatch(call -> ownWrites.containsKey(call.list()));
+            if (reference.source() instanceof Source.Sequence sequence
+                    && sequence.endpoint().assigns()
+                    && (readsOwn || (unsure && usesAReference(reference)))) {
+                return true;
+            }
+            unsure |=
+                    readsOwn || (reference.source() instanceof Source.Xref list && ownWrites.containsKey(list.name()));
+        }
+        return false;
+    }
+
+    private boolean usesAReference(ReferencePlan reference) {
+        return reference.keys().stream()
+                .flatMap(key -> key.probe().uses().stream())
+                .anyMatch(field -> plan.references().stream().anyMatch(other -> other.slot() == field.slot()));
+    }
+
+    /** Null if the topology reads no list. */
+    @Nullable
+    ListReading newReading() {
+        return use.read().isEmpty() ? null : new ListReading(this);
+    }
+
+    void beginBatch() {
+        fetched.clear();
+        ownWrites.values().forEach(OwnWrites::beginBatch);
+    }
+
+    /**
+     * Fetches, in one round for each call, the ids that the calls are about to ask for. This only saves time: an
+     * argument that fails here may lie in a branch that is not taken, and an id that is not fetched is read when needed.
+     */
+    void fetch(List<ListUse.Call> calls, List<Work> batch) {
+        for (ListUse.Call call : calls) {
+            Map<String, List<String>> known = fetched(call.read().list());
+            Set<String> wanted = new LinkedHashSet<>();
+            for (Work work : batch) {
+                work.frames.forEach(frame -> gather(call, frame, 0, wanted));
+            }
+            List<String> ids =
+                    wanted.stream().filter(id -> !known.containsKey(id)).toList();
+            List<GroupKey> keys = ids.stream()
+                    .map(id -> requireNonNull(KEYS.key(new Object[] {id})))
+                    .toList();
+            List<List<Object[]>> rows = stores.readers(call.read().list()).lookUp(keys, new Budget(Long.MAX_VALUE));
+            for (int i = 0; i < ids.size(); i++) {
+                known.put(ids.get(i), ListMatch.BY_OLD_ID.found(rows.get(i)));
+            }
+        }
+    }
+
+    private static void gather(ListUse.Call call, Frame frame, int depth, Set<String> wanted) {
+        if (depth < call.within().size()) {
+            frame.members(call.within().get(depth)).forEach(member -> gather(call, member, depth + 1, wanted));
+            return;
+        }
+        try {
+            Optional.ofNullable(call.read().oldId().evaluate(frame)).ifPresent(id -> wanted.add(Ids.spell(id, false)));
+        } catch (BadValueException failure) {
+            // If the call is made, it fails again and rejects its record.
+        }
+    }
+
+    List<String> stored(String list, String oldId) {
+        return fetched(list)
+                .computeIfAbsent(
+                        oldId, id -> stores.view(list).newId(id).stream().toList());
+    }
+
+    private Map<String, List<String>> fetched(String list) {
+        return fetched.computeIfAbsent(list, unused -> new HashMap<>());
+    }
+
+    @Nullable
+    OwnWrites ownWrites(String list) {
+        return ownWrites.get(list);
+    }
+
+    /** Makes what a record writes visible to the records after it. */
+    void wrote(List<Message> messages) {
+        for (Message message : ownWrites.isEmpty() ? List.<Message>of() : messages) {
+            if (message.destination() < plan.outputs().size()
+                    && plan.outputs().get(message.destination()).target() instanceof Target.Xref list
+                    && ownWrites.containsKey(list.name())
+                    && ListRecord.parse(message.key(), message.value()).orElseThrow()
+                            instanceof ListRecord.Entry entry) {
+                ownWrites.get(list.name()).put(entry.oldId(), requireNonNull(entry.newId()));
+            }
+        }
+    }
+
+    void endBatch(Tally tally) {
+        ownWrites.values().forEach(list -> list.endBatch(tally));
+    }
+}

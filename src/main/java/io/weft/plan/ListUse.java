@@ -1,0 +1,92 @@
+package io.weft.plan;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.common.primitives.Ints;
+import io.weft.expression.Expression;
+import io.weft.expression.ListRead;
+import io.weft.topology.ReferenceSpec;
+import io.weft.xref.Direction;
+import io.weft.xref.ListMatch;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The xref lists of a plan: the ways in which each is read, and which are written by an {@code xref} output. */
+public record ListUse(SetMultimap<String, Direction> read, Set<String> written) {
+    /**
+     * A call of {@code XREF_READ} whose ids can be gathered for a whole batch.
+     *
+     * @param within the slots of the groups per row of which it is made, outermost first
+     */
+    public record Call(ListRead read, List<Integer> within) {}
+
+    public static ListUse of(Plan plan) {
+        SetMultimap<String, Direction> read = LinkedHashMultimap.create();
+        Set<String> written = new LinkedHashSet<>();
+        for (ReferencePlan reference : plan.references()) {
+            if (reference.source() instanceof Source.Xref list) {
+                read.put(list.name(), match(reference).direction());
+            }
+        }
+        reads(Stream.of(
+                                Stream.ofNullable(plan.input().where()),
+                                plan.references().stream().flatMap(ReferencePlan::expressions),
+                                plan.outputs().stream().flatMap(OutputPlan::expressions))
+                        .flatMap(Function.identity()))
+                .forEach(call -> read.put(call.list(), Direction.FORWARD));
+        for (OutputPlan output : plan.outputs()) {
+            if (output.target() instanceof Target.Xref list) {
+                written.add(list.name());
+            }
+        }
+        return new ListUse(read, written);
+    }
+
+    /** @param reference to a list */
+    public static ListMatch match(ReferencePlan reference) {
+        return new ListMatch(Ints.asList(reference.keyFields()), reference.padded());
+    }
+
+    /** The distinct calls, each after those in its argument. */
+    public static List<ListRead> reads(Stream<Expression> expressions) {
+        Map<String, ListRead> distinct =
+                new TreeMap<>(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
+        expressions
+                .flatMap(expression -> expression.uses().stream())
+                .flatMap(use -> Stream.ofNullable(use.listRead()))
+                .forEach(call -> distinct.put(call.identity(), call));
+        return List.copyOf(distinct.values());
+    }
+
+    /** Leaves out a call on two groups side by side, since gathering its ids would pair all their rows. */
+    public static List<Call> calls(Plan plan, Stream<Expression> expressions) {
+        List<Call> calls = new ArrayList<>();
+        for (ListRead read : reads(expressions)) {
+            List<List<Integer>> paths = plan.references().stream()
+                    .filter(reference -> read.uses().stream().anyMatch(use -> use.slot() == reference.slot()))
+                    .map(ListUse::groups)
+                    .toList();
+            List<Integer> deepest =
+                    paths.stream().max(Comparator.comparingInt(List::size)).orElse(List.of());
+            if (paths.stream().allMatch(deepest::containsAll)) {
+                calls.add(new Call(read, deepest));
+            }
+        }
+        return calls;
+    }
+
+    private static List<Integer> groups(ReferencePlan reference) {
+        List<Integer> groups = new ArrayList<>(reference.within());
+        if (reference.spec().multiple() == ReferenceSpec.Multiple.ALL) {
+            groups.add(reference.slot());
+        }
+        return groups;
+    }
+}

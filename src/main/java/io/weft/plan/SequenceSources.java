@@ -1,0 +1,119 @@
+package io.weft.plan;
+
+import io.weft.expression.Composite;
+import io.weft.expression.Expression;
+import io.weft.expression.Expressions;
+import io.weft.expression.Scope;
+import io.weft.failure.MistakeException;
+import io.weft.record.BadValueException;
+import io.weft.record.Field;
+import io.weft.record.Frame;
+import io.weft.record.Kind;
+import io.weft.record.RecordType;
+import io.weft.record.Texts;
+import io.weft.record.Type;
+import io.weft.sequence.SequenceLog;
+import io.weft.sequence.SequenceRecord;
+import io.weft.topology.Endpoint;
+import io.weft.topology.ReferenceSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.Strings;
+import org.jspecify.annotations.Nullable;
+
+/** Plans references to sequences, whose fields are what {@code match} or {@code types} says they are. */
+final class SequenceSources {
+    private SequenceSources() {}
+
+    /** @throws MistakeException if it is neither a way to number keys nor one to restore them */
+    static Source.Sequence of(ReferenceSpec spec, Endpoint.Sequence sequence, Scope earlier) {
+        List<Field> fields = new ArrayList<>(List.of(new Field(SequenceLog.NUMBER, Type.BIGINT)));
+        boolean restores = spec.match().stream().anyMatch(match -> isNumber(name(spec, match)));
+        if (restores && (sequence.assigns() || spec.match().size() > 1)) {
+            throw new MistakeException(
+                    sequence.position(),
+                    "'number' is the sequence's own field. To restore a key, match on it alone and add 'assign: false'."
+                            + " To number a key, give that part another name.");
+        }
+        if (restores) {
+            sequence.declaration().declared().fields().stream()
+                    .filter(field -> !isNumber(field.name()))
+                    .forEach(fields::add);
+            return new Source.Sequence(sequence, new RecordType(fields), true);
+        }
+        for (ReferenceSpec.Match match : spec.match()) {
+            String name = name(spec, match);
+            if (fields.stream().anyMatch(field -> field.name().equalsIgnoreCase(name))) {
+                throw new MistakeException(match.position(), "'match' has '" + name + "' twice. Keep one.");
+            }
+            fields.add(field(name, match, earlier));
+        }
+        RecordType matched = new RecordType(fields);
+        RecordType declared = sequence.declaration().applyTo(matched);
+        for (int i = 1; i < fields.size(); i++) {
+            Kind given = matched.field(i).type().kind();
+            Kind wanted = declared.field(i).type().kind();
+            // A row holds the values that it was matched with. Where those could never fit, the planner says so.
+            if (given != wanted && !(given.isNumber() && wanted.isNumber())) {
+                fields.set(i, declared.field(i));
+            }
+        }
+        return new Source.Sequence(sequence, new RecordType(fields), false);
+    }
+
+    private static boolean isNumber(String field) {
+        return field.equalsIgnoreCase(SequenceLog.NUMBER);
+    }
+
+    private static String name(ReferenceSpec spec, ReferenceSpec.Match match) {
+        return Strings.CI.removeStart(match.field(), spec.name() + ".");
+    }
+
+    /** Its expression may make sense only per row of a group. If it does nowhere, that is reported later. */
+    private static Field field(String name, ReferenceSpec.Match match, Scope earlier) {
+        return Stream.concat(Stream.of(earlier), earlier.pipes().stream().map(pipe -> earlier.entering(pipe.groups())))
+                .filter(scope -> Compiler.compiles(match.expression(), scope))
+                .findFirst()
+                .map(scope -> Expressions.compile(match.expression().text(), scope))
+                .map(probe -> new Field(name, probe.type(), probe.trait()))
+                .orElse(new Field(name, Type.VARCHAR));
+    }
+
+    /** A key stays in the sequence for ever, so one that is too long rejects its record. */
+    static Expression limited(Expression part) {
+        return part.type().kind() == Kind.VARCHAR || part.type().kind() == Kind.VARBINARY ? new Limited(part) : part;
+    }
+
+    private record Limited(Expression part) implements Composite {
+        @Override
+        public String name() {
+            return "LIMITED";
+        }
+
+        @Override
+        public List<Expression> operands() {
+            return List.of(part);
+        }
+
+        @Override
+        public Type type() {
+            return part.type();
+        }
+
+        @Override
+        public Field.Trait trait() {
+            return part.trait();
+        }
+
+        @Override
+        public @Nullable Object evaluate(Frame frame) {
+            Object value = part.evaluate(frame);
+            if (value != null && Texts.format(value).length() > SequenceRecord.MOST_CHARACTERS) {
+                throw new BadValueException(
+                        "a part of a sequence's key may have " + SequenceRecord.MOST_CHARACTERS + " characters");
+            }
+            return value;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package io.weft.run;
+
+import com.google.common.io.Closer;
+import io.weft.failure.MistakeException;
+import io.weft.kafka.Cluster;
+import io.weft.kafka.Offsets;
+import io.weft.kafka.RangeReader;
+import io.weft.kafka.TopicInfo;
+import io.weft.kafka.Topics;
+import io.weft.metrics.Summary;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Target;
+import io.weft.progress.Progress;
+import io.weft.progress.Step;
+import io.weft.xref.ListOverwrite;
+import io.weft.xref.ListRecord;
+import io.weft.xref.XrefList;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The lists that a run writes. Appends go straight to their list. An overwrite is gathered in a topic of the run's own,
+ * as a file is, and replaces the list only when the run has ended well.
+ */
+final class ListOutputs implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(ListOutputs.class);
+
+    private record Draft(String list, String output, TopicInfo topic, ListOverwrite overwrite) {}
+
+    private final Plan plan;
+    private final Feed feed;
+    private final Cluster cluster;
+    private final Closer closer = Closer.create();
+    private final List<Draft> drafts = new ArrayList<>();
+    private final List<Draft> sealed = new ArrayList<>();
+
+    /** @throws MistakeException if the run would replace a list with only a part of its input */
+    ListOutputs(Plan plan, Feed feed) {
+        this.plan = plan;
+        this.feed = feed;
+        this.cluster = feed.application().cluster();
+        for (OutputPlan output : plan.outputs()) {
+            if (feed.isResumed() && output.target() instanceof Target.Xref list && list.overwrites()) {
+                throw new MistakeException(
+                        output.spec().target().position(),
+                        "This run carries on where the last one ended, so it would replace the xref list '"
+                                + list.name()
+                                + "' with only the new records. Add --from-beginning to write them all, or use 'mode: append'.");
+            }
+        }
+    }
+
+    /**
+     * Begins the overwrites, once the run's own topics are there.
+     *
+     * @return for each list that is overwritten, the topic of its new entries
+     */
+    Map<String, TopicInfo> begin() {
+        for (OutputPlan output : plan.outputs()) {
+            if (output.target() instanceof Target.Xref list && list.overwrites()) {
+                TopicInfo topic =
+                        new Topics(cluster).require(feed.application().topic(OwnTopics.output(output)), "Weft");
+                ListOverwrite overwrite = new ListOverwrite(new XrefList(cluster, list.name()));
+                closer.register(overwrite::close);
+                drafts.add(new Draft(list.name(), output.name(), topic, overwrite));
+            }
+        }
+        return drafts.stream().collect(Collectors.toMap(Draft::list, Draft::topic));
+    }
+
+    /** Writes the new generations, which nobody sees yet, or says why there are none. */
+    void seal(Summary summary, Progress progress) {
+        for (Draft draft : drafts) {
+            if (summary.rejected() > 0) {
+                LOG.warn(
+                        "The xref list '{}' was not replaced, since the run has rejects ({}).",
+                        draft.list(),
+                        summary.rejected());
+            } else if (copy(draft, progress) == 0) {
+                LOG.warn("The xref list '{}' was not replaced, since the run wrote no rows to it.", draft.list());
+            } else {
+                draft.overwrite().seal();
+                sealed.add(draft);
+            }
+        }
+    }
+
+    private long copy(Draft draft, Progress progress) {
+        Offsets offsets = new Offsets(cluster, draft.topic());
+        Map<Integer, Long> ends = offsets.highEnds();
+        double total = Offsets.distance(Map.of(), ends);
+        try (Step step = progress.begin("Writing " + draft.output());
+                RangeReader reader = new RangeReader(cluster, draft.topic().name())) {
+            reader.read(offsets.starts(), ends, record -> {
+                draft.overwrite().add((ListRecord.Entry) ListRecord.read(record));
+                step.advance(1, record.offset() / total);
+            });
+            step.complete();
+            return step.records();
+        }
+    }
+
+    void complete() {
+        sealed.forEach(draft -> draft.overwrite().complete());
+        for (Draft draft : drafts) {
+            Offsets offsets = new Offsets(cluster, draft.topic());
+            offsets.deleteBefore(offsets.highEnds());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        closer.close();
+    }
+}
