@@ -2,6 +2,7 @@ package io.weft.store;
 
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
+import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.GroupKey;
 import io.weft.reference.Reference;
@@ -39,6 +40,9 @@ public final class RowStore implements Reference, AutoCloseable {
 
     private volatile Checkpoint checkpoint = Checkpoint.NONE;
 
+    /** Nobody hears these, until {@link #announceTo} gives others. */
+    volatile Arrivals arrivals = new Arrivals();
+
     RowStore(Path folder, StoreLayout layout, StoreMemory memory, boolean create) throws RocksDBException {
         this.folder = folder;
         this.layout = layout;
@@ -64,6 +68,7 @@ public final class RowStore implements Reference, AutoCloseable {
                 ByteSource source = new ByteSource(saved);
                 store.shape.add(source.get());
                 store.checkpoint = Checkpoint.read(source);
+                PageCache.warmInBackground(folder);
                 return Optional.of(store);
             }
         } catch (RocksDBException damaged) {
@@ -77,6 +82,11 @@ public final class RowStore implements Reference, AutoCloseable {
 
     public Checkpoint checkpoint() {
         return checkpoint;
+    }
+
+    /** From now on, each committed update announces the grouping keys of its rows. */
+    public void announceTo(Arrivals listeners) {
+        arrivals = listeners;
     }
 
     /** Changes that become visible, and durable, all at once. */

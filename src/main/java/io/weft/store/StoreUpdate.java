@@ -2,10 +2,12 @@ package io.weft.store;
 
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
+import io.weft.reference.Arrivals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDBException;
@@ -21,6 +23,7 @@ public final class StoreUpdate implements AutoCloseable {
     private final WriteBatchWithIndex batch = new WriteBatchWithIndex(true);
     private final ReadOptions reading = new ReadOptions();
     private final RowFeed feed;
+    private final LongStream.Builder arrived = LongStream.builder();
 
     private interface Step {
         void run() throws RocksDBException;
@@ -75,9 +78,11 @@ public final class StoreUpdate implements AutoCloseable {
                 store.database.write(writing, batch);
             });
         }
+        store.arrivals.announce(arrived.build().toArray());
     }
 
     private void write(RowImage image) throws RocksDBException {
+        arrived.add(Arrivals.hash(image.group.buffer(), image.group.size()));
         if (image.id.size() == 0) {
             store.shape.add(Shape.GROUPED);
             batch.put(image.placeKey(new ByteSink()).toArray(), image.row.toArray());

@@ -47,6 +47,7 @@ final class TableWriter implements AutoCloseable {
                     IngestExternalFileOptions moving = new IngestExternalFileOptions()) {
                 writer = null;
                 finished.finish();
+                PageCache.warm(Path.of(file));
                 database.ingestExternalFile(List.of(file), moving.setMoveFiles(true));
             }
         }
