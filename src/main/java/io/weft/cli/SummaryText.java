@@ -35,6 +35,7 @@ final class SummaryText {
                         "reference",
                         name,
                         format("%,d matched, %,d missed", counts.matched(), counts.missed())
+                                + (counts.unasked() == 0 ? "" : format(", %,d unasked rows", counts.unasked()))
                                 + (counts.unreadable() == 0
                                         ? ""
                                         : format(", %,d unreadable rows", counts.unreadable())))));

@@ -2,6 +2,8 @@ package io.weft.cli;
 
 import io.weft.failure.Patience;
 import io.weft.failure.Problems;
+import io.weft.plan.Catalog;
+import io.weft.plan.DatabaseCatalog;
 import io.weft.plan.FormatCatalog;
 import io.weft.plan.Plan;
 import io.weft.plan.Planner;
@@ -45,11 +47,25 @@ final class TopologyOptions {
 
     Plan plan(Session session, Patience patience) {
         Problems problems = new Problems();
-        return plan(session, read(session, problems), patience, problems);
+        Topology topology = read(session, problems);
+        // A command that only looks says at once that a database is away.
+        return plan(
+                session,
+                topology,
+                new DatabaseCatalog(new FormatCatalog(topology.registry(), patience), null),
+                problems);
     }
 
     static Plan plan(Session session, Topology topology, Patience patience, Problems problems) {
-        Plan plan = Planner.plan(topology, new FormatCatalog(topology.registry(), patience), problems);
+        return plan(
+                session,
+                topology,
+                new DatabaseCatalog(new FormatCatalog(topology.registry(), patience), patience),
+                problems);
+    }
+
+    private static Plan plan(Session session, Topology topology, Catalog catalog, Problems problems) {
+        Plan plan = Planner.plan(topology, catalog, problems);
         plan.warnings()
                 .forEach(warning -> session.err().println(warning.position() + ": warning: " + warning.message()));
         return plan;

@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Properties;
@@ -106,6 +107,23 @@ public final class Database {
         } catch (SQLException broken) {
             LoggerFactory.getLogger(Database.class).debug("A broken connection takes its transaction with it");
         }
+    }
+
+    /** Closes a connection that has nothing to commit. */
+    static void discard(Connection connection) {
+        try (connection) {
+            connection.rollback();
+        } catch (SQLException broken) {
+            LoggerFactory.getLogger(Database.class).debug("The connection was broken already");
+        }
+    }
+
+    /** Has the server end this session if it hangs in a transaction, whose locks would stall every other instance. */
+    public void limitIdleTransactions(Connection connection, Duration limit) throws SQLException {
+        for (String statement : dialect.idleLimitStatements(limit)) {
+            execute(connection, statement);
+        }
+        connection.commit();
     }
 
     public static void execute(Connection connection, String sql) throws SQLException {

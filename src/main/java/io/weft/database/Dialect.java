@@ -102,7 +102,10 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
         return List.of();
     }
 
-    /** Has the server end a session that hangs in a transaction, whose locks would stall every other instance. */
+    boolean hasTransactions(Connection connection, TableName table) throws SQLException {
+        return true;
+    }
+
     List<String> idleLimitStatements(Duration limit) {
         return List.of();
     }

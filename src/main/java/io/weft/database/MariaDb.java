@@ -113,6 +113,19 @@ final class MariaDb extends Dialect {
     }
 
     @Override
+    boolean hasTransactions(Connection connection, TableName table) throws SQLException {
+        try (PreparedStatement query = connection.prepareStatement(
+                "SELECT 1 FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine"
+                        + " WHERE t.table_schema = ? AND t.table_name = ? AND e.transactions = 'NO'")) {
+            query.setString(1, table.schema() == null ? connection.getCatalog() : table.schema());
+            query.setString(2, table.name());
+            try (ResultSet found = query.executeQuery()) {
+                return !found.next();
+            }
+        }
+    }
+
+    @Override
     int mostParameters() {
         return 65_535;
     }

@@ -38,6 +38,24 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
         return describe(connection, dialect, name);
     }
 
+    /** The table, which is created if absent, though another instance may be doing the same. It commits. */
+    static Table ensure(Connection connection, Dialect dialect, TableName name, String creation) throws SQLException {
+        Optional<Table> table = find(connection, dialect, name);
+        connection.commit();
+        if (table.isPresent()) {
+            return table.get();
+        }
+        try {
+            Database.execute(connection, creation);
+            table = Optional.of(describe(connection, dialect, name));
+        } catch (SQLException failure) {
+            Database.abandon(connection);
+            table = Optional.of(find(connection, dialect, name).orElseThrow(() -> failure));
+        }
+        connection.commit();
+        return table.get();
+    }
+
     /** @param more definitions to follow those of the fields */
     public static String createStatement(Dialect dialect, TableName name, RecordType type, List<String> more) {
         return Stream.concat(
@@ -58,6 +76,10 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
 
     String columnList() {
         return columns.stream().map(column -> dialect.quote(column.name())).collect(Collectors.joining(", "));
+    }
+
+    String clearStatement() {
+        return "DELETE FROM " + sql();
     }
 
     String insertStatement() {

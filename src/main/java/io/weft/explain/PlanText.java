@@ -44,6 +44,7 @@ public final class PlanText {
         RecordType type = input.source().type();
         heading("Input " + input.name(), plan.topology().input().source());
         line("where", plan.topology().input().where());
+        DatabaseText.statements(input).forEach(this::statement);
         Set<Integer> verbatim = input.projection().verbatim();
         fields("decoded", type, index -> input.projection().used().contains(index) && !verbatim.contains(index));
         fields("as bytes", type, verbatim::contains);
@@ -71,7 +72,11 @@ public final class PlanText {
                             ? "restored to their keys"
                             : sequence.endpoint().assigns() ? "assigned to new keys" : "only looked up");
         }
-        fields("stored", reference.type(), reference.stored()::contains);
+        DatabaseText.statements(reference).forEach(this::statement);
+        fields(
+                reference.source() instanceof Source.Jdbc ? "fetched" : "stored",
+                reference.type(),
+                reference.stored()::contains);
         skipped(reference.type(), reference.projection().used());
     }
 
@@ -83,11 +88,14 @@ public final class PlanText {
                         ? "simple, since it only copies and renames flat fields"
                         : "advanced, since " + output.whyAdvanced());
         line("where", output.spec().where());
-        line("key", output.spec().key());
+        line(
+                output.target() instanceof Target.Table ? "old id" : "key",
+                output.spec().key());
         if (output.target() instanceof Target.Xref list) {
             line("mode", list.overwrites() ? "overwrite, when the run ends with rows and no rejects" : "append");
         }
         fields("fields", output.type(), unused -> true);
+        DatabaseText.statements(plan, output).forEach(this::statement);
     }
 
     private void resources(Site site) {
@@ -103,7 +111,10 @@ public final class PlanText {
                         .collect(Collectors.joining(", ")));
         line("shared", SharedTopics.of(plan));
         line("rejects", RejectsPlace.describe(plan.topology(), site));
-        String stores = plan.references().stream().map(ReferencePlan::name).collect(Collectors.joining(", "));
+        String stores = plan.references().stream()
+                .filter(reference -> !(reference.source() instanceof Source.Jdbc))
+                .map(ReferencePlan::name)
+                .collect(Collectors.joining(", "));
         line(
                 "stores",
                 stores.isEmpty()
@@ -153,6 +164,10 @@ public final class PlanText {
 
     private void line(String label, Node.@Nullable Scalar value) {
         line(label, value == null ? "" : value.text());
+    }
+
+    private void statement(String sql) {
+        line("sql", sql);
     }
 
     /** A line with nothing to say is left out. */

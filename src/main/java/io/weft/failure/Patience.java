@@ -57,6 +57,16 @@ public final class Patience {
         }
     }
 
+    /** As {@link #persist}, for a call so long that the time before its first outage must not count as waiting. */
+    public <T> T persistFromOutage(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (OutageException outage) {
+            LOG.warn("Starting over after an outage of {}", outage.getMessage());
+            return persist(call);
+        }
+    }
+
     /** Makes every wait, now and later, end in a {@link CancellationException}: the process is stopping. */
     public void end() {
         ended.countDown();

@@ -129,6 +129,12 @@ public final class Cluster implements AutoCloseable {
         return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
+    public KafkaProducer<byte[], byte[]> newTransactionalProducer(String id) {
+        Map<String, Object> properties = settings.client("producer.", Tuning.PRODUCER);
+        properties.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, id);
+        return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
     /** The largest message that the producers send, which users can lower. */
     public int largestRequest() {
         return Integer.parseInt(String.valueOf(

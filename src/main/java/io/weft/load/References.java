@@ -66,6 +66,9 @@ public final class References implements Closeable {
         if (reference.source() instanceof Source.Xref || reference.source() instanceof Source.Sequence) {
             return shared.open(reference);
         }
+        if (reference.source() instanceof Source.Jdbc database) {
+            return DatabaseReferences.open(reference, database, context.patience(), meter, closer);
+        }
         Source.Topic source = (Source.Topic) reference.source();
         TopicReference replica = new TopicReference(reference, source, cluster, context, meter);
         closer.register(replica::close);

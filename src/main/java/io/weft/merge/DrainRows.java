@@ -39,7 +39,16 @@ public final class DrainRows {
 
     /** The row, or null if it was mapped to other fields than the output has now. */
     public Object @Nullable [] decode(byte[] message) {
+        return decode(message, new ByteSource(message));
+    }
+
+    /** @param source at the start of the message; it is left after the row */
+    Object @Nullable [] decode(byte[] message, ByteSource source) {
         boolean fits = message.length >= head.length && Arrays.equals(message, 0, head.length, head, 0, head.length);
-        return fits ? codec.read(new ByteSource(message, head.length)) : null;
+        if (!fits) {
+            return null;
+        }
+        source.skip(head.length);
+        return codec.read(source);
     }
 }

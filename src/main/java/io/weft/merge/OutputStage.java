@@ -22,6 +22,7 @@ final class OutputStage {
     private final Mapper mapper;
     private final DrainRows drainRows;
     private final boolean logsDeletes;
+    private final @Nullable TableMapping table;
 
     OutputStage(Plan plan, int index, Destination destination) {
         this.output = plan.outputs().get(index);
@@ -29,6 +30,7 @@ final class OutputStage {
         this.destination = destination;
         this.mapper = Mapper.of(output);
         this.drainRows = new DrainRows(output.type());
+        this.table = TableMapping.of(output);
         FieldUse operation =
                 new FieldUse(Plan.RECORD_SLOT, plan.input().recordFields().indexOf(RecordField.OP));
         this.logsDeletes =
@@ -43,14 +45,17 @@ final class OutputStage {
     @Nullable
     Message message(Work work, Frame frame) {
         boolean toTopic = output.target() instanceof Target.Topic;
+        boolean deletesRow = table != null && table.deletes(work);
         Object[] row;
         Object key;
         try {
             // A file or a list cannot delete. It takes a delete as a row only if the mapping says that it is one.
-            if (!work.passes(output.where(), frame) || (work.delete && !toTopic && !logsDeletes)) {
+            if (!work.passes(output.where(), frame) || (work.delete && !toTopic && !logsDeletes && !deletesRow)) {
                 return null;
             }
-            row = work.delete && toTopic ? null : mapper.map(frame);
+            row = work.delete && toTopic
+                    ? null
+                    : table != null && deletesRow ? table.keyOnly(frame) : mapper.map(frame);
             key = output.target() instanceof Target.Topic topic && topic.key() != null
                     ? topic.key().expression().evaluate(frame)
                     : null;
@@ -58,7 +63,11 @@ final class OutputStage {
             throw new Rejection(RejectReason.EXPRESSION, output.name(), failure);
         }
         try {
-            return checked(encode(work.record, key, row), toTopic ? work.record.headerSize() : 0);
+            return checked(
+                    table == null
+                            ? encode(work.record, key, row)
+                            : new Message(index, null, table.encode(work, frame, requireNonNull(row))),
+                    toTopic ? work.record.headerSize() : 0);
         } catch (BadValueException failure) {
             throw new Rejection(RejectReason.OUTPUT, output.name(), failure);
         }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Utf8;
+import io.weft.plan.InputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.Source;
 import java.time.Instant;
@@ -17,11 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class RejectWriter {
     private static final int LONGEST_MESSAGE = 2000;
 
+    private final InputPlan plan;
     private final Source input;
     private final int index;
     private final Destination destination;
 
     RejectWriter(Plan plan, Destination destination) {
+        this.plan = plan.input();
         this.input = plan.input().source();
         this.index = plan.outputs().size();
         this.destination = destination;
@@ -38,6 +41,10 @@ final class RejectWriter {
             ScratchRecord scratch = ScratchRecord.decode(original);
             source.put("file", file.endpoint().path().toString()).put("line", scratch.line());
             original = scratch.original();
+        } else if (input instanceof Source.Jdbc database) {
+            ScratchRecord scratch = ScratchRecord.decode(original);
+            source.put("database", database.endpoint().toString()).put("row", scratch.line());
+            original = DatabaseRecords.original(plan, scratch);
         } else {
             source.put("topic", record.topic())
                     .put("partition", record.partition())

@@ -40,13 +40,23 @@ public final class Ledger {
         total.add(tally);
     }
 
+    /**
+     * A database has refused a row that was counted as written.
+     *
+     * @param first whether it is its record's first such row, which makes that record a rejected one
+     */
+    public synchronized void refuse(int output, boolean first) {
+        total.refuse(output, first);
+    }
+
     public synchronized Summary summary() {
         Map<String, Summary.Reference> lookups = new LinkedHashMap<>();
         for (int i = 0; i < references.size(); i++) {
             ReferenceMeter meter = meters.get(i);
             lookups.put(
                     references.get(i),
-                    new Summary.Reference(total.matched[i], total.missed[i], meter.queries(), meter.unreadable()));
+                    new Summary.Reference(
+                            total.matched[i], total.missed[i], meter.queries(), meter.unreadable(), meter.unasked()));
         }
         Map<String, Summary.Output> written = new LinkedHashMap<>();
         for (int i = 0; i < outputs.size(); i++) {

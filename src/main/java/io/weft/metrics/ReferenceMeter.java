@@ -7,6 +7,18 @@ public final class ReferenceMeter {
     private final LongAdder queries = new LongAdder();
     private final LongAdder unreadable = new LongAdder();
 
+    private final LongAdder unasked = new LongAdder();
+
+    /** Counts a row that a database gave for no key that was asked, and returns how many there have been. */
+    public synchronized long countUnasked() {
+        unasked.increment();
+        return unasked.sum();
+    }
+
+    public long unasked() {
+        return unasked.sum();
+    }
+
     public void countQuery() {
         queries.increment();
     }

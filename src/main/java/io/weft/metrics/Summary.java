@@ -15,8 +15,9 @@ public record Summary(
     /**
      * @param queries the groups of keys that were looked up
      * @param unreadable the rows of its topic that could not be read
+     * @param unasked the rows that its database gave for no key that was asked
      */
-    public record Reference(long matched, long missed, long queries, long unreadable) {}
+    public record Reference(long matched, long missed, long queries, long unreadable, long unasked) {}
 
     public record Output(long written) {}
 }

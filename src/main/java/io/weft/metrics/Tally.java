@@ -48,6 +48,16 @@ public final class Tally {
         afterCommit.clear();
     }
 
+    /** The row may have been counted by an earlier run or another instance, and then there is nothing to take back. */
+    void refuse(int output, boolean first) {
+        written[output] = Math.max(0, written[output] - 1);
+        if (first) {
+            verdicts[Verdict.EMITTED.ordinal()] = Math.max(0, of(Verdict.EMITTED) - 1);
+            count(Verdict.REJECTED);
+            count(RejectReason.OUTPUT);
+        }
+    }
+
     long of(Verdict verdict) {
         return verdicts[verdict.ordinal()];
     }

@@ -32,7 +32,7 @@ public record OutputPlan(
     Stream<Expression> controls() {
         Expression key = target instanceof Target.Topic topic && topic.key() != null
                 ? topic.key().expression()
-                : null;
+                : target instanceof Target.Table table ? table.oldId() : null;
         return Stream.concat(Stream.ofNullable(where), Stream.ofNullable(key));
     }
 

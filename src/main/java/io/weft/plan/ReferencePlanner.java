@@ -104,6 +104,11 @@ final class ReferencePlanner {
             return Optional.empty();
         }
         Field own = source.type().field(field.get());
+        if (source instanceof Source.Jdbc database) {
+            database.rows()
+                    .whyNoKey(field.get())
+                    .ifPresent(why -> compiler.problems().add(match.position(), why));
+        }
         Type other = probe.get().type();
         boolean comparable = own.type().kind() == other.kind()
                 || (own.type().kind().isNumber() && other.kind().isNumber())

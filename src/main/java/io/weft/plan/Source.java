@@ -1,5 +1,6 @@
 package io.weft.plan;
 
+import io.weft.database.DatabaseSource;
 import io.weft.format.FileSource;
 import io.weft.format.KeyDecoder;
 import io.weft.format.MessageSettings;
@@ -25,6 +26,13 @@ public sealed interface Source {
 
         public boolean hasChangeEvents() {
             return endpoint.settings().envelope() != MessageSettings.Envelope.NONE;
+        }
+    }
+
+    record Jdbc(Endpoint.Jdbc endpoint, DatabaseSource rows) implements Source {
+        @Override
+        public RecordType type() {
+            return rows.type();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.weft.plan;
 
+import io.weft.database.DatabaseTarget;
 import io.weft.expression.Expression;
 import io.weft.format.FileTarget;
 import io.weft.format.KeyEncoder;
@@ -19,6 +20,9 @@ public sealed interface Target {
     record Key(Expression expression, KeyEncoder encoder) {}
 
     record File(Path path, FileTarget rows) implements Target {}
+
+    /** @param oldId what the id that the database gives a row is listed under, if it is */
+    record Table(DatabaseTarget rows, @Nullable Expression oldId) implements Target {}
 
     /** @param pairs throws {@link BadValueException} for a row that no list can hold */
     record Xref(String name, boolean overwrites, Function<Object[], ListRecord.Entry> pairs) implements Target {}

@@ -1,6 +1,7 @@
 package io.weft.run;
 
 import com.google.common.io.Closer;
+import io.weft.drain.TableDrains;
 import io.weft.failure.Futures;
 import io.weft.failure.Patience;
 import io.weft.failure.RunFailedException;
@@ -97,9 +98,11 @@ public final class Run implements Health {
             ListOutputs lists = closer.register(new ListOutputs(plan, feed));
             Outlets outlets = new Outlets(plan, feed, options.site());
             List<Destination> destinations = outlets.open();
+            TableDrains tables = closer.register(new TableDrains(plan, cluster, feed.topic(), destinations, ledger));
+            tables.check(bounded, feed.isResumed());
             Map<String, TopicInfo> drafts = lists.begin();
             if (feed instanceof ScratchFeed scratch) {
-                scratch.publish(plan.input(), (Source.File) plan.input().source(), progress);
+                scratch.publish(plan.input(), progress);
             }
             try (StoreMemory memory = new StoreMemory(
                             plan.topology().memory(), state.folder().resolve("native"));
@@ -114,7 +117,10 @@ public final class Run implements Health {
                             plan)) {
                 references.load(ledger, drafts);
                 shared = references.shared();
-                merge(feed, references, destinations, state.streams());
+                merge(feed, references, destinations, tables, state.streams());
+            }
+            if (bounded) {
+                tables.load(() -> !hasTooManyRejects(), progress);
             }
             boolean tolerable = !hasTooManyRejects();
             if (bounded) {
@@ -151,7 +157,8 @@ public final class Run implements Health {
         return new TopicFeed(application, topic, state.folder(), bounded);
     }
 
-    private void merge(Feed feed, References references, List<Destination> destinations, Path folder) {
+    private void merge(
+            Feed feed, References references, List<Destination> destinations, TableDrains tables, Path folder) {
         Cluster cluster = feed.application().cluster();
         int threads = bounded
                 ? Math.min(plan.topology().threads(), feed.topic().partitionCount())
@@ -181,10 +188,12 @@ public final class Run implements Health {
                 patience.rest(WATCH_MILLIS);
                 references.throwIfFailed();
                 streams.throwIfFailed();
+                tables.throwIfFailed();
             };
             if (bounded) {
                 watchToEnd(feed, watch);
             } else {
+                tables.follow();
                 watchForEver(feed, watch);
             }
         } finally {

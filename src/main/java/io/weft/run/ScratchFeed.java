@@ -1,19 +1,23 @@
 package io.weft.run;
 
+import io.weft.database.Selection;
 import io.weft.failure.FileFailures;
 import io.weft.failure.RunFailedException;
 import io.weft.format.RowReader;
 import io.weft.kafka.Application;
 import io.weft.kafka.Cluster;
+import io.weft.kafka.Offsets;
 import io.weft.kafka.Publisher;
 import io.weft.kafka.TopicInfo;
 import io.weft.kafka.Topics;
 import io.weft.merge.ScratchRecord;
 import io.weft.plan.InputPlan;
+import io.weft.plan.Selections;
 import io.weft.plan.Source;
 import io.weft.progress.Progress;
 import io.weft.progress.Step;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -27,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file input, published to a topic of one partition, which keeps its order. Each run is an application of its own, so
+ * A file or database input, published to a topic of one partition, which keeps its order. Each run is an application of its own, so
  * it starts from the first row and never meets the offsets of another.
  */
 final class ScratchFeed implements Feed {
@@ -43,6 +47,9 @@ final class ScratchFeed implements Feed {
     private final Path streamsFolder;
     private long records;
 
+    /** The messages of readings that an outage broke off, which are deleted. */
+    private long abandoned;
+
     ScratchFeed(Cluster cluster, String name, Path folder, Path streamsFolder) throws IOException {
         this.note = folder.resolve("unfinished-run");
         this.streamsFolder = streamsFolder;
@@ -56,21 +63,46 @@ final class ScratchFeed implements Feed {
     }
 
     /** Reads the whole file before any record is merged, so one that breaks off half way writes nothing. */
-    void publish(InputPlan input, Source.File file, Progress progress) {
-        try (Step step = progress.begin("Reading " + input.name());
-                RowReader reader = file.rows().open(input.projection());
+    void publish(InputPlan input, Progress progress) {
+        if (input.source() instanceof Source.File file) {
+            try {
+                publish(input, file.rows().open(input.projection()), progress);
+            } catch (IOException failure) {
+                throw FileFailures.cannot("read " + file.endpoint().path(), failure);
+            }
+            return;
+        }
+        Selection selection = Selections.of(input, (Source.Jdbc) input.source());
+        application.cluster().patience().persistFromOutage(() -> {
+            // A cursor cannot be taken up again, and only one reading sees one state of the database.
+            new Offsets(application.cluster(), topic).deleteBefore(Map.of(0, abandoned + records));
+            abandoned += records;
+            records = 0;
+            try {
+                publish(input, selection.open(), progress);
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+            return true;
+        });
+    }
+
+    private void publish(InputPlan input, RowReader reader, Progress progress) throws IOException {
+        try (reader;
+                Step step = progress.begin("Reading " + input.name());
                 Publisher publisher = new Publisher(application.cluster(), topic.name())) {
-            ScratchRecord.readAll(reader, input, message -> {
-                publisher.send(null, message);
-                if (++records % REPORT_EVERY == 0) {
-                    step.advance(REPORT_EVERY, reader.progress());
-                }
-            });
-            publisher.flush();
+            try {
+                ScratchRecord.readAll(reader, input, message -> {
+                    publisher.send(null, message);
+                    if (++records % REPORT_EVERY == 0) {
+                        step.advance(REPORT_EVERY, reader.progress());
+                    }
+                });
+            } finally {
+                publisher.flush();
+            }
             step.advance(records % REPORT_EVERY, 1);
             step.complete();
-        } catch (IOException failure) {
-            throw FileFailures.cannot("read " + file.endpoint().path(), failure);
         }
     }
 
@@ -91,7 +123,7 @@ final class ScratchFeed implements Feed {
 
     @Override
     public Map<Integer, Long> goal() {
-        return Map.of(0, records);
+        return Map.of(0, abandoned + records);
     }
 
     @Override

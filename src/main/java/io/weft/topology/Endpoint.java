@@ -1,10 +1,14 @@
 package io.weft.topology;
 
+import io.weft.database.JdbcSettings;
+import io.weft.database.WriteRule;
 import io.weft.failure.Position;
 import io.weft.format.Declaration;
 import io.weft.format.FileSettings;
 import io.weft.format.MessageSettings;
+import io.weft.reference.CachedReference;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Where a pipe reads or an output writes. {@code toString} names it for people. */
 public sealed interface Endpoint {
@@ -18,6 +22,19 @@ public sealed interface Endpoint {
         @Override
         public String toString() {
             return "topic " + name();
+        }
+    }
+
+    /** @param cache null unless a reference asks for one */
+    record Jdbc(JdbcSettings settings, WriteRule rule, CachedReference.@Nullable Limits cache) implements Endpoint {
+        @Override
+        public Position position() {
+            return settings.position();
+        }
+
+        @Override
+        public String toString() {
+            return settings.toString();
         }
     }
 

@@ -16,7 +16,7 @@ import java.util.Set;
 
 /** Reads where a pipe or an output is, and in which format, and puts the files of {@code --file} in their places. */
 final class EndpointReader {
-    private static final List<String> PLACES = List.of("topic", "file", "xref", "sequence");
+    private static final List<String> PLACES = List.of("topic", "file", "jdbc", "xref", "sequence");
     private static final List<String> TOPIC_ONLY = List.of("framing", "envelope", "keyFormat", "keySchema");
 
     private final Path topologyFile;
@@ -80,11 +80,16 @@ final class EndpointReader {
         }
         Optional<Endpoint> shared =
                 SharedReader.isShared(section) ? SharedReader.read(section, declaration, written) : Optional.empty();
+        Optional<Endpoint> database = section.has("jdbc")
+                ? new JdbcReader(section, declaration, topologyFile).read(written)
+                : Optional.empty();
         Path replacement = replacements.get(name);
         if (replacement != null) {
             return format.replacement(replacement).map(settings -> new Endpoint.File(settings, position));
         } else if (SharedReader.isShared(section)) {
             return shared;
+        } else if (section.has("jdbc")) {
+            return database;
         } else if (section.has("file")) {
             return path(section, "file").flatMap(format::file).map(settings -> new Endpoint.File(settings, position));
         }

@@ -17,7 +17,8 @@ final class OutputReader {
     static Optional<OutputSpec> read(Section section, EndpointReader endpoints) {
         Optional<Endpoint> target = endpoints.target(section);
         Node.Scalar where = section.scalar("where").orElse(null);
-        Node.Scalar key = section.scalar("key").orElse(null);
+        Node.Scalar key =
+                section.scalar("key").or(() -> JdbcReader.oldId(section)).orElse(null);
         List<Node.Scalar> copy = section.list("copy");
         List<Node.Scalar> except = section.list("except");
         Optional<Section> fields = section.section("fields");

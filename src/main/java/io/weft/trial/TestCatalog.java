@@ -1,10 +1,13 @@
 package io.weft.trial;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.primitives.Ints;
 import io.weft.expression.Expression;
 import io.weft.failure.Patience;
 import io.weft.format.Change;
 import io.weft.format.Declaration;
+import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
 import io.weft.format.Format;
 import io.weft.format.MessageDecoder;
@@ -12,9 +15,11 @@ import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
+import io.weft.format.TableSettings;
 import io.weft.format.avro.AvroSchemas;
 import io.weft.merge.DrainRows;
 import io.weft.plan.Catalog;
+import io.weft.plan.DatabaseCatalog;
 import io.weft.plan.FormatCatalog;
 import io.weft.plan.Source;
 import io.weft.plan.Target;
@@ -24,6 +29,7 @@ import io.weft.record.Type;
 import io.weft.topology.Endpoint;
 import io.weft.yaml.Node;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,6 +71,14 @@ final class TestCatalog implements Catalog {
             return new Source.Topic(
                     topic, new Messages(type, rows, topic), formats.messages().keyDecoder(plain));
         }
+        if (endpoint instanceof Endpoint.Jdbc database) {
+            Declaration declaration = database.settings().declaration();
+            FileSettings standIn =
+                    new FileSettings(Path.of(pipe), Format.JSONL, UTF_8, TableSettings.DEFAULT, declaration);
+            return new Source.File(
+                    new Endpoint.File(standIn, database.position()),
+                    new Rows(DatabaseRows.type(rows, declaration), rows));
+        }
         Endpoint.File file = (Endpoint.File) endpoint;
         RecordType type = Files.exists(file.path())
                 ? formats.source(pipe, file).type()
@@ -75,6 +89,9 @@ final class TestCatalog implements Catalog {
     /** Values go through the real encoder, so that what its schema refuses is rejected, and come out as rows. */
     @Override
     public Target target(Endpoint endpoint, RecordType type, @Nullable Expression key) {
+        if (endpoint instanceof Endpoint.Jdbc database) {
+            return DatabaseCatalog.unchecked(database, type, key);
+        }
         if (!(endpoint instanceof Endpoint.Topic topic)) {
             return formats.target(endpoint, type, key);
         }

@@ -70,7 +70,7 @@ final class YamlRows {
                 .map(entry -> entry.value() instanceof Node.Scalar scalar && !isNull(scalar) ? scalar.text() : null);
     }
 
-    private static boolean isNull(Node.Scalar scalar) {
+    static boolean isNull(Node.Scalar scalar) {
         return scalar.plain() && NULLS.contains(scalar.text());
     }
 

@@ -31,7 +31,8 @@ class JsonSchemaTest {
     private static final String UNKNOWN = "zzzzzzzzzzzzzzzzzzzz";
 
     /** Which settings a pipe or output takes depends on its kind of place, so each kind is tried. */
-    private static final List<String> PLACES = List.of("topic: t", "file: f.csv");
+    private static final List<String> PLACES =
+            List.of("topic: t", "jdbc: {url: \"jdbc:sqlite:s.db\", table: t}", "file: f.csv");
 
     private static final Map<String, String> SECTIONS = Map.of(
             "registry",

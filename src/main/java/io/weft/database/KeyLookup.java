@@ -1,0 +1,195 @@
+package io.weft.database;
+
+import io.weft.failure.Patience;
+import io.weft.failure.RunFailedException;
+import io.weft.record.BadValueException;
+import io.weft.reference.Budget;
+import io.weft.reference.GroupKey;
+import io.weft.reference.KeyEncoding;
+import io.weft.reference.Reference;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A reference that stays in its database, and is asked for a group of keys at a time. The database only narrows the rows
+ * down: Weft matches them to the keys by its own rules, so the result is that of any other source.
+ */
+public final class KeyLookup implements Reference, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KeyLookup.class);
+    private static final int FETCH_SIZE = 2000;
+
+    private final String name;
+    private final Selection selection;
+    private final Dialect dialect;
+    private final KeyList sql;
+    private final int[] fields;
+    private final List<Column> columns;
+    private final KeyEncoding encoding;
+    private final KeyBinding binding;
+    private final ConnectionPool pool;
+    private final Patience patience;
+    private final LongSupplier unasked;
+
+    /**
+     * @param padded for each key, whether trailing spaces do not count
+     * @param unasked counts a row that came for no key, and tells how many have
+     */
+    public KeyLookup(
+            String name,
+            Selection selection,
+            List<Boolean> padded,
+            int connections,
+            Patience patience,
+            LongSupplier unasked) {
+        DatabaseSource source = selection.source();
+        this.name = name;
+        this.selection = selection;
+        this.dialect = source.dialect();
+        this.sql = new KeyList(selection.sql());
+        this.fields = selection.keys();
+        this.columns = IntStream.of(fields).mapToObj(source::keyColumn).toList();
+        this.encoding = new KeyEncoding(padded);
+        this.binding = new KeyBinding(dialect, columns, padded);
+        this.pool = new ConnectionPool(source.database(), connections);
+        this.patience = patience;
+        this.unasked = unasked;
+    }
+
+    @Override
+    public List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
+        Map<GroupKey, List<Object[]>> found = new HashMap<>(2 * keys.size());
+        int room = (dialect.mostParameters() - selection.parameterCount()) / (sql.marks() * fields.length);
+        List<Asked> statement = new ArrayList<>();
+        int tuples = 0;
+        for (GroupKey key : keys) {
+            Asked asked = new Asked(key, binding.tuples(key.values()));
+            if (tuples > 0 && tuples + asked.tuples().size() > room) {
+                found.putAll(persist(statement, budget));
+                statement.clear();
+                tuples = 0;
+            }
+            if (!asked.tuples().isEmpty()) {
+                statement.add(asked);
+                tuples += asked.tuples().size();
+            }
+        }
+        if (tuples > 0) {
+            found.putAll(persist(statement, budget));
+        }
+        return keys.stream().map(key -> found.getOrDefault(key, List.of())).toList();
+    }
+
+    /** All the spellings of a key go in one statement, so that no row comes twice. */
+    private record Asked(GroupKey key, List<List<Object>> tuples) {}
+
+    private Map<GroupKey, List<Object[]>> persist(List<Asked> keys, Budget budget) {
+        return patience.persist(() -> pool.call(connection -> {
+            try {
+                return fetch(connection, keys, budget);
+            } catch (SQLException failure) {
+                if (!dialect.blamesValue(failure)) {
+                    throw failure;
+                }
+                connection.rollback();
+                List<Asked> possible = possible(connection, keys);
+                return possible.isEmpty() ? Map.of() : fetch(connection, possible, budget);
+            }
+        }));
+    }
+
+    /**
+     * The keys that their columns can hold. They are bound to a statement that reads no row, so that a fault in the data,
+     * such as a division by zero in the query, is never taken for a miss.
+     */
+    private List<Asked> possible(Connection connection, List<Asked> keys) throws SQLException {
+        try (PreparedStatement probe =
+                prepare(connection, keys, query -> "SELECT 1 FROM (" + query + "\n) weft_probe WHERE 1 = 0")) {
+            probe.execute();
+            return keys;
+        } catch (SQLException failure) {
+            if (!dialect.blamesValue(failure)) {
+                throw failure;
+            }
+            connection.rollback();
+        }
+        List<Asked> possible = new ArrayList<>();
+        if (keys.size() > 1) {
+            possible.addAll(possible(connection, keys.subList(0, keys.size() / 2)));
+            possible.addAll(possible(connection, keys.subList(keys.size() / 2, keys.size())));
+        }
+        return possible;
+    }
+
+    private Map<GroupKey, List<Object[]>> fetch(Connection connection, List<Asked> keys, Budget budget)
+            throws SQLException {
+        Map<GroupKey, List<Object[]>> found = new HashMap<>(2 * keys.size());
+        keys.forEach(asked -> found.put(asked.key(), new ArrayList<>(1)));
+        try (PreparedStatement statement = prepare(connection, keys, UnaryOperator.identity());
+                ResultSet result = statement.executeQuery()) {
+            ResultRows rows = selection.rows(result);
+            while (result.next()) {
+                budget.spend(1);
+                Object[] row = read(rows);
+                Object[] values = new Object[fields.length];
+                Arrays.setAll(values, part -> row[fields[part]]);
+                GroupKey key = encoding.key(values);
+                List<Object[]> matching = found.get(key);
+                if (matching != null) {
+                    matching.add(row);
+                } else if (unasked.getAsLong() == 1) {
+                    LOG.warn(
+                            "The database gave the reference '{}' a row with the key {}, which was not asked for. Its collation may ignore"
+                                    + " letter case or trailing spaces; Weft does not, so such rows match nothing. The summary counts them as unasked.",
+                            name,
+                            key);
+                }
+            }
+        }
+        return found;
+    }
+
+    private Object[] read(ResultRows rows) throws SQLException {
+        try {
+            return rows.read();
+        } catch (BadValueException misfit) {
+            throw new RunFailedException("The reference '" + name + "' has a row that cannot be read: "
+                    + misfit.getMessage() + ". Correct the row, or give the field a type that holds it under 'types'.");
+        }
+    }
+
+    private PreparedStatement prepare(Connection connection, List<Asked> keys, UnaryOperator<String> wrapping)
+            throws SQLException {
+        List<List<Object>> tuples =
+                keys.stream().flatMap(asked -> asked.tuples().stream()).toList();
+        PreparedStatement statement =
+                connection.prepareStatement(wrapping.apply(sql.expand(dialect, columns, tuples.size())));
+        statement.setFetchSize(FETCH_SIZE);
+        selection.bind(statement);
+        int index = selection.parameterCount();
+        for (int mark = 0; mark < sql.marks(); mark++) {
+            for (List<Object> tuple : tuples) {
+                for (int part = 0; part < fields.length; part++) {
+                    dialect.bind(statement, ++index, tuple.get(part), columns.get(part));
+                }
+            }
+        }
+        return statement;
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+}

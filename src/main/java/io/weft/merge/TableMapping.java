@@ -1,0 +1,47 @@
+package io.weft.merge;
+
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Target;
+import io.weft.record.BadValueException;
+import io.weft.record.Field;
+import io.weft.record.Frame;
+import io.weft.xref.Ids;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a table output does that others do not: it deletes by its upsert key, and may carry an old id along. */
+record TableMapping(OutputPlan output, Target.Table table, TableRows rows) {
+    static @Nullable TableMapping of(OutputPlan output) {
+        return output.target() instanceof Target.Table table
+                ? new TableMapping(output, table, new TableRows(output.type()))
+                : null;
+    }
+
+    boolean deletes(Work work) {
+        return work.delete && !table.rows().keys().isEmpty();
+    }
+
+    /** A delete seldom tells more than the key, so no other field is evaluated. */
+    Object[] keyOnly(Frame frame) {
+        Object[] row = new Object[output.type().size()];
+        table.rows()
+                .keys()
+                .forEach(field -> row[field] = output.fields().get(field).evaluate(frame));
+        if (Stream.of(row).allMatch(Objects::isNull)) {
+            throw new BadValueException(
+                    "the delete does not tell the upsert key. Have the source send whole rows (in PostgreSQL: REPLICA IDENTITY FULL).");
+        }
+        return row;
+    }
+
+    byte[] encode(Work work, Frame frame, Object[] row) {
+        String oldId = null;
+        if (table.oldId() != null && !work.delete) {
+            oldId = Ids.spell(
+                    Ids.checked(Ids.OLD, table.oldId().evaluate(frame)),
+                    table.oldId().trait() == Field.Trait.PADDED);
+        }
+        return rows.encode(row, deletes(work), work.record, oldId);
+    }
+}
