@@ -65,7 +65,7 @@ final class RunCommand extends Subcommand {
                 : options.httpAddress(topology).map(HttpServer::new).orElse(null)) {
             Summary summary =
                     run(TopologyOptions.plan(session(), topology, patience, problems), options, patience, server);
-            return summary.rejected() > 0 ? ExitCode.REJECTS : ExitCode.DONE;
+            return summary.rejects() > 0 ? ExitCode.REJECTS : ExitCode.DONE;
         } catch (CancellationException stopped) {
             if (bounded) {
                 throw stopped;

@@ -40,14 +40,15 @@ final class SummaryText {
                                         ? ""
                                         : format(", %,d unreadable rows", counts.unreadable())))));
         for (OutputPlan output : plan.outputs()) {
-            long written = requireNonNull(summary.outputs().get(output.name())).written();
+            Summary.Output counts = requireNonNull(summary.outputs().get(output.name()));
             text.append(format(
                     line,
                     "output",
                     output.name(),
-                    format("%,d for the %s", written, output.spec().target())));
+                    format("%,d for the %s", counts.written(), output.spec().target())
+                            + (counts.rejected() == 0 ? "" : format(", %,d rejected", counts.rejected()))));
         }
-        if (summary.rejected() > 0) {
+        if (summary.rejects() > 0) {
             text.append(format("The rejects are in %s%n", RejectsPlace.describe(plan.topology(), site)));
         }
         return text.toString();

@@ -1,5 +1,7 @@
 package io.weft.drain;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.io.Closer;
 import io.weft.failure.FileFailures;
 import io.weft.failure.RunFailedException;
@@ -46,7 +48,11 @@ public final class FileDrains implements Closeable {
         DrainRows rows = new DrainRows(output.type());
         try (Step step = progress.begin("Writing " + output.name())) {
             PendingFile file = closer.register(new PendingFile(target.path()));
-            try (RowWriter writer = target.rows().open(file.stream())) {
+            try (RowWriter writer = target.rows().open(file.stream());
+                    RowOrder order = new RowOrder(
+                            output,
+                            requireNonNull(target.path().toAbsolutePath().getParent()),
+                            writer::write)) {
                 Map<Integer, Long> ends = read(offsets, step, message -> {
                     Object[] row = rows.decode(message);
                     if (row == null) {
@@ -54,8 +60,9 @@ public final class FileDrains implements Closeable {
                                 "An unfinished run left rows for the output '" + output.name()
                                         + "' that have other fields. Finish it with the earlier topology, or run with --from-beginning.");
                     }
-                    writer.write(row);
+                    order.add(row);
                 });
+                order.finish();
                 drained.add(new Drained(target.path(), file, offsets, ends));
             }
             file.seal();

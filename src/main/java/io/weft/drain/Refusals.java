@@ -133,7 +133,10 @@ final class Refusals {
     private void count(List<Note> notes) {
         int index = context.plan().outputs().indexOf(output);
         for (Note note : notes) {
-            context.ledger().refuse(index, origin(note).map(seen::add).orElse(true));
+            origin(note)
+                    .ifPresentOrElse(
+                            origin -> context.ledger().refuse(index, seen.add(origin)),
+                            () -> context.ledger().refuseGroup(index));
             sentBefore = note.offset() + 1;
         }
     }

@@ -95,6 +95,7 @@ public final class PlanText {
             line("mode", list.overwrites() ? "overwrite, when the run ends with rows and no rejects" : "append");
         }
         fields("fields", output.type(), unused -> true);
+        GroupText.describe(plan, output, this::line);
         DatabaseText.statements(plan, output).forEach(this::statement);
     }
 

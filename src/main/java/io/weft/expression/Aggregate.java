@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An aggregate over the rows of a record's group.
  *
- * @param groups the slots of the groups to enter, outermost first; the rows of nested groups are taken together
+ * @param groups the slots of the groups to enter, outermost first; the rows of nested groups are taken together. Across
+ *     records it may be empty: the record itself is then the one row
  * @param order empty to take the rows in the group's own order, which also breaks ties
  */
 public record Aggregate(
@@ -71,6 +72,11 @@ public record Aggregate(
             rows.forEach(row -> accumulator.add(row[order.size()]));
         }
         return accumulator.result();
+    }
+
+    /** Visits the rows that this record has for the aggregate and that pass its filter. */
+    public void forEachRow(Frame frame, Consumer<Frame> action) {
+        visit(frame, 0, action);
     }
 
     private void visit(Frame frame, int depth, Consumer<Frame> action) {

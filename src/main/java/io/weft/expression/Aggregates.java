@@ -68,7 +68,7 @@ final class Aggregates {
                 : null;
         Operand value = star == null ? binder.operand(arguments.get(0)).unpadded() : new Operand(rows(star), offset);
         List<Integer> groups = resolver.leaveAggregate();
-        if (groups.isEmpty()) {
+        if (groups.isEmpty() && !resolver.isAcrossRecords()) {
             groups = onlyGroup(name, value.argument().constant(), offset);
         }
         Aggregator aggregator = aggregator(name, value, separator, isDistinct(call));
@@ -94,7 +94,7 @@ final class Aggregates {
             throw new ExpressionException(
                     offset,
                     name
-                            + " has no group of rows to range over here. It needs a reference with 'multiple: all', and stands outside that reference's _each.");
+                            + " has no group of rows to range over here. It needs a reference with 'multiple: all', and stands outside that reference's _each. Across records, it goes under the 'fields' of an output with 'groupBy'.");
         }
         List<String> names =
                 candidates.stream().map(pipe -> Name.spell(pipe.name())).toList();

@@ -80,6 +80,10 @@ final class Resolver {
         return keys.get(index - 1);
     }
 
+    boolean isAcrossRecords() {
+        return scope.entered().contains(Scope.RECORDS);
+    }
+
     void enterAggregate(int offset) {
         if (needed != null) {
             throw new ExpressionException(offset, "An aggregate cannot be inside another one.");

@@ -19,6 +19,9 @@ import java.util.stream.Stream;
  * @param elements the arrays of which the frame holds one element, outermost first
  */
 public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entered, List<Element> elements) {
+    /** Among {@code entered}, it stands for the records of a group that {@code groupBy} makes. */
+    static final int RECORDS = -1;
+
     /**
      * A pipe and its slot in a {@link Frame}.
      *
@@ -60,6 +63,11 @@ public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entere
 
     public Scope withKeys(List<Expression> groupingKeys) {
         return new Scope(pipes, groupingKeys, entered, elements);
+    }
+
+    /** The scope in which an aggregate may range over records, and so needs no {@code multiple: all} pipe. */
+    public Scope acrossRecords() {
+        return entering(List.of(RECORDS));
     }
 
     public Scope entering(Collection<Integer> groups) {

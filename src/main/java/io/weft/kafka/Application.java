@@ -34,10 +34,15 @@ public record Application(Cluster cluster, String id) {
         return topic(id, role);
     }
 
-    /** Deletes the group's offsets and the application's own topics. */
+    /** The id of the application that keeps this one's totals. Its changelogs are among this one's own topics by name. */
+    public static String groupingId(String id) {
+        return topic(id, "groups");
+    }
+
+    /** Deletes the groups' offsets and the application's own topics. */
     public void forget() {
         long deadline = System.nanoTime() + SESSION_TIMEOUT.multipliedBy(2).toNanos();
-        while (!deleteGroup()) {
+        while (!deleteGroup(id) || !deleteGroup(groupingId(id))) {
             if (System.nanoTime() > deadline) {
                 throw new RunFailedException(
                         "'" + id + "' is still running somewhere. Stop every instance of it, and try again.");
@@ -49,11 +54,11 @@ public record Application(Cluster cluster, String id) {
         topics.delete(topics.names().stream().filter(own.asMatchPredicate()).toList());
     }
 
-    private boolean deleteGroup() {
+    private boolean deleteGroup(String group) {
         try {
             cluster.callUnless(
                     GroupIdNotFoundException.class,
-                    admin -> admin.deleteConsumerGroups(List.of(id)).all());
+                    admin -> admin.deleteConsumerGroups(List.of(group)).all());
             return true;
         } catch (RunFailedException refused) {
             if (refused.getCause() instanceof GroupNotEmptyException) {

@@ -13,7 +13,9 @@ import io.weft.record.Frame;
 import io.weft.reference.Budget;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes batches of input records through the references to the outputs. Each task has one, and uses it serially. */
 public final class Merger {
@@ -24,7 +26,7 @@ public final class Merger {
     private final TaskLists lists;
     private final Matching matching;
     private final List<ListUse.Call> outputCalls;
-    private final List<OutputStage> outputs;
+    private final List<BiFunction<Work, Frame, @Nullable Message>> outputs;
     private final RejectWriter rejects;
 
     /** How many records fitted the allowance lately. */
@@ -41,9 +43,16 @@ public final class Merger {
         this.matching = new Matching(plan, workers, lists, ledger);
         this.outputCalls = ListUse.calls(plan, plan.outputs().stream().flatMap(OutputPlan::expressions));
         this.outputs = IntStream.range(0, plan.outputs().size())
-                .mapToObj(i -> new OutputStage(plan, i, destinations.get(i)))
+                .mapToObj(i -> stage(i, destinations.get(i)))
                 .toList();
         this.rejects = new RejectWriter(plan, destinations.get(outputs.size()));
+    }
+
+    private BiFunction<Work, Frame, @Nullable Message> stage(int index, Destination destination) {
+        OutputPlan output = plan.outputs().get(index);
+        return output.grouping() == null
+                ? new OutputStage(plan, index, destination)::message
+                : new PartStage(output.name(), output.grouping(), index, destination)::message;
     }
 
     /** Merges as many of the first records as memory allows, and at least one. */
@@ -87,8 +96,8 @@ public final class Merger {
         try {
             for (Frame pair : work.frames) {
                 Frame frame = plan.shared() == 0 ? pair : pair.with(Plan.SHARED_SLOT, new Object[plan.shared()]);
-                for (OutputStage output : outputs) {
-                    Message message = output.message(work, frame);
+                for (BiFunction<Work, Frame, @Nullable Message> output : outputs) {
+                    Message message = output.apply(work, frame);
                     if (message != null) {
                         bytes.spend(message.size());
                         messages.add(message);
@@ -109,7 +118,10 @@ public final class Merger {
             return new Outcome(work.record, List.of(rejects.write(work.record, work.rejection)));
         }
         for (Message message : messages) {
-            tally.countWritten(message.destination());
+            // A grouped output counts the rows of its groups.
+            if (plan.outputs().get(message.destination()).grouping() == null) {
+                tally.countWritten(message.destination());
+            }
         }
         return new Outcome(work.record, messages);
     }

@@ -36,6 +36,9 @@ record TableMapping(OutputPlan output, Target.Table table, TableRows rows) {
     }
 
     byte[] encode(Work work, Frame frame, Object[] row) {
+        if (output.grouping() != null) {
+            return rows.encode(row);
+        }
         String oldId = null;
         if (table.oldId() != null && !work.delete) {
             oldId = Ids.spell(

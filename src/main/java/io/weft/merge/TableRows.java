@@ -28,6 +28,11 @@ public final class TableRows {
         this.rows = new DrainRows(type);
     }
 
+    /** For a row that no one record made. */
+    byte[] encode(Object[] row) {
+        return rows.encode(row);
+    }
+
     byte[] encode(Object[] row, boolean delete, InputRecord record, @Nullable String oldId) {
         return new ByteSink(128)
                 .put(rows.encode(row))

@@ -49,6 +49,13 @@ public final class Ledger {
         total.refuse(output, first);
     }
 
+    /** As {@link #refuse}, for the row of a group, whose records stay emitted. */
+    public synchronized void refuseGroup(int output) {
+        total.refuse(output, false);
+        total.countRejected(output);
+        total.count(RejectReason.OUTPUT);
+    }
+
     public synchronized Summary summary() {
         Map<String, Summary.Reference> lookups = new LinkedHashMap<>();
         for (int i = 0; i < references.size(); i++) {
@@ -60,7 +67,7 @@ public final class Ledger {
         }
         Map<String, Summary.Output> written = new LinkedHashMap<>();
         for (int i = 0; i < outputs.size(); i++) {
-            written.put(outputs.get(i), new Summary.Output(total.written[i]));
+            written.put(outputs.get(i), new Summary.Output(total.written[i], total.rejected[i]));
         }
         return new Summary(
                 LongStream.of(total.verdicts).sum(),

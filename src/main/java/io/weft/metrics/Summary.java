@@ -1,5 +1,6 @@
 package io.weft.metrics;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Map;
 
 /** A run's account of its input records: {@code read} is the sum of the five that follow. Its JSON is the summary file. */
@@ -19,5 +20,13 @@ public record Summary(
      */
     public record Reference(long matched, long missed, long queries, long unreadable, long unasked) {}
 
-    public record Output(long written) {}
+    /** @param rejected the rows that were rejected from this output alone, such as a group whose expression failed */
+    public record Output(
+            long written,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long rejected) {}
+
+    /** The rejects of input records and of single outputs' rows. */
+    public long rejects() {
+        return rejected + outputs.values().stream().mapToLong(Output::rejected).sum();
+    }
 }

@@ -12,6 +12,7 @@ public final class Tally {
     final long[] matched;
     final long[] missed;
     final long[] written;
+    final long[] rejected;
 
     private final List<Runnable> afterCommit = new ArrayList<>();
 
@@ -19,6 +20,7 @@ public final class Tally {
         matched = new long[references];
         missed = new long[references];
         written = new long[outputs];
+        rejected = new long[outputs];
     }
 
     public void count(Verdict verdict) {
@@ -58,6 +60,11 @@ public final class Tally {
         }
     }
 
+    /** A row of that output alone, whose input records have their verdicts already. */
+    public void countRejected(int output) {
+        rejected[output]++;
+    }
+
     long of(Verdict verdict) {
         return verdicts[verdict.ordinal()];
     }
@@ -68,6 +75,7 @@ public final class Tally {
         add(matched, other.matched);
         add(missed, other.missed);
         add(written, other.written);
+        add(rejected, other.rejected);
         afterCommit.addAll(other.afterCommit);
     }
 

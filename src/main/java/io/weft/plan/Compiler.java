@@ -14,6 +14,7 @@ import io.weft.yaml.Node;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -70,11 +71,15 @@ final class Compiler {
         return condition;
     }
 
-    /** Reads {@code EXPR [ASC|DESC] [NULLS FIRST|LAST]}. */
     Optional<Ordering> ordering(Node.Scalar text, Scope scope) {
+        return ordering(text, value -> compile(value, scope));
+    }
+
+    /** Reads {@code VALUE [ASC|DESC] [NULLS FIRST|LAST]}. */
+    Optional<Ordering> ordering(Node.Scalar text, Function<Node.Scalar, Optional<Expression>> value) {
         Matcher parts = ORDERING.matcher(text.text());
         Verify.verify(parts.matches());
-        return compile(new Node.Scalar(parts.group(1), text.position(), text.written(), text.plain()), scope)
+        return value.apply(new Node.Scalar(parts.group(1), text.position(), text.written(), text.plain()))
                 .map(expression -> {
                     try {
                         Expressions.requireOrderable(expression);

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields one expression for each field of {@code type}
  * @param whyAdvanced what needs the advanced mapper, or null if the simple one serves
+ * @param grouping if there is one, the fields and the key read a group, and not a record
+ * @param orderBy over a frame whose one row is the output's own
  */
 public record OutputPlan(
         OutputSpec spec,
@@ -19,7 +21,9 @@ public record OutputPlan(
         RecordType type,
         List<Expression> fields,
         @Nullable Expression where,
-        @Nullable String whyAdvanced) {
+        @Nullable String whyAdvanced,
+        @Nullable Grouping grouping,
+        List<Ordering> orderBy) {
     public String name() {
         return spec.name();
     }
@@ -33,7 +37,8 @@ public record OutputPlan(
         Expression key = target instanceof Target.Topic topic && topic.key() != null
                 ? topic.key().expression()
                 : target instanceof Target.Table table ? table.oldId() : null;
-        return Stream.concat(Stream.ofNullable(where), Stream.ofNullable(key));
+        return Stream.concat(
+                grouping == null ? Stream.ofNullable(where) : grouping.expressions(), Stream.ofNullable(key));
     }
 
     public Stream<Expression> expressions() {

@@ -4,6 +4,7 @@ import io.weft.expression.Expression;
 import io.weft.expression.Expressions;
 import io.weft.expression.FieldRead;
 import io.weft.expression.Scope;
+import io.weft.record.RecordType;
 import io.weft.record.Type;
 import io.weft.topology.Endpoint;
 import io.weft.topology.FieldSpec;
@@ -40,6 +41,10 @@ final class OutputPlanner {
     }
 
     Optional<OutputPlan> plan(OutputSpec spec) {
+        if (spec.grouping() != null) {
+            return new GroupPlanner(compiler, scope, spec, spec.grouping())
+                    .plan(this::share, (type, key) -> target(spec, type, key));
+        }
         int mistakesBefore = compiler.problems().count();
         Map<String, Expression> own = fields(spec.fields(), scope);
         Map<String, Expression> fields = Copies.merge(spec, own, scope, compiler);
@@ -51,21 +56,25 @@ final class OutputPlanner {
             return Optional.empty();
         }
         Nesting.Row record = new Nesting.Row(fields);
-        Target target = compiler.problems()
-                .attempt(() -> spec.target() instanceof Endpoint.Xref list
-                        ? ListTargets.of(list, record.type())
-                        : catalog.target(
-                                spec.target(),
-                                record.type(),
-                                key.map(this::share).orElse(null)));
-        return Optional.ofNullable(target)
+        List<Ordering> orderBy = FileOrder.plan(spec, fields, compiler);
+        return target(spec, record.type(), key.map(this::share))
                 .map(opened -> new OutputPlan(
                         spec,
                         opened,
                         record.type(),
                         List.copyOf(fields.values()),
                         where == null ? null : share(where),
-                        whyAdvanced(fields, where, key)));
+                        whyAdvanced(fields, where, key),
+                        null,
+                        orderBy));
+    }
+
+    private Optional<Target> target(OutputSpec spec, RecordType type, Optional<Expression> key) {
+        Target target = compiler.problems()
+                .attempt(() -> spec.target() instanceof Endpoint.Xref list
+                        ? ListTargets.of(list, type)
+                        : catalog.target(spec.target(), type, key.orElse(null)));
+        return Optional.ofNullable(target);
     }
 
     private static @Nullable String whyAdvanced(

@@ -36,6 +36,7 @@ public final class Planner {
     private Plan plan() {
         Clashes.report(topology, problems);
         ListTargets.reportClashes(topology, problems);
+        GroupChecks.refuseChangeEvents(topology, problems);
         InputSpec input = topology.input();
         Source source = open(input.name(), () -> catalog.source(input.name(), input.source()));
         Scope inputScope = source == null
@@ -65,7 +66,7 @@ public final class Planner {
                 outputs,
                 mappings.slots(),
                 mappings.shared(),
-                List.of());
+                GroupChecks.repeatedSums(references, outputs));
     }
 
     /** Plans the references into the list, and returns the scope that the outputs see. */

@@ -31,6 +31,9 @@ public final class OwnTopics {
                 .filter(output -> !(output.target() instanceof Target.Topic))
                 .filter(output -> !(output.target() instanceof Target.Xref list) || list.overwrites())
                 .forEach(output -> roles.add(output(output)));
+        plan.outputs().stream()
+                .filter(output -> output.grouping() != null)
+                .forEach(output -> roles.add(GroupTopics.role(output)));
         if (plan.topology().rejects().file() != null) {
             roles.add(REJECTS);
         }

@@ -28,6 +28,7 @@ import io.weft.stream.Engine;
 import io.weft.stream.MergeStreams;
 import io.weft.stream.StreamsSettings;
 import io.weft.stream.TaskFence;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -100,6 +101,7 @@ public final class Run implements Health {
             List<Destination> destinations = outlets.open();
             TableDrains tables = closer.register(new TableDrains(plan, cluster, feed.topic(), destinations, ledger));
             tables.check(bounded, feed.isResumed());
+            Groups groups = new Groups(plan, feed, destinations, ledger, bounded);
             Map<String, TopicInfo> drafts = lists.begin();
             if (feed instanceof ScratchFeed scratch) {
                 scratch.publish(plan.input(), progress);
@@ -117,7 +119,13 @@ public final class Run implements Health {
                             plan)) {
                 references.load(ledger, drafts);
                 shared = references.shared();
-                merge(feed, references, destinations, tables, state.streams());
+                Closeable grouping = groups.start(memory, state.streams());
+                try (grouping) {
+                    merge(feed, references, groups, tables, state.streams());
+                    if (!hasTooManyRejects()) {
+                        groups.finish(state.folder(), progress);
+                    }
+                }
             }
             if (bounded) {
                 tables.load(() -> !hasTooManyRejects(), progress);
@@ -125,11 +133,11 @@ public final class Run implements Health {
             boolean tolerable = !hasTooManyRejects();
             if (bounded) {
                 lists.seal(summary(), progress);
-                outlets.writeFiles(tolerable, summary().rejected(), progress);
+                outlets.writeFiles(tolerable, summary().rejects(), progress);
                 lists.complete();
             }
             if (!tolerable) {
-                throw new RunFailedException("Stopped at " + summary().rejected() + " rejects, since rejects.max is "
+                throw new RunFailedException("Stopped at " + summary().rejects() + " rejects, since rejects.max is "
                         + plan.topology().rejects().max() + ". They are in "
                         + RejectsPlace.describe(plan.topology(), options.site()) + ".");
             }
@@ -157,8 +165,7 @@ public final class Run implements Health {
         return new TopicFeed(application, topic, state.folder(), bounded);
     }
 
-    private void merge(
-            Feed feed, References references, List<Destination> destinations, TableDrains tables, Path folder) {
+    private void merge(Feed feed, References references, Groups groups, TableDrains tables, Path folder) {
         Cluster cluster = feed.application().cluster();
         int threads = bounded
                 ? Math.min(plan.topology().threads(), feed.topic().partitionCount())
@@ -170,7 +177,7 @@ public final class Run implements Health {
                 feed.topic().name(),
                 references.workers(),
                 references.shared(),
-                destinations,
+                groups.forMerge(),
                 ledger,
                 partition -> new TaskFence(
                         references.fence(),
@@ -188,6 +195,7 @@ public final class Run implements Health {
                 patience.rest(WATCH_MILLIS);
                 references.throwIfFailed();
                 streams.throwIfFailed();
+                groups.watch();
                 tables.throwIfFailed();
             };
             if (bounded) {
@@ -230,6 +238,6 @@ public final class Run implements Health {
     }
 
     private boolean hasTooManyRejects() {
-        return summary().rejected() > plan.topology().rejects().max();
+        return summary().rejects() > plan.topology().rejects().max();
     }
 }

@@ -4,8 +4,10 @@ import com.google.common.net.HostAndPort;
 import io.weft.failure.Position;
 import io.weft.failure.Problems;
 import io.weft.topology.Endpoint;
+import io.weft.topology.GroupSpec;
 import io.weft.topology.Topology;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** @param http null for the default: on for a continuous run, off for a bounded one */
@@ -46,6 +48,13 @@ public record RunOptions(
                             output.target().position(),
                             "Overwriting the " + output.target()
                                     + " needs a run that ends. Add --until-end, or use 'mode: append'."));
+            topology.outputs().stream()
+                    .flatMap(output -> Stream.ofNullable(output.grouping()))
+                    .filter(GroupSpec::isStaged)
+                    .forEach(
+                            grouping -> problems.add(
+                                    grouping.position(),
+                                    "A 'stage' needs a run that ends. Add --until-end, or remove 'stage' to have Kafka Streams write updates."));
             Optional.ofNullable(topology.rejects().file())
                     .ifPresent(file -> problems.add(whole, "The rejects file " + file + needsEnd));
         }

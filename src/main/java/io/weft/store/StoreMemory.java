@@ -48,6 +48,17 @@ public final class StoreMemory implements AutoCloseable {
         return options(table().setFilterPolicy(bloom));
     }
 
+    /** Has a store that someone else opens use this budget in place of its own. */
+    public void charge(Options options) {
+        BlockBasedTableConfig table = (BlockBasedTableConfig) options.tableFormatConfig();
+        options.setTableFormatConfig(table.setBlockCache(cache)
+                        .setCacheIndexAndFilterBlocks(true)
+                        .setPinL0FilterAndIndexBlocksInCache(true))
+                .setWriteBufferManager(writeBuffers)
+                .setWriteBufferSize(Math.min(64L << 20, bytes / 8))
+                .setAllowFAllocate(false);
+    }
+
     private BlockBasedTableConfig table() {
         return new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(BLOCK_BYTES);
     }

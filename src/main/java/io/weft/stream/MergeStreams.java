@@ -5,6 +5,7 @@ import io.weft.failure.MistakeException;
 import io.weft.failure.Position;
 import io.weft.failure.RunFailedException;
 import java.time.Duration;
+import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.KafkaException;
@@ -12,6 +13,7 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,11 +29,12 @@ public final class MergeStreams implements AutoCloseable {
     private volatile boolean hasRun;
 
     public MergeStreams(Engine engine, StreamsSettings settings, StartOffsets startOffsets) {
+        this(MergeTopology.of(engine), settings.properties(engine.destinations()), startOffsets);
+    }
+
+    public MergeStreams(Topology topology, Properties properties, StartOffsets startOffsets) {
         try {
-            streams = new KafkaStreams(
-                    MergeTopology.of(engine),
-                    settings.properties(engine.destinations()),
-                    new GuardedClients(startOffsets));
+            streams = new KafkaStreams(topology, properties, new GuardedClients(startOffsets));
         } catch (ConfigException wrong) {
             throw new MistakeException(Position.of("kafka"), String.valueOf(wrong.getMessage()));
         }

@@ -1,6 +1,7 @@
 package io.weft.stream;
 
 import io.weft.failure.Futures;
+import io.weft.merge.BatchParts;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Merged;
 import io.weft.merge.Merger;
@@ -46,6 +47,7 @@ final class MergeTask implements OpenTask {
     private final Backlog backlog;
     private final List<String> sinks;
 
+    private final BatchParts parts;
     private Tally uncommitted;
     private @Nullable Future<Merged> merging;
     private boolean overdue;
@@ -65,6 +67,11 @@ final class MergeTask implements OpenTask {
         this.sinks = IntStream.range(0, engine.destinations().size())
                 .mapToObj(MergeTopology::sink)
                 .toList();
+        this.parts = new BatchParts(
+                engine.plan(),
+                engine.destinations(),
+                (destination, key, part) -> context.forward(
+                        new Record<>(key, part, context.currentSystemTimeMs()), sinks.get(destination)));
         this.uncommitted = engine.ledger().newTally();
     }
 
@@ -122,6 +129,7 @@ final class MergeTask implements OpenTask {
         }
         if (merged != null) {
             merged.outcomes().forEach(this::send);
+            parts.flush();
             uncommitted.add(merged.tally());
         }
     }
@@ -129,6 +137,9 @@ final class MergeTask implements OpenTask {
     private void send(Outcome outcome) {
         InputRecord record = outcome.record();
         for (Message message : outcome.messages()) {
+            if (parts.take(message)) {
+                continue;
+            }
             // Only a user's own output topic carries the record's time and headers on.
             boolean passesOn = message.destination() < engine.plan().outputs().size()
                     && engine.plan().outputs().get(message.destination()).target() instanceof Target.Topic;

@@ -4,6 +4,7 @@ import io.weft.kafka.Application;
 import io.weft.kafka.ClusterSettings;
 import io.weft.kafka.Tuning;
 import io.weft.merge.Destination;
+import io.weft.store.StoreMemory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -27,6 +28,13 @@ public record StreamsSettings(
         Path folder,
         int threads,
         boolean bounded) {
+    /** For a topology that has stores. */
+    public Properties properties(List<Destination> destinations, StoreMemory memory) {
+        Properties properties = properties(destinations);
+        BudgetedStores.configure(properties, memory);
+        return properties;
+    }
+
     /** Weft's tuning, then the user's properties, then those that the guarantees rest on. */
     Properties properties(List<Destination> destinations) {
         Map<String, Object> tuned = new HashMap<>(Tuning.CONSUMER);

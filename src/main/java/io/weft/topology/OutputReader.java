@@ -30,10 +30,15 @@ final class OutputReader {
             section.refuse("key", "is for topics. Remove it.");
         }
         READING_ONLY.forEach(setting -> section.refuse(setting, "is for pipes that are read. Remove it."));
+        GroupSpec grouping = GroupSpec.read(section, target, endpoints);
+        List<Node.Scalar> orderBy = section.list("orderBy");
+        if (!section.has("file")) {
+            section.refuse("orderBy", "is for files, since nothing else keeps an order. Remove it.");
+        }
         section.finish();
         List<FieldSpec> mapped = fields.map(OutputReader::fields).orElse(List.of());
-        return target.map(endpoint ->
-                new OutputSpec(section.title(), section.position(), endpoint, where, key, copy, except, mapped));
+        return target.map(endpoint -> new OutputSpec(
+                section.title(), section.position(), endpoint, where, key, copy, except, mapped, grouping, orderBy));
     }
 
     private static List<FieldSpec> fields(Section section) {

@@ -14,4 +14,6 @@ public record OutputSpec(
         Node.@Nullable Scalar key,
         List<Node.Scalar> copy,
         List<Node.Scalar> except,
-        List<FieldSpec> fields) {}
+        List<FieldSpec> fields,
+        @Nullable GroupSpec grouping,
+        List<Node.Scalar> orderBy) {}

@@ -116,13 +116,17 @@ public final class TestRunner implements Closeable {
                 driver.advanceWallClockTime(Duration.ofSeconds(1));
             }
             return new Comparison(plan, test)
-                    .differences(destinations.stream()
-                            .map(destination -> driver.createOutputTopic(
-                                            destination.topic(),
-                                            new ByteArrayDeserializer(),
-                                            new ByteArrayDeserializer())
-                                    .readRecordsToList())
-                            .toList());
+                    .differences(TestGroups.finish(
+                            plan,
+                            destinations.stream()
+                                    .map(destination -> driver.createOutputTopic(
+                                                    destination.topic(),
+                                                    new ByteArrayDeserializer(),
+                                                    new ByteArrayDeserializer())
+                                            .readRecordsToList())
+                                    .toList(),
+                            destinations,
+                            scratch));
         }
     }
 

@@ -1,0 +1,58 @@
+package io.weft.expression;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Copies an expression with some of its parts replaced. */
+public final class Rewriting {
+    private Rewriting() {}
+
+    /**
+     * Works from the top down, and does not look inside what it has replaced.
+     *
+     * @param replacement gives a part of the same type, or null to keep this one and go on to its operands
+     */
+    public static Expression rewrite(Expression expression, Function<Expression, @Nullable Expression> replacement) {
+        Expression replaced = replacement.apply(expression);
+        if (replaced != null || !(expression instanceof Composite composite)) {
+            return requireNonNullElse(replaced, expression);
+        }
+        List<Expression> operands = composite.operands().stream()
+                .map(operand -> rewrite(operand, replacement))
+                .toList();
+        if (expression instanceof Call call) {
+            return new Call(call.name(), operands, call.routine(), call.trait());
+        } else if (expression instanceof Choice) {
+            return new Choice(operands, expression.type(), expression.trait());
+        } else if (expression instanceof Coalesce) {
+            return new Coalesce(operands, expression.type(), expression.trait());
+        } else if (expression instanceof Junction junction) {
+            return new Junction(junction.isAnd(), operands);
+        } else if (expression instanceof NestedRead read) {
+            return new NestedRead(operands.get(0), read.index(), read.field());
+        } else if (expression instanceof Membership) {
+            return new Membership(operands);
+        }
+        throw new ExpressionException(
+                0,
+                "This needs a record, so it cannot be worked out for a group. Put the whole call under 'groupBy', or inside an aggregate.");
+    }
+
+    /** The expression without the trailing spaces of {@code CHAR(n)}, if it has them. */
+    public static Expression unpadded(Expression expression) {
+        return new Operand(expression, 0).unpadded().expression();
+    }
+
+    /** The expression and all its parts. */
+    public static Stream<Expression> parts(Expression expression) {
+        return Stream.concat(
+                Stream.of(expression),
+                expression instanceof Composite composite
+                        ? composite.operands().stream().flatMap(Rewriting::parts)
+                        : Stream.empty());
+    }
+}

@@ -1,0 +1,77 @@
+package io.weft.merge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.weft.format.json.JsonText;
+import io.weft.group.Group;
+import io.weft.group.GroupLayout;
+import io.weft.metrics.RejectReason;
+import io.weft.metrics.Tally;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.record.BadValueException;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+
+/** Makes the message of a finished group: its row, or a reject that names it. It is for one thread. */
+public final class GroupWriter {
+    private static final int LONGEST_TEXT = 2000;
+
+    /** A group's row comes from no one record. */
+    private static final InputRecord NO_RECORD = new InputRecord(null, null, List.of(), "", 0, 0, 0);
+
+    private final OutputPlan output;
+    private final int index;
+    private final int rejects;
+    private final GroupLayout layout;
+    private final OutputStage rows;
+    private final Work work = new Work(NO_RECORD);
+
+    /** @param destinations where each output's rows go, and then the rejects */
+    public GroupWriter(Plan plan, int index, List<Destination> destinations) {
+        this.output = plan.outputs().get(index);
+        this.index = index;
+        this.rejects = plan.outputs().size();
+        this.layout = new GroupLayout(requireNonNull(output.grouping()));
+        this.rows = new OutputStage(plan, index, destinations.get(index));
+    }
+
+    public GroupLayout layout() {
+        return layout;
+    }
+
+    public Message write(Group group, Tally tally) {
+        try {
+            Message row = requireNonNull(rows.message(work, layout.frameOf(group)));
+            tally.countWritten(index);
+            return row;
+        } catch (BadValueException failure) {
+            return reject(group, new Rejection(RejectReason.EXPRESSION, output.name(), failure), tally);
+        } catch (Rejection rejection) {
+            return reject(group, rejection, tally);
+        }
+    }
+
+    private Message reject(Group group, Rejection rejection, Tally tally) {
+        tally.countRejected(index);
+        tally.count(rejection.reason());
+        String keys = StringUtils.abbreviate(
+                JsonText.write(
+                        layout.keyValues(group.key()),
+                        requireNonNull(output.grouping()).keyType()),
+                LONGEST_TEXT);
+        ObjectNode reject = JsonNodeFactory.instance
+                .objectNode()
+                .put("reason", rejection.reason().toString())
+                .put(
+                        "message",
+                        StringUtils.abbreviate(rejection.getMessage(), LONGEST_TEXT) + " (for the group " + keys + ")");
+        ObjectNode source =
+                reject.putObject("source").put("output", output.name()).put("group", keys);
+        return new Message(
+                rejects, source.toString().getBytes(UTF_8), reject.toString().getBytes(UTF_8));
+    }
+}

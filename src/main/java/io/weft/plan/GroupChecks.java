@@ -1,0 +1,80 @@
+package io.weft.plan;
+
+import com.google.common.primitives.Ints;
+import io.weft.expression.Aggregate;
+import io.weft.expression.Expression;
+import io.weft.failure.Problem;
+import io.weft.failure.Problems;
+import io.weft.format.MessageSettings;
+import io.weft.topology.Endpoint;
+import io.weft.topology.ReferenceSpec;
+import io.weft.topology.Topology;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What is wrong or doubtful about a grouping, given the pipes before it. */
+final class GroupChecks {
+    private GroupChecks() {}
+
+    static void refuseChangeEvents(Topology topology, Problems problems) {
+        if (topology.input().source() instanceof Endpoint.Topic topic
+                && topic.settings().envelope() != MessageSettings.Envelope.NONE) {
+            topology.outputs().stream()
+                    .flatMap(output -> Stream.ofNullable(output.grouping()))
+                    .forEach(
+                            grouping -> problems.add(
+                                    grouping.position(),
+                                    "'groupBy' cannot be used on change events (envelope: debezium): an update would be counted as a new row, and a delete could not be taken back. Write the rows to a table with 'upsert', and group there."));
+        }
+    }
+
+    /** Warns of each reference whose pairs could count one value of a sum several times. */
+    static List<Problem> repeatedSums(List<ReferencePlan> references, List<OutputPlan> outputs) {
+        List<Problem> warnings = new ArrayList<>();
+        for (OutputPlan output : outputs) {
+            Grouping grouping = output.grouping();
+            for (ReferencePlan reference : references) {
+                if (grouping != null
+                        && canRepeat(reference)
+                        && grouping.aggregates().stream()
+                                .anyMatch(aggregate -> isRepeated(aggregate, reference, references))) {
+                    warnings.add(new Problem(
+                            grouping.spec().position(),
+                            "A sum or average of '" + output.name() + "' counts a value once for each row of '"
+                                    + reference.name()
+                                    + "' that its record matches (multiple: each), so several rows would repeat it. If there should be only one, give '"
+                                    + reference.name() + "' 'multiple: reject' or 'multiple: first'."));
+                }
+            }
+        }
+        return warnings;
+    }
+
+    private static boolean canRepeat(ReferencePlan reference) {
+        boolean matchedOnId =
+                !reference.id().isEmpty() && Ints.asList(reference.keyFields()).containsAll(reference.id());
+        boolean givesOneRow = reference.source() instanceof Source.Sequence
+                || (reference.source() instanceof Source.Xref
+                        && Ints.contains(reference.keyFields(), reference.type().indexOf("old_id")));
+        return reference.spec().multiple() == ReferenceSpec.Multiple.EACH && !matchedOnId && !givesOneRow;
+    }
+
+    /** A value is the pair's own if it comes from the reference, or from one that was looked up by it. */
+    private static boolean isRepeated(Aggregate aggregate, ReferencePlan reference, List<ReferencePlan> references) {
+        Set<Integer> own = new HashSet<>(Set.of(reference.slot()));
+        Predicate<Expression> readsOwn =
+                expression -> expression.uses().stream().anyMatch(use -> own.contains(use.slot()));
+        for (ReferencePlan other : references) {
+            if (other.expressions().anyMatch(readsOwn)) {
+                own.add(other.slot());
+            }
+        }
+        return Set.of("SUM", "AVG").contains(aggregate.aggregator().name())
+                && !aggregate.argument().uses().isEmpty()
+                && !readsOwn.test(aggregate.argument());
+    }
+}

@@ -1,0 +1,43 @@
+package io.weft.plan;
+
+import io.weft.expression.Aggregate;
+import io.weft.expression.Expression;
+import io.weft.expression.Scope;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Spells compiled expressions by the names of pipes and fields, which stay the same when others are added. */
+record PipeNames(Scope scope) {
+    private static final Pattern READ = Pattern.compile("\\$(\\d{1,9})\\.(?:(\\d{1,9})|_matched)");
+
+    String spell(Expression expression) {
+        if (expression instanceof Aggregate aggregate) {
+            return aggregate.aggregator().name() + "(" + spell(aggregate.argument()) + " AS "
+                    + aggregate.aggregator().parameter()
+                    + ") WHERE " + spell(aggregate.filter()) + " OVER "
+                    + aggregate.groups().stream().map(this::pipe).toList();
+        }
+        return READ.matcher(expression.identity()).replaceAll(read -> {
+            int slot = Integer.parseInt(read.group(1));
+            String field = read.group(2) == null ? "_matched" : field(slot, Integer.parseInt(read.group(2)));
+            return Matcher.quoteReplacement((pipe(slot) + "." + field).toLowerCase(Locale.ROOT));
+        });
+    }
+
+    private String pipe(int slot) {
+        return find(slot).map(Scope.Pipe::name).orElse("$" + slot);
+    }
+
+    private String field(int slot, int index) {
+        return find(slot)
+                .filter(pipe -> index < pipe.type().size())
+                .map(pipe -> pipe.type().field(index).name())
+                .orElse(String.valueOf(index));
+    }
+
+    private Optional<Scope.Pipe> find(int slot) {
+        return scope.pipes().stream().filter(pipe -> pipe.slot() == slot).findFirst();
+    }
+}
