@@ -14,7 +14,7 @@ final class SharedTopics {
 
     static String of(Plan plan) {
         ListUse use = ListUse.of(plan);
-        Stream<String> lists = Stream.concat(use.read().keySet().stream(), use.written().stream())
+        Stream<String> lists = Stream.concat(use.read().keySet().stream(), use.made().stream())
                 .map(list -> XrefList.topic(list) + " (" + access(use, list) + ")");
         Stream<String> sequences = plan.references().stream()
                 .flatMap(reference -> reference.source() instanceof Source.Sequence sequence
@@ -27,6 +27,6 @@ final class SharedTopics {
         if (!use.read().containsKey(list)) {
             return "written";
         }
-        return use.written().contains(list) ? "read and written" : "read";
+        return use.made().contains(list) ? "read and written" : "read";
     }
 }

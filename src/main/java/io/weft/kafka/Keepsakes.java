@@ -1,5 +1,7 @@
 package io.weft.kafka;
 
+import io.weft.failure.OutageException;
+import io.weft.failure.Patience;
 import io.weft.failure.RunFailedException;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +17,9 @@ import org.apache.kafka.common.config.TopicConfig;
  * @param noun as in messages
  */
 public record Keepsakes(Cluster cluster, String kind, String noun) {
+
+    private static final int QUIET_TRIES = 100;
+    private static final int PAUSE_MILLIS = 25;
 
     public static String topic(String kind, String name) {
         return "_weft." + kind + "." + name;
@@ -64,5 +69,26 @@ public record Keepsakes(Cluster cluster, String kind, String noun) {
                     + " partitions, but it can only be used with one.");
         }
         return topic;
+    }
+
+    /**
+     * Where the topic ends now, once every transaction that is open on it has ended. Committed writes may lie behind
+     * those. A live writer's end at once; for a killed one's, this says what it waits for.
+     */
+    public static Map<Integer, Long> settledEnds(Offsets offsets) {
+        Map<Integer, Long> ends = offsets.highEnds();
+        Patience patience = offsets.cluster().patience();
+        return patience.persist(() -> {
+            for (int tries = 0; Offsets.distance(offsets.stableEnds(), ends) > 0; tries++) {
+                if (tries == QUIET_TRIES) {
+                    throw new OutageException(
+                            "another writer's open transaction on the topic '"
+                                    + offsets.topic().name() + "'",
+                            null);
+                }
+                patience.rest(PAUSE_MILLIS);
+            }
+            return ends;
+        });
     }
 }

@@ -36,22 +36,13 @@ public final class Fence {
 
     /** Returns once every store has all that a read-committed consumer could see when this was called. */
     public void pass() {
-        pass(IsolationLevel.READ_COMMITTED);
+        probes(IsolationLevel.READ_COMMITTED).forEach(Probe::await);
     }
 
-    /** As {@link #pass}, and also past the transactions that are open now, behind which committed writes may lie. */
-    public void passWritten() {
-        pass(IsolationLevel.READ_UNCOMMITTED);
-    }
-
-    /** Returns at once, with a way to ask whether a {@link #passWritten} that began now would be over. */
+    /** Returns at once, with a way to ask whether the stores have come past all that is written now, committed or not. */
     public BooleanSupplier watchWritten() {
         List<Probe> probes = probes(IsolationLevel.READ_UNCOMMITTED);
         return () -> probes.stream().allMatch(Probe::isReached);
-    }
-
-    private void pass(IsolationLevel isolation) {
-        probes(isolation).forEach(Probe::await);
     }
 
     private List<Probe> probes(IsolationLevel isolation) {

@@ -21,10 +21,12 @@ import io.weft.xref.XrefList;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -37,6 +39,7 @@ final class ListReplica implements Replica, AutoCloseable {
     private final PairLayout pairs;
     private final LoadContext context;
     private final Follower follower;
+    private final List<RowListener> listeners = new CopyOnWriteArrayList<>();
 
     /** Held for writing while the store is replaced, so that lookups wait and never see half of one. */
     private final ReadWriteLock replacing = new ReentrantReadWriteLock();
@@ -60,6 +63,10 @@ final class ListReplica implements Replica, AutoCloseable {
 
     Follower follower() {
         return follower;
+    }
+
+    void announceTo(RowListener listener) {
+        listeners.add(listener);
     }
 
     List<List<String>> find(List<String> ids, Budget budget) {
@@ -107,6 +114,7 @@ final class ListReplica implements Replica, AutoCloseable {
     private boolean update(Iterable<ConsumerRecord<byte[], byte[]>> records, long next) {
         // A build reads to the topic's end, and so may be ahead of the follower.
         long reached = requireNonNull(positions().get(0));
+        List<Object[]> rows = new ArrayList<>();
         try (StoreUpdate update = requireNonNull(store).update()) {
             for (ConsumerRecord<byte[], byte[]> record : records) {
                 ListRecord read = record.offset() < reached ? null : ListRecord.read(record);
@@ -114,11 +122,13 @@ final class ListReplica implements Replica, AutoCloseable {
                     return false;
                 } else if (read instanceof ListRecord.Entry entry) {
                     PairLayout.put(update.feed(), entry.oldId(), entry.newId());
+                    rows.add(new Object[] {entry.oldId(), entry.newId()});
                 }
             }
             update.commit(checkpoint(Math.max(reached, next)));
-            return true;
         }
+        listeners.forEach(listener -> listener.announce(rows.stream()));
+        return true;
     }
 
     private void build() {
@@ -129,6 +139,7 @@ final class ListReplica implements Replica, AutoCloseable {
                         new ListBuild(folder(), pairs.layout(), context, step, Suppliers.memoize(log::size)::get)) {
             closeStore();
             store = build.finish(checkpoint(log.replayStable(build)));
+            listeners.forEach(listener -> listener.arrivals().announceAll());
         } catch (IOException failure) {
             throw FileFailures.cannot("build the store in " + folder(), failure);
         } finally {

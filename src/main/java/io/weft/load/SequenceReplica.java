@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.weft.failure.RunFailedException;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
+import io.weft.plan.Source;
+import io.weft.record.Names;
 import io.weft.sequence.Dictionary;
 import io.weft.sequence.SequenceLog;
 import io.weft.sequence.SequenceStore;
@@ -15,6 +17,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -27,6 +31,7 @@ final class SequenceReplica implements Dictionary, Replica, AutoCloseable {
     private final TopicInfo topic;
     private final SequenceStore store;
     private final Follower follower;
+    private final List<RowListener> listeners = new CopyOnWriteArrayList<>();
     private @Nullable KafkaProducer<byte[], byte[]> producer;
 
     SequenceReplica(SequenceLog log, Path parent, StoreMemory memory) {
@@ -43,6 +48,10 @@ final class SequenceReplica implements Dictionary, Replica, AutoCloseable {
 
     Follower follower() {
         return follower;
+    }
+
+    void announceTo(RowListener listener) {
+        listeners.add(listener);
     }
 
     /** Numbers that are in use must never come to mean other keys, so a log that has gone back stops the run. */
@@ -62,7 +71,17 @@ final class SequenceReplica implements Dictionary, Replica, AutoCloseable {
 
     @Override
     public void apply(Iterable<ConsumerRecord<byte[], byte[]>> records, Map<Integer, Long> positions) {
-        store.add(records, requireNonNull(positions.get(0)));
+        Map<Long, List<String>> added = store.add(records, requireNonNull(positions.get(0)));
+        for (RowListener listener : listeners) {
+            List<Integer> places = ((Source.Sequence) listener.reference().source())
+                    .keyFields().stream()
+                            .map(name -> Names.indexOf(name, fields))
+                            .toList();
+            listener.announce(added.entrySet().stream()
+                    .map(entry -> Stream.concat(
+                                    Stream.of(entry.getKey()), places.stream().map(entry.getValue()::get))
+                            .toArray()));
+        }
     }
 
     @Override
@@ -83,7 +102,7 @@ final class SequenceReplica implements Dictionary, Replica, AutoCloseable {
     @Override
     public void claim(List<List<String>> keys) {
         log.claim(producer(), keys);
-        new Fence(log.cluster(), List.of(follower)).passWritten();
+        new Fence(log.cluster(), List.of(follower)).pass();
     }
 
     /** A batch waits for its claims, so they do not linger for long. */

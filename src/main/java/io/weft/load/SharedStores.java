@@ -7,6 +7,7 @@ import com.google.common.collect.Sets;
 import com.google.common.io.Closer;
 import io.weft.failure.OutageException;
 import io.weft.kafka.Cluster;
+import io.weft.kafka.Keepsakes;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
 import io.weft.merge.ListStores;
@@ -15,6 +16,7 @@ import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
+import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.Reference;
 import io.weft.sequence.SequenceLog;
@@ -46,7 +48,7 @@ public final class SharedStores implements ListStores, Closeable {
 
     private static final Duration ANSWER_TIME = Duration.ofSeconds(3);
 
-    private record Copy(TopicInfo topic, Direction direction) {}
+    private record Copy(String list, TopicInfo topic, Direction direction) {}
 
     private final Cluster cluster;
     private final LoadContext context;
@@ -78,7 +80,7 @@ public final class SharedStores implements ListStores, Closeable {
     public static void require(Cluster cluster, Plan plan) {
         ListUse use = ListUse.of(plan);
         use.read().keySet().stream()
-                .filter(list -> !use.written().contains(list))
+                .filter(list -> !use.made().contains(list))
                 .forEach(list -> new XrefList(cluster, list).require());
         Map<String, List<String>> assigned = assigned(plan);
         sequences(plan)
@@ -102,6 +104,7 @@ public final class SharedStores implements ListStores, Closeable {
     /** @param drafts for each list that the run overwrites, the topic in which it gathers the new entries */
     void load(Plan plan, Map<String, TopicInfo> drafts) {
         assigned(plan).forEach((name, fields) -> new SequenceLog(cluster, name).ensure(fields));
+        use.made().forEach(list -> new XrefList(cluster, list).ensure());
         Set<String> folders = new HashSet<>();
         sequences(plan)
                 .forEach(sequence ->
@@ -130,19 +133,20 @@ public final class SharedStores implements ListStores, Closeable {
     private ListView loadCopies(String list, TopicInfo topic, Set<Direction> ways) {
         Map<Direction, ListReplica> copies = new EnumMap<>(Direction.class);
         for (Direction way : ways) {
-            copies.put(way, replica(list, new Copy(topic, way)));
+            copies.put(way, replica(new Copy(list, topic, way)));
             catchUp(requireNonNull(copies.get(way)).follower());
         }
         written.put(list, copies.values().stream().map(ListReplica::follower).toList());
         return (way, ids, budget) -> requireNonNull(copies.get(way)).find(ids, budget);
     }
 
-    private synchronized ListReplica replica(String list, Copy copy) {
+    private synchronized ListReplica replica(Copy copy) {
         if (closed) {
             throw new CancellationException("The stores are closed");
         }
         return replicas.computeIfAbsent(copy, unused -> {
-            ListReplica replica = new ListReplica(new XrefList(cluster, list), copy.topic(), copy.direction(), context);
+            ListReplica replica =
+                    new ListReplica(new XrefList(cluster, copy.list()), copy.topic(), copy.direction(), context);
             closer.register(replica::close);
             replica.follower().start();
             return replica;
@@ -161,7 +165,7 @@ public final class SharedStores implements ListStores, Closeable {
     /** To the high watermark, so that a job sees all that the one before it wrote, whoever else is writing. */
     private void catchUp(Follower follower) {
         followers.add(follower);
-        new Fence(cluster, List.of(follower)).passWritten();
+        awaitWritten(List.of(follower));
     }
 
     /** @param reference to a list or a sequence */
@@ -170,6 +174,25 @@ public final class SharedStores implements ListStores, Closeable {
                 ? ListUse.match(reference).in(view(list.name()))
                 : new SequenceReference(
                         reference, requireNonNull(sequences.get(((Source.Sequence) reference.source()).name())));
+    }
+
+    /**
+     * From now on, the reference's grouping keys are announced as they get rows. A task's own writes are too, once they are committed.
+     *
+     * @param reference to a list or a sequence, which has been opened
+     */
+    synchronized void announce(ReferencePlan reference, Arrivals arrivals) {
+        RowListener listener = new RowListener(reference, arrivals);
+        if (reference.source() instanceof Source.Sequence sequence) {
+            requireNonNull(sequences.get(sequence.name())).announceTo(listener);
+        } else {
+            replicas.forEach((copy, replica) -> {
+                if (reference.source().equals(new Source.Xref(copy.list()))
+                        && copy.direction() == ListUse.match(reference).direction()) {
+                    replica.announceTo(listener);
+                }
+            });
+        }
     }
 
     List<Follower> followers() {
@@ -188,7 +211,13 @@ public final class SharedStores implements ListStores, Closeable {
 
     @Override
     public void awaitWrites(String list) {
-        new Fence(cluster, requireNonNull(written.get(list))).passWritten();
+        awaitWritten(requireNonNull(written.get(list)));
+    }
+
+    /** @param copies of one topic */
+    private void awaitWritten(List<Follower> copies) {
+        Keepsakes.settledEnds(new Offsets(cluster, copies.get(0).topic()));
+        new Fence(cluster, copies).pass();
     }
 
     @Override
@@ -215,7 +244,7 @@ public final class SharedStores implements ListStores, Closeable {
         }
         Map<Integer, Long> ends =
                 cluster.once(admin -> Offsets.list(admin, topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
-        ListReplica replica = replica(list, new Copy(topic, Direction.FORWARD));
+        ListReplica replica = replica(new Copy(list, topic, Direction.FORWARD));
         if (!replica.follower().reaches(topic, ends, ANSWER_TIME)) {
             return ListAnswer.None.LOADING;
         }

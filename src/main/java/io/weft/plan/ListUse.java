@@ -5,6 +5,7 @@ import com.google.common.collect.SetMultimap;
 import com.google.common.primitives.Ints;
 import io.weft.expression.Expression;
 import io.weft.expression.ListRead;
+import io.weft.topology.Endpoint;
 import io.weft.topology.ReferenceSpec;
 import io.weft.xref.Direction;
 import io.weft.xref.ListMatch;
@@ -18,8 +19,14 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The xref lists of a plan: the ways in which each is read, and which are written by an {@code xref} output. */
-public record ListUse(SetMultimap<String, Direction> read, Set<String> written) {
+/**
+ * The xref lists of a plan.
+ *
+ * @param read the ways in which each is read
+ * @param written by an {@code xref} output
+ * @param made those, and the ones that get a table's generated ids
+ */
+public record ListUse(SetMultimap<String, Direction> read, Set<String> written, Set<String> made) {
     /**
      * A call of {@code XREF_READ} whose ids can be gathered for a whole batch.
      *
@@ -46,7 +53,14 @@ public record ListUse(SetMultimap<String, Direction> read, Set<String> written) 
                 written.add(list.name());
             }
         }
-        return new ListUse(read, written);
+        Set<String> made = new LinkedHashSet<>(written);
+        for (OutputPlan output : plan.outputs()) {
+            if (output.spec().target() instanceof Endpoint.Jdbc table
+                    && table.rule().generatedIds() != null) {
+                made.add(table.rule().generatedIds().list());
+            }
+        }
+        return new ListUse(read, written, made);
     }
 
     /** @param reference to a list */

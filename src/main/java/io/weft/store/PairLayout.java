@@ -46,6 +46,9 @@ public enum PairLayout {
 
     /** For each key, the other sides of its pairs. */
     public List<List<String>> find(RowStore store, List<String> keys, Budget budget) {
+        if (keys.isEmpty()) {
+            return List.of();
+        }
         List<GroupKey> encoded = new ArrayList<>(keys.size());
         keys.forEach(key -> encoded.add(requireNonNull(KEYS.key(new Object[] {key}))));
         List<List<String>> found = new ArrayList<>(keys.size());

@@ -129,7 +129,7 @@ final class JdbcReader {
     }
 
     private static Optional<WriteRule.GeneratedIds> generatedIds(Section ids) {
-        Optional<String> list = ids.value("xref", TopologyReader.KAFKA_NAME);
+        Optional<String> list = ids.value("xref", SharedReader.NAME);
         Optional<String> column = ids.text("column");
         ids.require("xref", "companies");
         ids.require("column", "id");

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Reads the settings of xref lists and sequences. */
 final class SharedReader {
-    private static final Setting<String> NAME = Setting.matching(Ids.NAME, Ids.NAME_RULE);
+    static final Setting<String> NAME = Setting.matching(Ids.NAME, Ids.NAME_RULE);
     private static final Setting<Boolean> OVERWRITES =
             Setting.oneOf(Map.of("append", false, "overwrite", true), "append or overwrite");
 

@@ -36,7 +36,7 @@ public record ListLog(XrefList list, TopicInfo topic) {
 
     /** Sees every write that was committed before the call, even behind another writer's open transaction. */
     public void replay(Sink sink) {
-        replay(sink, Offsets::highEnds);
+        replay(sink, Keepsakes::settledEnds);
     }
 
     /**

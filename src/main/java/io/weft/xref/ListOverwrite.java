@@ -109,7 +109,7 @@ public final class ListOverwrite implements AutoCloseable {
         try (RangeReader reader =
                 new RangeReader(list.cluster(), offsets.topic().name())) {
             long start = Math.max(from, requireNonNull(offsets.starts().get(0)));
-            reader.read(Map.of(0, start), offsets.highEnds(), history::note);
+            reader.read(Map.of(0, start), Keepsakes.settledEnds(offsets), history::note);
             return history;
         } catch (OffsetOutOfRangeException cutOff) {
             return history();
