@@ -34,7 +34,9 @@ final class EndpointReader {
     }
 
     Optional<Endpoint> target(Section section) {
-        return read(section.title(), section, List.of(), true);
+        Optional<Endpoint> target = read(section.title(), section, List.of(), true);
+        section.refuse("sequence", "is for references, which assign its numbers as they match. Move it there.");
+        return target;
     }
 
     /** A path, taken from the topology's folder. */

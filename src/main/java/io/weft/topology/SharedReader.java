@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class SharedReader {
     static final Setting<String> NAME = Setting.matching(Ids.NAME, Ids.NAME_RULE);
     private static final Setting<Boolean> OVERWRITES =
-            Setting.oneOf(Map.of("append", false, "overwrite", true), "append or overwrite");
+            Setting.oneOf(Map.of("append", false, "overwrite", true), "one of append, overwrite");
 
     private SharedReader() {}
 
@@ -36,7 +36,7 @@ final class SharedReader {
             boolean overwrites = written && section.value("mode", OVERWRITES).orElse(false);
             return section.value("xref", NAME).map(name -> new Endpoint.Xref(name, overwrites, position));
         } else if (written) {
-            section.refuse("sequence", "is for references, which assign its numbers as they match. Move it there.");
+
             return Optional.empty();
         }
         boolean assigns = section.value("assign", Setting.FLAG).orElse(true);

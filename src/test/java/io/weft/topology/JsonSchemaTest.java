@@ -32,7 +32,7 @@ class JsonSchemaTest {
 
     /** Which settings a pipe or output takes depends on its kind of place, so each kind is tried. */
     private static final List<String> PLACES =
-            List.of("topic: t", "jdbc: {url: \"jdbc:sqlite:s.db\", table: t}", "file: f.csv");
+            List.of("topic: t", "jdbc: {url: \"jdbc:sqlite:s.db\", table: t}", "xref: x", "sequence: s", "file: f.csv");
 
     private static final Map<String, String> SECTIONS = Map.of(
             "registry",
@@ -113,16 +113,22 @@ class JsonSchemaTest {
         return properties;
     }
 
+    /** A file stands in for the kinds of place that a section cannot have. */
+    private static String unless(String place, String kinds) {
+        return place.matches("(" + kinds + "):.*") ? "file: f.csv" : place;
+    }
+
     /** What the reader's message lists when the key at the path is given a nonsense value. */
     private Set<String> offered(String path, String listing) throws IOException {
         Set<String> offered = new TreeSet<>();
         for (String place : PLACES) {
             Path file = Files.writeString(folder.resolve("job.yaml"), """
                     name: job
-                    input: {%1$s}
+                    input: {%2$s}
                     references: {r: {%1$s, match: {a: b}}}
-                    outputs: {o: {%1$s, copy: [input]}}
-                    """.formatted(place));
+                    outputs: {o: {%3$s, copy: [input]}}
+                    """.formatted(
+                            place, unless(place, "xref|sequence"), unless(place, "sequence")));
             Problems problems = new Problems();
             problems.attempt(() -> TopologyReader.read(
                     file, new Overrides(List.of(path + "=" + UNKNOWN), Map.of(), name -> null), problems));

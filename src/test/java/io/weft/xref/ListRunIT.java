@@ -123,6 +123,43 @@ class ListRunIT extends KafkaTest {
     }
 
     @Test
+    void groupsMayBeKeyedByAList() {
+        put("1|x\n2|x\n3|y\n");
+        job.write("in.csv", "id\n1\n2\n3\n1\n").topology("""
+                name: ${K}
+                input: {name: t, file: in.csv}
+                outputs:
+                  out:
+                    file: out.csv
+                    groupBy: ["XREF_READ('${K}', t.id)"]
+                    fields: {old_id: "XREF_READ('${K}', t.id)", new_id: COUNT(*)}
+                """);
+
+        job.run(0);
+
+        assertThat(job.lines("out.csv")).containsExactlyInAnyOrder("old_id,new_id", "x,3", "y,1");
+    }
+
+    @Test
+    void aTopologyMayReadTheListThatItsGeneratedIdsWillMake() {
+        job.write("in.csv", "code\nA\nB\n").topology("""
+                name: ${K}
+                input: {name: t, file: in.csv, where: "XREF_READ('${K}', t.code) IS NULL"}
+                outputs:
+                  firms:
+                    jdbc: {url: "jdbc:sqlite:%s", table: firm}
+                    mode: append
+                    generatedIds: {xref: "${K}", old_id: t.code, column: id}
+                    copy: t
+                """.formatted(job.path("firms.db")));
+
+        job.run(0);
+
+        assertThat(job.write("in.csv", "code\nB\nC\n").run(0).filtered()).isEqualTo(1);
+        assertThat(pairs()).containsExactly("A|1", "B|2", "C|3");
+    }
+
+    @Test
     void anAbsentListIsAnErrorThatNamesThoseThatExist() {
         put("1|2\n");
         job.write("in.csv", "id\n1\n").topology("""
