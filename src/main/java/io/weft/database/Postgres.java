@@ -43,13 +43,13 @@ final class Postgres extends Dialect {
             "infinity",
             LocalDateTime.MAX,
             "infinity",
-            OffsetDateTime.MAX.toInstant(),
+            LocalDateTime.MAX.toInstant(ZoneOffset.UTC),
             "infinity",
             LocalDate.MIN,
             "-infinity",
             LocalDateTime.MIN,
             "-infinity",
-            OffsetDateTime.MIN.toInstant(),
+            LocalDateTime.MIN.toInstant(ZoneOffset.UTC),
             "-infinity");
 
     private static final Map<String, Type> ELEMENTS = Map.of(
@@ -181,7 +181,11 @@ final class Postgres extends Dialect {
             // As text, NaN is a value that does not fit and not a failure of the driver.
             String text = result.getString(index);
             return text == null ? null : Texts.parse(text, Type.DECIMAL);
-        } else if (column.type().kind() != Kind.ARRAY) {
+        } else if (column.type().kind() == Kind.TIMESTAMPTZ) {
+ OffsetDateTime time = result.getObject(index, OffsetDateTime.class);
+ // The offset of an infinite one would take it beyond the years that a date can have.
+ return time == null ? null : (isInfinite(time.toLocalDateTime()) ? time.withOffsetSameLocal(ZoneOffset.UTC) : time).toInstant();
+} else if (column.type().kind() != Kind.ARRAY) {
             return super.read(result, index, column);
         }
         Array array = result.getArray(index);

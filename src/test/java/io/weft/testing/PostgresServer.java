@@ -7,9 +7,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +18,7 @@ import org.apache.commons.io.file.PathUtils;
  * A throw-away PostgreSQL from Debian's packages, on a free loopback port. It trusts the user {@link #USER}, is in UTC,
  * and orders text by code point. Its data lasts over {@link #stop} and {@link #start}, until {@link #close}.
  */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements DatabaseServer {
     public static final String USER = "weft";
 
     private static final Path VERSIONS = Path.of("/usr/lib/postgresql");
@@ -71,6 +68,7 @@ public final class PostgresServer implements AutoCloseable {
         return server;
     }
 
+    @Override
     public void start() throws IOException {
         String settings = "-p " + port
                 + " -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off -c timezone=UTC";
@@ -78,19 +76,27 @@ public final class PostgresServer implements AutoCloseable {
         running = true;
     }
 
-    /** Cuts off all connections, as an outage would. */
+    @Override
     public void stop() throws IOException {
         run("pg_ctl", "stop", "-D", "data", "-m", "fast", "-w");
         running = false;
     }
 
-    /** A JDBC URL that includes the user. */
+    @Override
     public String url() {
         return "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=" + USER;
     }
 
-    public Connection connect() throws SQLException {
-        return DriverManager.getConnection(url());
+    public int port() {
+        return port;
+    }
+
+    /** From now on, every user but {@link #USER} needs a password. */
+    public void requirePasswords() throws IOException {
+        Files.writeString(
+                folder.resolve("data/pg_hba.conf"),
+                "host all " + USER + " 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
+        run("pg_ctl", "reload", "-D", "data");
     }
 
     @Override

@@ -1,0 +1,22 @@
+package io.weft.testing;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+
+/** A throw-away database server on loopback. Its data lasts over {@link #stop} and {@link #start}. */
+public interface DatabaseServer extends Closeable {
+    void start() throws IOException;
+
+    /** Cuts off all connections, as an outage would. */
+    void stop() throws IOException;
+
+    /** A JDBC URL that includes the user. */
+    String url();
+
+    default Connection connect() throws SQLException {
+        return DriverManager.getConnection(url());
+    }
+}
