@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -182,10 +183,13 @@ final class Postgres extends Dialect {
             String text = result.getString(index);
             return text == null ? null : Texts.parse(text, Type.DECIMAL);
         } else if (column.type().kind() == Kind.TIMESTAMPTZ) {
- OffsetDateTime time = result.getObject(index, OffsetDateTime.class);
- // The offset of an infinite one would take it beyond the years that a date can have.
- return time == null ? null : (isInfinite(time.toLocalDateTime()) ? time.withOffsetSameLocal(ZoneOffset.UTC) : time).toInstant();
-} else if (column.type().kind() != Kind.ARRAY) {
+            OffsetDateTime time = result.getObject(index, OffsetDateTime.class);
+            // The offset of an infinite one would take it beyond the years that a date can have.
+            return time == null
+                    ? null
+                    : (isInfinite(time.toLocalDateTime()) ? time.withOffsetSameLocal(ZoneOffset.UTC) : time)
+                            .toInstant();
+        } else if (column.type().kind() != Kind.ARRAY) {
             return super.read(result, index, column);
         }
         Array array = result.getArray(index);

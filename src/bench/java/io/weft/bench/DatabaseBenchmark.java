@@ -1,0 +1,155 @@
+package io.weft.bench;
+
+import io.weft.format.Format;
+import io.weft.kafka.Offsets;
+import io.weft.kafka.RangeReader;
+import io.weft.kafka.TopicInfo;
+import io.weft.kafka.Topics;
+import io.weft.testing.PostgresServer;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.TopicConfig;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "database", description = "Lookups in PostgreSQL by key list, beside one query for each record.")
+final class DatabaseBenchmark implements Callable<Integer> {
+    /** Weft's default maxWorkers, and one for each partition of the peer. */
+    private static final int CONNECTIONS = 4;
+
+    private static final Duration DELAY = Duration.ofMillis(2);
+
+    @Option(names = "--accounts")
+    private int accounts = 20_000_000;
+
+    @Option(names = "--payments")
+    private int payments = 1_000_000;
+
+    @Option(
+            names = "--peer-payments",
+            description = "The part that the peer is timed on; a tenth of it with the delay.")
+    private int peerPayments = 200_000;
+
+    @Option(
+            names = "--grid-payments",
+            description = "The part that the grid is timed on, with the delay; 0 for no grid.")
+    private int gridPayments = 250_000;
+
+    @Option(names = "--workers", split = ",", defaultValue = "1,4")
+    private List<Integer> workers;
+
+    @Option(names = "--sizes", split = ",", defaultValue = "100,1000,5000")
+    private List<Integer> sizes;
+
+    private interface Launch {
+        ProcessBuilder process(String name) throws IOException;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException, SQLException {
+        try (Lab lab = new Lab();
+                PostgresServer server = PostgresServer.create();
+                DelayProxy proxy = new DelayProxy(server.port(), DELAY)) {
+            try (Connection connection = server.connect()) {
+                new LookupWorkload(accounts, payments).fillTable(connection);
+            }
+            String delayed = server.url().replace(":" + server.port(), ":" + proxy.port());
+            print(
+                    "%,d payments against %,d accounts in PostgreSQL, %d connections; records/s from the first output to the last; outputs checked%n",
+                    payments, accounts, CONNECTIONS);
+            print("| link | Weft | one query a record | ratio |%n| --- | --- | --- | --- |");
+            compare(lab, "loopback", server.url(), peerPayments);
+            compare(lab, DELAY.toMillis() + " ms of delay", delayed, peerPayments / 10);
+            if (gridPayments > 0) {
+                grid(lab, delayed);
+            }
+        }
+        return 0;
+    }
+
+    private void compare(Lab lab, String link, String url, int part) throws IOException, InterruptedException {
+        double weft = weft(lab, payments, url, "");
+        LookupWorkload workload = new LookupWorkload(accounts, part);
+        double peer = rate(
+                lab,
+                workload,
+                name -> lab.java(
+                        "1g",
+                        name,
+                        LookupPeer.class,
+                        lab.cluster().settings().bootstrapServer(),
+                        name,
+                        lab.state(name).toString(),
+                        workload.topic(lab.cluster()),
+                        String.valueOf(part),
+                        url,
+                        String.valueOf(CONNECTIONS)));
+        print("| %s | %,.0f | %,.0f (on %,d) | %.1f |", link, weft, peer, part, weft / peer);
+    }
+
+    private void grid(Lab lab, String url) throws IOException, InterruptedException {
+        print("%n%,d payments with the delay; maxWorkers down, workerSize across%n", gridPayments);
+        print(
+                "| | %s |%n|%s",
+                sizes.stream().map(String::valueOf).collect(Collectors.joining(" | ")),
+                " --- |".repeat(sizes.size() + 1));
+        for (int count : workers) {
+            StringBuilder line = new StringBuilder("| " + count + " |");
+            for (int size : sizes) {
+                line.append(String.format(
+                        Locale.ROOT,
+                        " %,.0f |",
+                        weft(lab, gridPayments, url, ", maxWorkers: " + count + ", workerSize: " + size)));
+            }
+            print("%s", line);
+        }
+    }
+
+    private double weft(Lab lab, int count, String url, String settings) throws IOException, InterruptedException {
+        LookupWorkload workload = new LookupWorkload(accounts, count);
+        return rate(
+                lab,
+                workload,
+                name -> lab.weft(
+                        "1g",
+                        name,
+                        "run",
+                        workload.topology(lab, name, url, settings).toString(),
+                        "--until-end"));
+    }
+
+    private static double rate(Lab lab, LookupWorkload workload, Launch launch)
+            throws IOException, InterruptedException {
+        String name = "enriched-" + System.nanoTime();
+        Topics topics = new Topics(lab.cluster());
+        TopicInfo output = topics.ensure(
+                name, Workload.PARTITIONS, Map.of(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime"));
+        Lab.time(launch.process(name));
+        Digest digest = new Digest();
+        LongSummaryStatistics times = new LongSummaryStatistics();
+        Codec codec = new Codec(Format.AVRO, Workload.ENRICHED);
+        try (RangeReader reader = new RangeReader(lab.cluster(), name)) {
+            reader.read(Map.of(), new Offsets(lab.cluster(), output).highEnds(), record -> {
+                digest.add(codec.decode(record.value()));
+                times.accept(record.timestamp());
+            });
+        }
+        digest.requireEqualTo(workload.expected(), name);
+        topics.delete(
+                topics.names().stream().filter(topic -> topic.startsWith(name)).toList());
+        return times.getCount() * 1000.0 / Math.max(1, times.getMax() - times.getMin());
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the benchmarks' class path.
+    private static void print(String pattern, Object... values) {
+        System.out.println(String.format(Locale.ROOT, pattern, values));
+    }
+}
