@@ -60,6 +60,9 @@ public final class Database {
                                 + ". Weft comes with drivers for jdbc:postgresql://HOST:PORT/NAME,"
                                 + " jdbc:mariadb://HOST:PORT/NAME and jdbc:sqlite:FILE. For another database, put its driver's jar in "
                                 + Drivers.folder() + "."));
+        if (access == Access.WRITE) {
+            Sqlite.createFolder(settings.url());
+        }
         Properties properties = new Properties();
         properties.putAll(dialect.properties(access));
         Optional.ofNullable(settings.user()).ifPresent(user -> properties.put("user", user));

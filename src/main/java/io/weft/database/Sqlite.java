@@ -1,14 +1,17 @@
 package io.weft.database;
 
 import com.google.common.primitives.Longs;
+import io.weft.failure.FileFailures;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
 import io.weft.record.Values;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -54,6 +57,16 @@ public final class Sqlite extends Dialect {
                 ? Optional.of(Path.of(StringUtils.substringBefore(
                         url.substring(PREFIX.length()).replaceFirst("^file:", ""), '?')))
                 : Optional.empty();
+    }
+
+    static void createFolder(String url) {
+        file(url).map(Path::getParent).filter(Files::notExists).ifPresent(folder -> {
+            try {
+                Files.createDirectories(folder);
+            } catch (IOException failure) {
+                throw FileFailures.cannot("create " + folder, failure);
+            }
+        });
     }
 
     /** The same URL, with a relative path taken from beside that file. */

@@ -62,6 +62,9 @@ public final class TableWriter {
         for (int place = 0; place < outcomes.length; place++) {
             RowChange change = changes.get(place);
             try {
+                if (change.delete() && upsert == null) {
+                    throw new BadValueException("this is a delete, and the output no longer has 'upsert'");
+                }
                 fitted.add(new RowChange(table.fit(change.row(), from), change.delete()));
                 places.add(place);
             } catch (BadValueException misfit) {

@@ -7,18 +7,22 @@ import io.weft.database.Outbox;
 import io.weft.database.Outbox.Note;
 import io.weft.database.Table;
 import io.weft.database.TableWriter;
+import io.weft.failure.MistakeException;
 import io.weft.failure.RunFailedException;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.RangeReader;
 import io.weft.kafka.TopicInfo;
+import io.weft.merge.FieldsKey;
 import io.weft.merge.TableRows;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Target;
+import io.weft.record.RecordType;
 import io.weft.reference.KeyEncoding;
 import io.weft.xref.XrefList;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -37,7 +41,7 @@ final class TableDrain implements AutoCloseable {
     private final OutputPlan output;
     private final DatabaseTarget target;
     private final Offsets offsets;
-    private final TableRows rows;
+
     private final RangeReader reader;
     private final Refusals refusals;
     private final Bookmark bookmark;
@@ -62,7 +66,7 @@ final class TableDrain implements AutoCloseable {
         this.output = output;
         this.target = ((Target.Table) output.target()).rows();
         this.offsets = new Offsets(context.cluster(), topic);
-        this.rows = new TableRows(output.type());
+
         this.reader = new RangeReader(context.cluster(), topic.name());
         this.refusals = new Refusals(context, output, topic, seen);
         this.bookmark = new Bookmark(target, topic.id().toString());
@@ -144,7 +148,10 @@ final class TableDrain implements AutoCloseable {
         long[] bytes = {0};
         try {
             return reader.readWhile(Map.of(0, from), Map.of(0, to), record -> {
-                        boolean room = batch.size() < BATCH_ROWS && bytes[0] < BATCH_BYTES;
+                        boolean room = batch.isEmpty()
+                                || (batch.size() < BATCH_ROWS
+                                        && bytes[0] < BATCH_BYTES
+                                        && sameFields(batch.get(0).key(), record.key()));
                         bytes[0] += record.serializedValueSize();
                         return room && batch.add(record);
                     })
@@ -154,10 +161,30 @@ final class TableDrain implements AutoCloseable {
         }
     }
 
-    private void write(Connection connection, TableWriter writer, List<ConsumerRecord<byte[], byte[]>> batch)
+    private static boolean sameFields(byte @Nullable [] one, byte @Nullable [] other) {
+        return Arrays.equals(one, other) || FieldsKey.type(one).equals(FieldsKey.type(other));
+    }
+
+    /** For rows that another version of the topology has mapped. */
+    private TableWriter writerFor(RecordType type, Connection connection) throws SQLException {
+        try {
+            DatabaseTarget other = new DatabaseTarget(target.database().settings(), target.rule(), type);
+            return other.writer(other.find(connection).orElseThrow());
+        } catch (MistakeException misfit) {
+            throw new RunFailedException("Rows that an earlier topology left for the output '" + output.name()
+                    + "' no longer fit. " + misfit.problems().get(0).message()
+                    + " Undo that change until they are written, or run with --from-beginning.");
+        }
+    }
+
+    private void write(Connection connection, TableWriter usual, List<ConsumerRecord<byte[], byte[]>> batch)
             throws SQLException {
+        RecordType type = FieldsKey.type(batch.get(0).key()).orElse(output.type());
+        TableWriter writer =
+                Arrays.equals(FieldsKey.of(type), FieldsKey.of(output.type())) ? usual : writerFor(type, connection);
+        TableRows rows = new TableRows(type);
         List<TableRows.Entry> entries =
-                batch.stream().map(record -> decode(record.value())).toList();
+                batch.stream().map(record -> decode(rows, record.value())).toList();
         TableWriter.begin(connection, target.database().dialect());
         List<TableWriter.Written> outcomes =
                 writer.write(connection, Lists.transform(entries, TableRows.Entry::change));
@@ -183,7 +210,7 @@ final class TableDrain implements AutoCloseable {
         }
     }
 
-    private TableRows.Entry decode(byte[] message) {
+    private TableRows.Entry decode(TableRows rows, byte[] message) {
         TableRows.Entry entry = rows.decode(message);
         if (entry == null) {
             throw new RunFailedException("An unfinished run left rows for the output '" + output.name()

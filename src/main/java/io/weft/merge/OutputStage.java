@@ -8,6 +8,7 @@ import io.weft.plan.Mapper;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.RecordField;
+import io.weft.plan.Source;
 import io.weft.plan.Target;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
@@ -23,6 +24,7 @@ final class OutputStage {
     private final DrainRows drainRows;
     private final boolean logsDeletes;
     private final @Nullable TableMapping table;
+    private final byte @Nullable [] fieldsKey;
 
     OutputStage(Plan plan, int index, Destination destination) {
         this.output = plan.outputs().get(index);
@@ -31,6 +33,8 @@ final class OutputStage {
         this.mapper = Mapper.of(output);
         this.drainRows = new DrainRows(output.type());
         this.table = TableMapping.of(output);
+        // Only rows from a topic outlast their run.
+        this.fieldsKey = plan.input().source() instanceof Source.Topic ? FieldsKey.of(output.type()) : null;
         FieldUse operation =
                 new FieldUse(Plan.RECORD_SLOT, plan.input().recordFields().indexOf(RecordField.OP));
         this.logsDeletes =
@@ -66,7 +70,7 @@ final class OutputStage {
             return checked(
                     table == null
                             ? encode(work.record, key, row)
-                            : new Message(index, null, table.encode(work, frame, requireNonNull(row))),
+                            : new Message(index, fieldsKey, table.encode(work, frame, requireNonNull(row))),
                     toTopic ? work.record.headerSize() : 0);
         } catch (BadValueException failure) {
             throw new Rejection(RejectReason.OUTPUT, output.name(), failure);

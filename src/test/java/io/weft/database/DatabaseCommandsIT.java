@@ -107,6 +107,16 @@ class DatabaseCommandsIT extends DatabaseTest {
     }
 
     @Test
+    void aSqliteFileThatIsWrittenIsCreatedWithItsFolder() {
+        job.with("DB", "jdbc:sqlite:new/report.db")
+                .write("a.jsonl", "{\"id\":1,\"name\":\"Ann\",\"status\":\"open\"}\n")
+                .run(0, "--file", "a=" + job.path("a.jsonl"));
+
+        assertThat(new TestDatabase("jdbc:sqlite:" + job.path("new/report.db")).rows("SELECT * FROM named"))
+                .containsExactly("1|Ann", "2|null");
+    }
+
+    @Test
     void filesStandInForTablesWithNothingContacted() {
         job.with("DB", "jdbc:none:")
                 .write("a.jsonl", "{\"id\":1,\"name\":\"Ann\",\"status\":\"open\"}\n")

@@ -63,6 +63,23 @@ class TableFromTopicIT extends DatabaseTest {
     }
 
     @Test
+    void rowsThatWaitInTheirTopicSurviveAChangeOfFields() {
+        use(Product.SQLITE)
+                .execute(
+                        "CREATE TABLE paid (n INTEGER, acct TEXT, twice INTEGER)",
+                        "CREATE TABLE weft_offsets_v1 (broken INTEGER)");
+        payments(0, 10, 10);
+        job.command("run", "--until-end").expect(1);
+        database.execute("DROP TABLE weft_offsets_v1");
+
+        payments(10, 15, 10);
+        job.run(0, "--until-end", "--set", "outputs.out.fields.twice=t.n * 2");
+
+        assertThat(database.rows("SELECT COUNT(*), SUM(n), SUM(twice) FROM paid"))
+                .containsExactly("15|105|120");
+    }
+
+    @Test
     void aDeleteEventDeletesTheRowOfItsKey() {
         use(Product.POSTGRESQL);
         Stream.of(
