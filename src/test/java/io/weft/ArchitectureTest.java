@@ -56,6 +56,7 @@ class ArchitectureTest {
         "org.snakeyaml.., io.weft.yaml..",
         "picocli.., io.weft.cli..",
         "kafka.., io.weft.broker..",
+        "io.micrometer.., io.weft.monitor..",
         "org.eclipse.jetty.., io.weft.http.."
     })
     void eachLibraryStaysInItsPackage(String library, String home) {

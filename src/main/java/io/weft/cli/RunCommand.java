@@ -1,11 +1,8 @@
 package io.weft.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.net.HostAndPort;
 import io.weft.drain.PendingFile;
-import io.weft.failure.MistakeException;
 import io.weft.failure.Patience;
-import io.weft.failure.Position;
 import io.weft.failure.Problems;
 import io.weft.http.HttpServer;
 import io.weft.metrics.Summary;
@@ -15,12 +12,12 @@ import io.weft.run.Run;
 import io.weft.run.RunOptions;
 import io.weft.run.Site;
 import io.weft.topology.Topology;
-import io.weft.yaml.Setting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,11 +38,8 @@ final class RunCommand extends Subcommand {
     @Option(names = "--summary", paramLabel = "FILE", description = "Writes the counts as JSON when the run ends.")
     private @Nullable Path summaryFile;
 
-    @Option(
-            names = "--http",
-            paramLabel = "HOST:PORT",
-            description = "Serves HTTP there. Default: 127.0.0.1:8080 for a continuous run.")
-    private @Nullable String http;
+    @Mixin
+    private HttpOptions httpOptions;
 
     @Mixin
     private SiteOptions siteOptions;
@@ -54,15 +48,14 @@ final class RunCommand extends Subcommand {
     public Integer call() throws IOException {
         Problems problems = new Problems();
         Topology topology = topologyOptions.read(session(), problems);
-        RunOptions options =
-                new RunOptions(siteOptions.site(session(), topology.kafka()), untilEnd, fromBeginning, httpAddress());
+        RunOptions options = new RunOptions(
+                siteOptions.site(session(), topology.kafka()), untilEnd, fromBeginning, httpOptions.address());
         options.check(topology, problems);
         boolean bounded = options.isBounded(topology);
         Patience patience =
                 session().untilStopped(bounded ? Patience.upTo(topology.outageLimit()) : Patience.endless());
-        try (HttpServer server = problems.count() > 0
-                ? null
-                : options.httpAddress(topology).map(HttpServer::new).orElse(null)) {
+        try (HttpServer server =
+                problems.count() > 0 ? null : httpOptions.open(options, topology, patience, session())) {
             Summary summary =
                     run(TopologyOptions.plan(session(), topology, patience, problems), options, patience, server);
             return summary.rejects() > 0 ? ExitCode.REJECTS : ExitCode.DONE;
@@ -80,7 +73,7 @@ final class RunCommand extends Subcommand {
         try (Progress progress = session().newProgress()) {
             Run run = new Run(plan, options, patience, progress);
             if (server != null) {
-                server.serve(run);
+                server.monitor().watch(run.parts());
             }
             boolean done = false;
             try {
@@ -97,24 +90,18 @@ final class RunCommand extends Subcommand {
     }
 
     private void report(Summary summary, Plan plan, Site site) throws IOException {
-        session().out().print(SummaryText.of(summary, plan, site));
+        String text = SummaryText.of(summary, plan, site);
+        if (session().variable(Main.LOG_FORMAT).filter("json"::equalsIgnoreCase).isPresent()) {
+            // A container's log has both streams in one.
+            LoggerFactory.getLogger(RunCommand.class).info("{}", text.strip());
+        } else {
+            session().out().print(text);
+        }
         if (summaryFile != null) {
             try (PendingFile file = new PendingFile(summaryFile)) {
                 new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(file.stream(), summary);
                 file.publish();
             }
         }
-    }
-
-    private @Nullable HostAndPort httpAddress() {
-        if (http == null) {
-            return null;
-        }
-        return Setting.parsedBy(HostAndPort::fromString, "an address")
-                .read()
-                .apply(http)
-                .filter(address -> address.hasPort() && !address.getHost().isEmpty())
-                .orElseThrow(() -> new MistakeException(
-                        Position.of("--http"), "'" + http + "' is not HOST:PORT, as 127.0.0.1:8080 is."));
     }
 }

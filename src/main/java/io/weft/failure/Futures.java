@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -60,12 +61,14 @@ public final class Futures {
     }
 
     public static ExecutorService pool(String name, int threads) {
-        return Executors.newFixedThreadPool(
-                threads,
-                new ThreadFactoryBuilder()
-                        .setNameFormat("weft-" + name.replace("%", "%%") + "-%d")
-                        .setDaemon(true)
-                        .build());
+        return Executors.newFixedThreadPool(threads, threads(name));
+    }
+
+    public static ThreadFactory threads(String name) {
+        return new ThreadFactoryBuilder()
+                .setNameFormat("weft-" + name.replace("%", "%%") + "-%d")
+                .setDaemon(true)
+                .build();
     }
 
     /** For a caught {@link InterruptedException}: keeps the thread's flag, and gives the exception to throw. */

@@ -21,6 +21,8 @@ public final class Patience {
 
     private final @Nullable Duration limit;
     private final CountDownLatch ended = new CountDownLatch(1);
+    private final Outages outages = new Outages();
+    private final Pulses pulses = new Pulses();
 
     private Patience(@Nullable Duration limit) {
         this.limit = limit;
@@ -36,12 +38,21 @@ public final class Patience {
 
     /** Repeats the call for as long as it throws {@link OutageException}. */
     public <T> T persist(Supplier<T> call) {
+        try {
+            return repeat(call);
+        } finally {
+            outages.ended();
+        }
+    }
+
+    private <T> T repeat(Supplier<T> call) {
         long began = System.nanoTime();
         Duration nextReminder = Duration.ZERO;
         for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
             try {
                 return call.get();
             } catch (OutageException outage) {
+                outages.failed(outage, began);
                 Duration waited = Duration.ofNanos(System.nanoTime() - began);
                 if (limit != null && waited.compareTo(limit) >= 0) {
                     throw new RunFailedException(
@@ -74,6 +85,7 @@ public final class Patience {
 
     /** For long work to call now and then: throws {@link CancellationException} if the process is stopping. */
     public void proceed() {
+        Pulse.beat();
         if (hasEnded()) {
             throw new CancellationException("Stopped");
         }
@@ -92,5 +104,13 @@ public final class Patience {
 
     public boolean hasEnded() {
         return ended.getCount() == 0;
+    }
+
+    public Outages outages() {
+        return outages;
+    }
+
+    public Pulses pulses() {
+        return pulses;
     }
 }

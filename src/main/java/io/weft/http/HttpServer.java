@@ -3,36 +3,54 @@ package io.weft.http;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.weft.failure.RunFailedException;
+import io.weft.monitor.Monitor;
 import java.io.Closeable;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.BooleanSupplier;
-import org.eclipse.jetty.http.HttpHeader;
-import org.eclipse.jetty.http.HttpStatus;
-import org.eclipse.jetty.io.Content;
-import org.eclipse.jetty.server.Handler;
-import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.server.Response;
+import java.net.InetAddress;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Serves the health paths. */
+/** Listens on one address, for as long as a run lasts. */
 public final class HttpServer implements Closeable {
-    private final Server server = new Server();
+    private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
 
-    private volatile @Nullable Health health;
+    /** Room for the longest id of a list, at nine bytes for each escaped character. */
+    private static final int REQUEST_HEAD_BYTES = 128 << 10;
 
-    /** Until it is given a run, the process is live and not ready: planning may be waiting for a registry or a database. */
-    public HttpServer(HostAndPort address) {
-        ServerConnector connector = new ServerConnector(server, 1, 1);
+    /** Threads that lookups can never take, so that probes are answered when every lookup waits. */
+    private static final int SPARE_THREADS = 32;
+
+    private final Server server = new Server(new QueuedThreadPool(DataPaths.MOST_AT_ONCE + SPARE_THREADS, 4));
+    private final Monitor monitor;
+
+    /** @param monitor is closed with the server */
+    public HttpServer(HostAndPort address, @Nullable String token, Monitor monitor) {
+        this.monitor = monitor;
+        HttpConfiguration configuration = new HttpConfiguration();
+        configuration.setSendServerVersion(false);
+        configuration.setRequestHeaderSize(REQUEST_HEAD_BYTES);
+        // An id may hold any character. Paths are split before they are decoded, and never name a file.
+        configuration.setUriCompliance(UriCompliance.DEFAULT.with(
+                "ids",
+                UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
+                UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
+                UriCompliance.Violation.AMBIGUOUS_PATH_SEGMENT,
+                UriCompliance.Violation.AMBIGUOUS_EMPTY_SEGMENT,
+                UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
+        ServerConnector connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(configuration));
         connector.setHost(address.getHost());
         connector.setPort(address.getPort());
         server.addConnector(connector);
-        server.setHandler(new Probes());
         try {
+            boolean loopback = InetAddress.getByName(address.getHost()).isLoopbackAddress();
+            server.setHandler(new Routes(monitor, new Access(loopback, address.getHost(), token)));
             server.start();
         } catch (Exception failure) {
             close();
@@ -41,34 +59,17 @@ public final class HttpServer implements Closeable {
                             + Throwables.getRootCause(failure).getMessage() + ". Choose another address with --http.",
                     failure);
         }
+        LOG.info(
+                "The status page is at http://{}/", HostAndPort.fromParts(address.getHost(), connector.getLocalPort()));
     }
 
-    public void serve(Health run) {
-        health = run;
+    public Monitor monitor() {
+        return monitor;
     }
 
     @Override
     public void close() {
         LifeCycle.stop(server);
-    }
-
-    private final class Probes extends Handler.Abstract {
-        private final Map<String, BooleanSupplier> checks = Map.of(
-                "/health/live",
-                        () -> Optional.ofNullable(health).map(Health::isLive).orElse(true),
-                "/health/ready",
-                        () -> Optional.ofNullable(health).map(Health::isReady).orElse(false));
-
-        @Override
-        public boolean handle(Request request, Response response, Callback callback) {
-            BooleanSupplier check = checks.get(Request.getPathInContext(request));
-            int status = check == null
-                    ? HttpStatus.NOT_FOUND_404
-                    : check.getAsBoolean() ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503;
-            response.setStatus(status);
-            response.getHeaders().put(HttpHeader.CONTENT_TYPE, "text/plain; charset=utf-8");
-            Content.Sink.write(response, true, HttpStatus.getMessage(status) + "\n", callback);
-            return true;
-        }
+        monitor.close();
     }
 }

@@ -1,2 +1,2 @@
-/** The HTTP side of a run. */
+/** Serves a run's health, metrics, status page and lookups. */
 package io.weft.http;

@@ -6,13 +6,16 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.failure.Futures;
 import io.weft.failure.OutageException;
+import io.weft.failure.Pulse;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
 import io.weft.kafka.Topics;
+import io.weft.reference.Size;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.InvalidOffsetException;
@@ -60,6 +63,10 @@ public final class Follower implements AutoCloseable {
         return latest;
     }
 
+    Optional<Size> size() {
+        return replica.size();
+    }
+
     public synchronized Map<Integer, Long> positions() {
         return positions;
     }
@@ -99,7 +106,7 @@ public final class Follower implements AutoCloseable {
     }
 
     private void run() {
-        try {
+        try (Pulse unused = cluster.patience().pulses().watch()) {
             while (!closed) {
                 follow(latest);
             }
@@ -125,6 +132,7 @@ public final class Follower implements AutoCloseable {
             long nextHeartbeat = System.nanoTime();
             while (!closed && topic.equals(latest)) {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
+                Pulse.beat();
                 Map<Integer, Long> next = new HashMap<>(current);
                 records.nextOffsets().forEach((partition, offset) -> next.put(partition.partition(), offset.offset()));
                 boolean heartbeat = System.nanoTime() >= nextHeartbeat;

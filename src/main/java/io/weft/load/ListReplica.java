@@ -9,6 +9,7 @@ import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
 import io.weft.progress.Step;
 import io.weft.reference.Budget;
+import io.weft.reference.Size;
 import io.weft.store.Checkpoint;
 import io.weft.store.PairLayout;
 import io.weft.store.RowStore;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -44,7 +46,7 @@ final class ListReplica implements Replica, AutoCloseable {
     /** Held for writing while the store is replaced, so that lookups wait and never see half of one. */
     private final ReadWriteLock replacing = new ReentrantReadWriteLock();
 
-    private @Nullable RowStore store;
+    private volatile @Nullable RowStore store;
     private TopicInfo topic;
 
     /** @param topic the list's own, or the one in which a run gathers its overwrite */
@@ -77,6 +79,18 @@ final class ListReplica implements Replica, AutoCloseable {
                 throw new CancellationException("The store of " + list.name() + " is closed");
             }
             return pairs.find(store, ids, budget);
+        } finally {
+            replacing.readLock().unlock();
+        }
+    }
+
+    /** As {@link #find}, but empty at once where that would wait for a build. */
+    Optional<List<String>> findUnlessBuilding(String id) {
+        if (!replacing.readLock().tryLock()) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(find(List.of(id), new Budget(Long.MAX_VALUE)).get(0));
         } finally {
             replacing.readLock().unlock();
         }
@@ -164,6 +178,11 @@ final class ListReplica implements Replica, AutoCloseable {
             store.close();
             store = null;
         }
+    }
+
+    @Override
+    public Optional<Size> size() {
+        return Optional.ofNullable(store).flatMap(RowStore::size);
     }
 
     @Override

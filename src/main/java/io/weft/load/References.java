@@ -1,5 +1,7 @@
 package io.weft.load;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.io.Closer;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.TopicInfo;
@@ -10,19 +12,29 @@ import io.weft.metrics.ReferenceMeter;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
+import io.weft.reference.Budget;
+import io.weft.reference.GroupKey;
 import io.weft.reference.Reference;
+import io.weft.reference.Size;
+import io.weft.sequence.SequenceLog;
 import io.weft.store.RowStore;
+import io.weft.xref.XrefList;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The references of a running topology: loaded, followed, and each with its pool of workers. */
 public final class References implements Closeable {
     private final Closer closer = Closer.create();
     private final List<Workers> workers = new ArrayList<>();
     private final List<Follower> followers = new ArrayList<>();
+
+    /** For each reference, the followers of its topic. */
+    private final ListMultimap<String, Follower> sources = ArrayListMultimap.create();
+
     private final Cluster cluster;
     private final LoadContext context;
     private final Plan plan;
@@ -54,6 +66,7 @@ public final class References implements Closeable {
             Workers pool = new Workers(reference.spec(), open(reference, meter), meter);
             closer.register(pool::close);
             workers.add(pool);
+            meter.markLoaded();
         }
     }
 
@@ -64,6 +77,14 @@ public final class References implements Closeable {
             return store;
         }
         if (reference.source() instanceof Source.Xref || reference.source() instanceof Source.Sequence) {
+            String topic = reference.source() instanceof Source.Xref list
+                    ? XrefList.topic(list.name())
+                    : SequenceLog.topic(((Source.Sequence) reference.source()).name());
+            sources.putAll(
+                    reference.name(),
+                    shared.followers().stream()
+                            .filter(follower -> follower.topic().name().equals(topic))
+                            .toList());
             return shared.open(reference);
         }
         if (reference.source() instanceof Source.Jdbc database) {
@@ -78,6 +99,7 @@ public final class References implements Closeable {
                 replica);
         closer.register(follower::close);
         followers.add(follower);
+        sources.put(reference.name(), follower);
         follower.start();
         new Fence(cluster, List.of(follower)).pass();
         return replica;
@@ -97,6 +119,27 @@ public final class References implements Closeable {
 
     public void throwIfFailed() {
         followers.forEach(Follower::throwIfFailed);
+    }
+
+    public List<Follower> followers(ReferencePlan reference) {
+        return List.copyOf(sources.get(reference.name()));
+    }
+
+    /** Absent for a database, and while the store is being built again. */
+    public Optional<Size> size(ReferencePlan reference) {
+        return workersOf(reference).reference() instanceof RowStore store
+                ? store.size()
+                : followers(reference).stream().findFirst().flatMap(Follower::size);
+    }
+
+    /** As {@link Reference#inquire}, once the store has all that was committed before the call. */
+    public Optional<List<Object[]>> inquire(ReferencePlan reference, GroupKey key, Budget budget) {
+        new Fence(cluster, followers(reference)).pass();
+        return workersOf(reference).inquire(key, budget);
+    }
+
+    private Workers workersOf(ReferencePlan reference) {
+        return workers.get(plan.references().indexOf(reference));
     }
 
     @Override

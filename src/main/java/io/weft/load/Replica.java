@@ -1,10 +1,12 @@
 package io.weft.load;
 
 import io.weft.kafka.TopicInfo;
+import io.weft.reference.Size;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** A local copy of a topic, which a {@link Follower} keeps current. All calls come from the follower's thread. */
+/** A local copy of a topic, which a {@link Follower} keeps current. All changes come from the follower's thread. */
 public interface Replica {
     /**
      * Opens the copy of this topic, and builds it anew if it cannot be trusted. It is called again whenever the topic
@@ -16,4 +18,7 @@ public interface Replica {
 
     /** Stores the records and the positions after them, atomically. There may be no records. */
     void apply(Iterable<ConsumerRecord<byte[], byte[]>> records, Map<Integer, Long> positions);
+
+    /** From any thread. Absent while the copy is being built. */
+    Optional<Size> size();
 }

@@ -58,17 +58,24 @@ public final class SequenceReference implements Reference {
     @Override
     public List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
         budget.spend(keys.size());
-        return source.restores() ? restore(keys) : number(keys);
+        return source.restores()
+                ? restore(keys)
+                : number(keys, source.endpoint().assigns());
     }
 
-    private List<List<Object[]>> number(List<GroupKey> keys) {
+    @Override
+    public Optional<List<Object[]>> inquire(GroupKey key, Budget budget) {
+        return Optional.of((source.restores() ? restore(List.of(key)) : number(List.of(key), false)).get(0));
+    }
+
+    private List<List<Object[]>> number(List<GroupKey> keys, boolean assigns) {
         List<List<String>> spelled = keys.stream().map(this::spell).toList();
         List<Optional<Long>> numbers = new ArrayList<>(dictionary.numbers(spelled));
         List<Integer> unknown = IntStream.range(0, keys.size())
                 .filter(i -> numbers.get(i).isEmpty())
                 .boxed()
                 .toList();
-        if (source.endpoint().assigns() && !unknown.isEmpty()) {
+        if (assigns && !unknown.isEmpty()) {
             List<List<String>> claimed = Lists.transform(unknown, spelled::get);
             dictionary.claim(claimed);
             Iterator<Optional<Long>> assigned = dictionary.numbers(claimed).iterator();

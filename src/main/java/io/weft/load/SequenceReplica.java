@@ -7,6 +7,7 @@ import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
 import io.weft.plan.Source;
 import io.weft.record.Names;
+import io.weft.reference.Size;
 import io.weft.sequence.Dictionary;
 import io.weft.sequence.SequenceLog;
 import io.weft.sequence.SequenceStore;
@@ -113,6 +114,11 @@ final class SequenceReplica implements Dictionary, Replica, AutoCloseable {
                             Map.of(ProducerConfig.LINGER_MS_CONFIG, 1, ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000));
         }
         return producer;
+    }
+
+    @Override
+    public Optional<Size> size() {
+        return store.measure();
     }
 
     @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.io.Closer;
-import io.weft.failure.OutageException;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Keepsakes;
 import io.weft.kafka.Offsets;
@@ -17,7 +16,6 @@ import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.reference.Arrivals;
-import io.weft.reference.Budget;
 import io.weft.reference.Reference;
 import io.weft.sequence.SequenceLog;
 import io.weft.xref.Direction;
@@ -25,7 +23,6 @@ import io.weft.xref.ListView;
 import io.weft.xref.XrefList;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -37,8 +34,6 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.IsolationLevel;
 import org.jspecify.annotations.Nullable;
 
 /** The lists and sequences of a running topology. Each has one local copy for each way that it is read, however many use it. */
@@ -46,13 +41,12 @@ public final class SharedStores implements ListStores, Closeable {
     /** Among the stores of the topology's references. */
     static final String FOLDER = "shared";
 
-    private static final Duration ANSWER_TIME = Duration.ofSeconds(3);
-
     private record Copy(String list, TopicInfo topic, Direction direction) {}
 
     private final Cluster cluster;
     private final LoadContext context;
     private final ListUse use;
+    private final ListLookups lookups;
     private final Closer closer = Closer.create();
     private final Map<Copy, ListReplica> replicas = new HashMap<>();
     private final Map<String, SequenceReplica> sequences = new HashMap<>();
@@ -74,6 +68,7 @@ public final class SharedStores implements ListStores, Closeable {
                 context.progress(),
                 context.threads());
         this.use = ListUse.of(plan);
+        this.lookups = new ListLookups(cluster, (list, topic) -> replica(new Copy(list, topic, Direction.FORWARD)));
     }
 
     /** Fails if a list or a sequence is absent that the topology would not make. It creates nothing. */
@@ -228,29 +223,11 @@ public final class SharedStores implements ListStores, Closeable {
     /**
      * Looks an id up in any list of the cluster, from any thread. A list that the topology does not read is loaded when
      * it is first asked for, and followed from then on. An unfinished overwrite is not seen.
+     *
+     * @param confirmed false lets an id that is found have the value that it had up to a second ago
      */
-    public ListAnswer lookUp(String list, String oldId) {
-        try {
-            return answer(list, oldId);
-        } catch (OutageException | CancellationException notNow) {
-            return ListAnswer.None.LOADING;
-        }
-    }
-
-    private ListAnswer answer(String list, String oldId) {
-        TopicInfo topic = new XrefList(cluster, list).findOnce().orElse(null);
-        if (topic == null) {
-            return ListAnswer.None.NO_SUCH_LIST;
-        }
-        Map<Integer, Long> ends =
-                cluster.once(admin -> Offsets.list(admin, topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
-        ListReplica replica = replica(new Copy(list, topic, Direction.FORWARD));
-        if (!replica.follower().reaches(topic, ends, ANSWER_TIME)) {
-            return ListAnswer.None.LOADING;
-        }
-        List<String> found =
-                replica.find(List.of(oldId), new Budget(Long.MAX_VALUE)).get(0);
-        return found.isEmpty() ? ListAnswer.None.ABSENT : new ListAnswer.Found(found.get(0));
+    public ListAnswer lookUp(String list, String oldId, boolean confirmed) {
+        return lookups.lookUp(list, oldId, confirmed);
     }
 
     @Override

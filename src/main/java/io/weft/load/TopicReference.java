@@ -15,6 +15,7 @@ import io.weft.plan.Source;
 import io.weft.reference.Budget;
 import io.weft.reference.GroupKey;
 import io.weft.reference.Reference;
+import io.weft.reference.Size;
 import io.weft.store.Checkpoint;
 import io.weft.store.RowStore;
 import io.weft.store.StoreUpdate;
@@ -24,6 +25,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -47,7 +49,7 @@ final class TopicReference implements Reference, Replica, AutoCloseable {
     /** Held for writing while the store is replaced, so that lookups wait and never see half of one. */
     private final ReadWriteLock replacing = new ReentrantReadWriteLock();
 
-    private @Nullable RowStore store;
+    private volatile @Nullable RowStore store;
     private @Nullable ChangeReader changes;
 
     TopicReference(
@@ -141,6 +143,11 @@ final class TopicReference implements Reference, Replica, AutoCloseable {
             records.forEach(record -> reader.apply(record, update.feed(), update));
             update.commit(reader.checkpoint(positions));
         }
+    }
+
+    @Override
+    public Optional<Size> size() {
+        return Optional.ofNullable(store).flatMap(RowStore::size);
     }
 
     @Override

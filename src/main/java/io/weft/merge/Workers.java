@@ -2,6 +2,7 @@ package io.weft.merge;
 
 import com.google.common.collect.Lists;
 import io.weft.failure.Futures;
+import io.weft.failure.Pulse;
 import io.weft.metrics.ReferenceMeter;
 import io.weft.reference.Budget;
 import io.weft.reference.GroupKey;
@@ -11,6 +12,7 @@ import io.weft.xref.ListMatch;
 import io.weft.xref.ListView;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 
@@ -47,17 +49,29 @@ public final class Workers implements AutoCloseable {
         List<Future<List<List<Object[]>>>> groups = new ArrayList<>();
         try {
             for (List<GroupKey> group : Lists.partition(keys, workerSize)) {
-                groups.add(pool.submit(() -> {
-                    meter.countQuery();
-                    return reference.lookUp(group, budget);
-                }));
+                groups.add(pool.submit(
+                        Pulse.passOn(() -> meter.query(group.size(), () -> reference.lookUp(group, budget)))));
             }
             List<List<Object[]>> rows = new ArrayList<>(keys.size());
-            groups.forEach(group -> rows.addAll(Futures.join(group)));
+            groups.forEach(group -> rows.addAll(Pulse.join(group)));
             return rows;
         } finally {
             groups.forEach(group -> group.cancel(true));
         }
+    }
+
+    /** As {@link Reference#inquire}. It takes its turn with the merge's lookups, and is not counted. */
+    public Optional<List<Object[]>> inquire(GroupKey key, Budget budget) {
+        Future<Optional<List<Object[]>>> rows = pool.submit(() -> reference.inquire(key, budget));
+        try {
+            return Futures.join(rows);
+        } finally {
+            rows.cancel(true);
+        }
+    }
+
+    public Reference reference() {
+        return reference;
     }
 
     @Override

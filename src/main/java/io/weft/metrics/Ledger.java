@@ -14,6 +14,7 @@ public final class Ledger {
     private final List<String> outputs;
     private final List<ReferenceMeter> meters;
     private final Tally total;
+    private final Samples samples = new Samples();
 
     private Ledger(List<String> references, List<String> outputs) {
         this.references = references;
@@ -34,6 +35,14 @@ public final class Ledger {
 
     public ReferenceMeter reference(int index) {
         return meters.get(index);
+    }
+
+    public Samples samples() {
+        return samples;
+    }
+
+    public synchronized long rejects(RejectReason reason) {
+        return total.of(reason);
     }
 
     public synchronized void commit(Tally tally) {

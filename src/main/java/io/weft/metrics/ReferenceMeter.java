@@ -1,13 +1,22 @@
 package io.weft.metrics;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 
 /** The work done for one reference, which counts whether or not its records are committed. */
 public final class ReferenceMeter {
+    /** Hears of each group of keys, on the worker that looked it up. */
+    public interface Listener {
+        void lookedUp(int keys, long nanos);
+    }
+
     private final LongAdder queries = new LongAdder();
     private final LongAdder unreadable = new LongAdder();
-
     private final LongAdder unasked = new LongAdder();
+    private final AtomicInteger busy = new AtomicInteger();
+    private volatile Listener listener = (keys, nanos) -> {};
+    private volatile boolean loaded;
 
     /** Counts a row that a database gave for no key that was asked, and returns how many there have been. */
     public synchronized long countUnasked() {
@@ -19,8 +28,32 @@ public final class ReferenceMeter {
         return unasked.sum();
     }
 
-    public void countQuery() {
+    public <T> T query(int keys, Supplier<T> lookup) {
         queries.increment();
+        busy.incrementAndGet();
+        long began = System.nanoTime();
+        try {
+            return lookup.get();
+        } finally {
+            busy.decrementAndGet();
+            listener.lookedUp(keys, System.nanoTime() - began);
+        }
+    }
+
+    public void listen(Listener listener) {
+        this.listener = listener;
+    }
+
+    public int busy() {
+        return busy.get();
+    }
+
+    public void markLoaded() {
+        loaded = true;
+    }
+
+    public boolean isLoaded() {
+        return loaded;
     }
 
     /** @return how many there have been */

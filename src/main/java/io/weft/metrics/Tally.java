@@ -65,6 +65,10 @@ public final class Tally {
         rejected[output]++;
     }
 
+    long of(RejectReason reason) {
+        return reasons[reason.ordinal()];
+    }
+
     long of(Verdict verdict) {
         return verdicts[verdict.ordinal()];
     }

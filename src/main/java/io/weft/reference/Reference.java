@@ -1,6 +1,7 @@
 package io.weft.reference;
 
 import java.util.List;
+import java.util.Optional;
 
 /** Rows by grouping key. Several workers call it at once. */
 public interface Reference {
@@ -11,4 +12,9 @@ public interface Reference {
      * @param budget to be spent for each row as it is read
      */
     List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget);
+
+    /** The rows of one key, for someone who only looks: nothing changes. Empty if the key is another instance's to hold. */
+    default Optional<List<Object[]>> inquire(GroupKey key, Budget budget) {
+        return Optional.of(lookUp(List.of(key), budget).get(0));
+    }
 }

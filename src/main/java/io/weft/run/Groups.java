@@ -19,6 +19,7 @@ import io.weft.progress.Progress;
 import io.weft.sort.DiskSort;
 import io.weft.store.StoreMemory;
 import io.weft.stream.GroupTopology;
+import io.weft.stream.MergeStreams;
 import io.weft.stream.StreamsSettings;
 import io.weft.topology.GroupSpec;
 import java.io.Closeable;
@@ -93,6 +94,10 @@ final class Groups {
     /** The destinations, with each grouped output's topic of parts in its place. */
     List<Destination> forMerge() {
         return forMerge;
+    }
+
+    Optional<MergeStreams> streams() {
+        return Optional.ofNullable(streamed).map(StreamedGroups::streams);
     }
 
     /** Starts Kafka Streams on the outputs that have no stage, if there are any. Closing the result stops it. */

@@ -2,16 +2,13 @@ package io.weft.run;
 
 import com.google.common.io.Closer;
 import io.weft.drain.TableDrains;
-import io.weft.failure.Futures;
 import io.weft.failure.Patience;
 import io.weft.failure.RunFailedException;
-import io.weft.http.Health;
 import io.weft.kafka.Application;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
 import io.weft.kafka.Topics;
-import io.weft.load.ListAnswer;
 import io.weft.load.LoadContext;
 import io.weft.load.References;
 import io.weft.load.SharedStores;
@@ -36,12 +33,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One run of a plan, on the calling thread. Ending its {@link Patience} stops it. */
-public final class Run implements Health {
+public final class Run {
     private static final Logger LOG = LoggerFactory.getLogger(Run.class);
     private static final int WATCH_MILLIS = 20;
     private static final Duration PING = Duration.ofSeconds(5);
@@ -52,8 +48,7 @@ public final class Run implements Health {
     private final Progress progress;
     private final Ledger ledger;
     private final boolean bounded;
-    private volatile @Nullable MergeStreams running;
-    private volatile @Nullable SharedStores shared;
+    private final RunParts parts;
 
     public Run(Plan plan, RunOptions options, Patience patience, Progress progress) {
         this.plan = plan;
@@ -62,6 +57,7 @@ public final class Run implements Health {
         this.progress = progress;
         this.bounded = options.isBounded(plan.topology());
         this.ledger = Ledger.of(plan.topology());
+        this.parts = new RunParts(plan, ledger, progress);
     }
 
     /** What has been committed so far. */
@@ -69,21 +65,8 @@ public final class Run implements Health {
         return ledger.summary();
     }
 
-    @Override
-    public boolean isLive() {
-        return true;
-    }
-
-    @Override
-    public boolean isReady() {
-        MergeStreams streams = running;
-        return streams != null && streams.isRunning();
-    }
-
-    /** Looks an id up in any xref list of the cluster, from any thread. */
-    public ListAnswer lookUp(String list, String oldId) {
-        SharedStores stores = shared;
-        return stores == null ? ListAnswer.None.LOADING : stores.lookUp(list, oldId);
+    public RunParts parts() {
+        return parts;
     }
 
     /** @throws CancellationException once it has been stopped, which is how a continuous run ends */
@@ -96,6 +79,8 @@ public final class Run implements Health {
             requireReferenceTopics(cluster);
             SharedStores.require(cluster, plan);
             Feed feed = closer.register(openFeed(cluster, state));
+            parts.input = new RunParts.Input(
+                    cluster, feed.topic().name(), feed.application().id());
             ListOutputs lists = closer.register(new ListOutputs(plan, feed));
             Outlets outlets = new Outlets(plan, feed, options.site());
             List<Destination> destinations = outlets.open();
@@ -117,9 +102,11 @@ public final class Run implements Health {
                                     progress,
                                     plan.topology().threads()),
                             plan)) {
+                parts.memory = memory;
                 references.load(ledger, drafts);
-                shared = references.shared();
+                parts.references = references;
                 Closeable grouping = groups.start(memory, state.streams());
+                parts.grouping = groups.streams().orElse(null);
                 try (grouping) {
                     merge(feed, references, groups, tables, state.streams());
                     if (!hasTooManyRejects()) {
@@ -171,7 +158,7 @@ public final class Run implements Health {
                 ? Math.min(plan.topology().threads(), feed.topic().partitionCount())
                 : plan.topology().threads();
         // Twice the threads, since a batch spends part of its time waiting for the fence and for its workers.
-        ExecutorService executor = Futures.pool("merge", 2 * threads);
+        ExecutorService executor = patience.pulses().pool("merge", 2 * threads);
         Engine engine = new Engine(
                 plan,
                 feed.topic().name(),
@@ -189,7 +176,7 @@ public final class Run implements Health {
         StreamsSettings settings = new StreamsSettings(
                 cluster.settings(), feed.application().id(), feed.instanceId(), folder, threads, bounded);
         try (MergeStreams streams = new MergeStreams(engine, settings, feed)) {
-            running = streams;
+            parts.streams = streams;
             streams.start();
             Runnable watch = () -> {
                 patience.rest(WATCH_MILLIS);
@@ -205,7 +192,7 @@ public final class Run implements Health {
                 watchForEver(feed, watch);
             }
         } finally {
-            running = null;
+            parts.streams = null;
             executor.shutdownNow();
         }
     }

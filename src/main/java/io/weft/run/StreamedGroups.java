@@ -173,6 +173,10 @@ final class StreamedGroups implements StartOffsets, AutoCloseable {
                 + ". Run with --from-beginning to count again.");
     }
 
+    MergeStreams streams() {
+        return streams;
+    }
+
     @Override
     public void close() {
         streams.close();

@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import io.weft.failure.FileFailures;
 import io.weft.failure.Patience;
 import io.weft.reference.Budget;
+import io.weft.reference.Size;
 import io.weft.store.BulkLoad;
 import io.weft.store.Checkpoint;
 import io.weft.store.PairLayout;
@@ -52,6 +53,10 @@ public final class SequenceStore implements AutoCloseable {
     /** The offset to read next. */
     public long position() {
         return store.checkpoint().positions().getOrDefault(0, 0L);
+    }
+
+    public Optional<Size> measure() {
+        return store.size().map(pairs -> new Size(size(), pairs.bytes()));
     }
 
     public long size() {

@@ -6,6 +6,7 @@ import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.GroupKey;
 import io.weft.reference.Reference;
+import io.weft.reference.Size;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -180,6 +181,18 @@ public final class RowStore implements Reference, AutoCloseable {
 
     StoreException failed(RocksDBException failure) {
         return new StoreException(folder, failure);
+    }
+
+    /** Absent once the store is closed. */
+    public Optional<Size> size() {
+        closing.readLock().lock();
+        try {
+            return database.isOwningHandle() ? Optional.of(Census.of(database)) : Optional.empty();
+        } catch (RocksDBException failure) {
+            throw failed(failure);
+        } finally {
+            closing.readLock().unlock();
+        }
     }
 
     @Override

@@ -77,8 +77,12 @@ public final class StoreMemory implements AutoCloseable {
                 .setKeepLogFileNum(2);
     }
 
+    public synchronized long used() {
+        return cache.isOwningHandle() ? cache.getUsage() : 0;
+    }
+
     @Override
-    public void close() {
+    public synchronized void close() {
         bloom.close();
         writeBuffers.close();
         cache.close();

@@ -5,10 +5,12 @@ import io.weft.failure.MistakeException;
 import io.weft.failure.Position;
 import io.weft.failure.RunFailedException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.CloseOptions;
@@ -49,6 +51,10 @@ public final class MergeStreams implements AutoCloseable {
     /** Whether it has had its first assignment and is still at work. A later rebalance does not count against it. */
     public boolean isRunning() {
         return hasRun && streams.state().isRunningOrRebalancing();
+    }
+
+    public Collection<? extends Metric> metrics() {
+        return streams.metrics().values();
     }
 
     public void throwIfFailed() {

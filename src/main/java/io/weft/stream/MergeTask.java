@@ -130,6 +130,7 @@ final class MergeTask implements OpenTask {
         if (merged != null) {
             merged.outcomes().forEach(this::send);
             parts.flush();
+            Sampling.sample(merged, engine);
             uncommitted.add(merged.tally());
         }
     }

@@ -27,7 +27,11 @@ class DistributionIT {
                 .containsExactly(archive.getFileName().toString().replace(".tar.gz", ""));
         Path home = folder.resolve(folder.toFile().list()[0]);
 
-        assertThat(shell(home, "bin/weft run topologies/quickstart.yaml")).contains("8 read = 7 emitted + 1 filtered");
+        assertThat(shell(home, "JAVA_OPTS=-Xlog:class+load:classes.log bin/weft run topologies/quickstart.yaml"))
+                .contains("8 read = 7 emitted + 1 filtered");
+        assertThat(Files.readAllLines(home.resolve("classes.log")))
+                .anyMatch(line -> line.contains("io.weft.run.Run "))
+                .noneMatch(line -> line.contains("org.eclipse.jetty") || line.contains("io.micrometer"));
         assertThat(Files.readAllLines(home.resolve("topologies/out/enriched.csv")))
                 .hasSize(8)
                 .contains("1003,A-300,14.99,GBP,2026-03-02T10:02:11Z,Café Zürich,west");

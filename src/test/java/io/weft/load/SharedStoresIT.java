@@ -94,13 +94,13 @@ class SharedStoresIT extends KafkaTest {
 
         String list = topics.prefix();
         try (SharedStores stores = open(plan("{}"))) {
-            assertThat(stores.lookUp(list, "a")).isEqualTo(ListAnswer.None.NO_SUCH_LIST);
+            assertThat(stores.lookUp(list, "a", true)).isEqualTo(ListAnswer.None.NO_SUCH_LIST);
             job.weft("xref", "put", list, "a", "1").expect(0);
-            await().until(() -> stores.lookUp(list, "a"), new ListAnswer.Found("1")::equals);
+            await().until(() -> stores.lookUp(list, "a", true), new ListAnswer.Found("1")::equals);
 
-            assertThat(stores.lookUp(list, "b")).isEqualTo(ListAnswer.None.ABSENT);
+            assertThat(stores.lookUp(list, "b", true)).isEqualTo(ListAnswer.None.ABSENT);
             job.weft("xref", "put", list, "b", "2").expect(0);
-            assertThat(stores.lookUp(list, "b")).isEqualTo(new ListAnswer.Found("2"));
+            assertThat(stores.lookUp(list, "b", true)).isEqualTo(new ListAnswer.Found("2"));
         }
     }
 }

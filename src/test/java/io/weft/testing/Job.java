@@ -140,8 +140,12 @@ public final class Job implements AutoCloseable {
 
     /** Starts a continuous run in this JVM. */
     public Running start(String... arguments) {
+        return startOn("127.0.0.1", arguments);
+    }
+
+    public Running startOn(String host, String... arguments) {
         int port = Http.freePort();
-        Running running = launch(port, words("run", ArrayUtils.addAll(arguments, "--http", "127.0.0.1:" + port)));
+        Running running = launch(port, words("run", ArrayUtils.addAll(arguments, "--http", host + ":" + port)));
         started.add(running);
         return running;
     }

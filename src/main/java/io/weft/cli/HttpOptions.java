@@ -1,0 +1,70 @@
+package io.weft.cli;
+
+import com.google.common.net.HostAndPort;
+import io.weft.failure.MistakeException;
+import io.weft.failure.Patience;
+import io.weft.failure.Position;
+import io.weft.http.HttpServer;
+import io.weft.monitor.Monitor;
+import io.weft.run.RunOptions;
+import io.weft.topology.Topology;
+import io.weft.yaml.Setting;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where and how a run serves HTTP. */
+final class HttpOptions {
+    private static final Duration DEFAULT_STUCK_AFTER = Duration.ofMinutes(5);
+
+    @Option(
+            names = "--http",
+            paramLabel = "HOST:PORT",
+            description = "Serves HTTP there. Default: 127.0.0.1:8080 for a continuous run.")
+    private @Nullable String http;
+
+    @Option(
+            names = "--stuck-after",
+            paramLabel = "TIME",
+            description =
+                    "How long a thread may stand still, outside loads and outages, before /health/live fails. Default: 5m")
+    private @Nullable String stuckAfter;
+
+    @Nullable
+    HostAndPort address() {
+        if (http == null) {
+            return null;
+        }
+        return Setting.parsedBy(HostAndPort::fromString, "an address")
+                .read()
+                .apply(http)
+                .filter(address -> address.hasPort() && !address.getHost().isEmpty())
+                .orElseThrow(() -> new MistakeException(
+                        Position.of("--http"), "'" + http + "' is not HOST:PORT, as 127.0.0.1:8080 is."));
+    }
+
+    /** Null if the run serves nothing, and then neither Jetty nor Micrometer is loaded. */
+    @Nullable
+    HttpServer open(RunOptions options, Topology topology, Patience patience, Session session) {
+        HostAndPort address = options.httpAddress(topology).orElse(null);
+        return address == null
+                ? null
+                : new HttpServer(
+                        address,
+                        session.variable("WEFT_API_TOKEN").orElse(null),
+                        new Monitor(topology, patience, stuckAfter()));
+    }
+
+    private Duration stuckAfter() {
+        if (stuckAfter == null) {
+            return DEFAULT_STUCK_AFTER;
+        }
+        return Setting.DURATION
+                .read()
+                .apply(stuckAfter)
+                .filter(time -> time.toSeconds() >= 1)
+                .orElseThrow(() -> new MistakeException(
+                        Position.of("--stuck-after"),
+                        "'" + stuckAfter + "' is not a time of a second or more, as 5m is."));
+    }
+}

@@ -1,0 +1,73 @@
+package io.weft.run;
+
+import io.weft.kafka.Cluster;
+import io.weft.load.References;
+import io.weft.metrics.Ledger;
+import io.weft.plan.Plan;
+import io.weft.progress.Progress;
+import io.weft.store.StoreMemory;
+import io.weft.stream.MergeStreams;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a run, for those who watch it from other threads. Each is absent until the run has come that far. */
+public final class RunParts {
+    /** The topic that the run reads, and the consumer group that reads it. */
+    public record Input(Cluster cluster, String topic, String group) {}
+
+    private final Plan plan;
+    private final Ledger ledger;
+    private final Progress progress;
+    volatile @Nullable Input input;
+    volatile @Nullable StoreMemory memory;
+    volatile @Nullable References references;
+    volatile @Nullable MergeStreams streams;
+    volatile @Nullable MergeStreams grouping;
+
+    RunParts(Plan plan, Ledger ledger, Progress progress) {
+        this.plan = plan;
+        this.ledger = ledger;
+        this.progress = progress;
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public Optional<Input> input() {
+        return Optional.ofNullable(input);
+    }
+
+    public Optional<StoreMemory> memory() {
+        return Optional.ofNullable(memory);
+    }
+
+    /** Present once all are loaded. */
+    public Optional<References> references() {
+        return Optional.ofNullable(references);
+    }
+
+    /** The applications of Kafka Streams that are at work: the merge, and the one that groups. */
+    public List<MergeStreams> streams() {
+        return Stream.of(streams, grouping)
+                .filter(Objects::nonNull)
+                .filter(MergeStreams::isRunning)
+                .toList();
+    }
+
+    /** Whether the references are loaded and records are being merged. */
+    public boolean isReady() {
+        return Optional.ofNullable(streams).map(MergeStreams::isRunning).orElse(false);
+    }
+}
