@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "weft.name" . }}
+  labels:
+    {{- include "weft.labels" . | nindent 4 }}
+data:
+  topology.yaml: {{ toJson .Values.topology }}
+  {{- range $name, $text := .Values.schemas }}
+  {{ include "weft.fileName" $name | quote }}: {{ toJson $text }}
+  {{- end }}
