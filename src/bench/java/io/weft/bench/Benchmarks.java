@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         showDefaultValues = true,
-        subcommands = {MergeBenchmark.class, MapperBenchmark.Launcher.class, HttpBenchmark.class})
+        subcommands = {MergeBenchmark.class, XrefBenchmark.class, MapperBenchmark.Launcher.class, HttpBenchmark.class})
 public final class Benchmarks {
     private Benchmarks() {}
 

@@ -54,10 +54,10 @@ record Workload(Format format, int accounts, int payments) {
             .optionalString("branch")
             .endRecord();
 
-    private static final long FIRST_ID = 1_000_000_000L;
+    static final long FIRST_ID = 1_000_000_000L;
 
     /** A prime that divides no size in use, so that multiplying by it shuffles. */
-    private static final long SHUFFLE = 2_147_483_647L;
+    static final long SHUFFLE = 2_147_483_647L;
 
     String accountsTopic() {
         return "accounts-" + format + "-" + accounts;
