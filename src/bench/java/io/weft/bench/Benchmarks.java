@@ -8,7 +8,13 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         showDefaultValues = true,
-        subcommands = {MergeBenchmark.class, XrefBenchmark.class, MapperBenchmark.Launcher.class, HttpBenchmark.class})
+        subcommands = {
+            MergeBenchmark.class,
+            DatabaseBenchmark.class,
+            XrefBenchmark.class,
+            MapperBenchmark.Launcher.class,
+            HttpBenchmark.class
+        })
 public final class Benchmarks {
     private Benchmarks() {}
 
