@@ -73,7 +73,7 @@ public final class TableDrains implements Closeable {
         if (topics.isEmpty()) {
             return;
         }
-        Patience own = Patience.endless();
+        Patience own = context.cluster().patience().apart();
         Cluster cluster = context.cluster()
                 .patience()
                 .persist(() -> Cluster.connect(context.cluster().settings(), own, false));

@@ -1,5 +1,7 @@
 package io.weft.drain;
 
+import io.weft.failure.Pulse;
+
 import io.weft.database.Database;
 import io.weft.database.TableWriter;
 import io.weft.failure.Futures;
@@ -42,7 +44,7 @@ final class TableFollower implements AutoCloseable {
         this.reached = new long[drains.size()];
         this.trimmed = new long[drains.size()];
         this.following = thread.submit(() -> {
-            try {
+            try (Pulse unused = patience.pulses().watch()) {
                 return patience.persist(() -> database.call(Database.Access.WRITE, this::follow));
             } finally {
                 drains.forEach(TableDrain::close);
@@ -62,6 +64,7 @@ final class TableFollower implements AutoCloseable {
             boolean last = closing;
             try {
                 round(connection, writers, last);
+patience.outages().ended();
                 if (last) {
                     return true;
                 }
@@ -86,7 +89,9 @@ final class TableFollower implements AutoCloseable {
                 connection.commit();
                 drain.write(connection, writers.get(i), position, ends[i], (rows, offset) -> {
                     connection.commit();
-                    drain.relay(connection);
+drain.relay(connection);
+patience.outages().ended();
+Pulse.beat();
                 });
                 reached[i] = ends[i];
             }

@@ -21,27 +21,38 @@ public final class Patience {
 
     private final @Nullable Duration limit;
     private final CountDownLatch ended = new CountDownLatch(1);
-    private final Outages outages = new Outages();
-    private final Pulses pulses = new Pulses();
+    private final Outages outages;
+    private final Pulses pulses;
 
-    private Patience(@Nullable Duration limit) {
+    private Patience(@Nullable Duration limit, Outages outages, Pulses pulses) {
         this.limit = limit;
+        this.outages = outages;
+        this.pulses = pulses;
     }
 
     public static Patience endless() {
-        return new Patience(null);
+        return new Patience(null, new Outages(), new Pulses());
     }
 
     public static Patience upTo(Duration limit) {
-        return new Patience(limit);
+        return new Patience(limit, new Outages(), new Pulses());
+    }
+
+    /** One that ends apart from this one, and whose outages and threads count as this one's. */
+    public Patience apart() {
+        return new Patience(limit, outages, pulses);
     }
 
     /** Repeats the call for as long as it throws {@link OutageException}. */
     public <T> T persist(Supplier<T> call) {
+        // A call within a retry says nothing of the outage that the retry is for.
+        boolean nested = outages.isAwaited();
         try {
             return repeat(call);
         } finally {
-            outages.ended();
+            if (!nested) {
+                outages.ended();
+            }
         }
     }
 
@@ -52,7 +63,7 @@ public final class Patience {
             try {
                 return call.get();
             } catch (OutageException outage) {
-                outages.failed(outage, began);
+                outages.failed(outage);
                 Duration waited = Duration.ofNanos(System.nanoTime() - began);
                 if (limit != null && waited.compareTo(limit) >= 0) {
                     throw new RunFailedException(
@@ -92,6 +103,7 @@ public final class Patience {
     }
 
     public void rest(long millis) {
+        Pulse.beat();
         try {
             if (!ended.await(millis, TimeUnit.MILLISECONDS)) {
                 return;

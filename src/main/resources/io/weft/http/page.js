@@ -3,6 +3,7 @@
 const PERIOD_MILLIS = 1000;
 const TIMEOUT_MILLIS = 15000;
 const RATE_SAMPLES = 6;
+const MOST_EXACT_ROWS = 20000;
 const BOX = {width: 210, height: 72, gap: 26};
 
 const byId = id => document.getElementById(id);
@@ -126,12 +127,12 @@ function draw(status) {
         svg('text', {x: joint, y: middle + 26, class: 'quiet', 'text-anchor': 'middle'}, shorten(`on ${reference.keys.join(', ')}`, 32)),
       ];
     }),
-    branch(outputs.length, 'rejects'),
-    box(outputsX, stackTop + outputs.length * row, 'rejects', 'rejects', 'kept with their reason',
+    branch(0, 'rejects'),
+    box(outputsX, stackTop, 'rejects', 'rejects', 'kept with their reason',
       `${count(status.rejected)} rejected · ${rate(each => each.rejected)}`),
     ...outputs.flatMap(([name, output], index) => [
-      branch(index, ''),
-      box(outputsX, stackTop + index * row, 'stream', name, output.target,
+      branch(index + 1, ''),
+      box(outputsX, stackTop + (index + 1) * row, 'stream', name, output.target,
         `${count(output.written)} written · ${rate(each => each.outputs[name].written)}`),
     ]),
   ];
@@ -146,7 +147,7 @@ function showReferences(references) {
   byId('references').replaceChildren(...references.map(([name, reference]) => {
     const share = matchRate(reference);
     const figures = [count(reference.matched), count(reference.missed), count(reference.unreadable),
-      count(reference.rows), size(reference.bytes), count(reference.lag)];
+      (reference.rows > MOST_EXACT_ROWS ? '≈ ' : '') + count(reference.rows), size(reference.bytes), count(reference.lag)];
     return html('tr', {},
       html('td', {}, name),
       html('td', {}, reference.keys.join(', ')),

@@ -1,5 +1,7 @@
 package io.weft.monitor;
 
+import java.sql.Statement;
+import java.sql.DriverManager;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -96,6 +98,21 @@ class LivenessIT extends KafkaTest {
             assertThat(sortedOutput(1)).isEqualTo(enriched(0, 1, 1));
             awaitStatus("/state", "running");
         }
+    }
+
+    @Test
+    void aWaitForAnOutputsDatabaseIsNamedUntilItIsOver() throws Exception {
+        String url = "jdbc:sqlite:" + job.path("out.db");
+        job.topology(ENRICH.replace("topic: ${K}-out", "jdbc: {url: '" + url + "', table: out}"));
+        port = job.start().awaitReady().port();
+        try (var other = DriverManager.getConnection(url + "?busy_timeout=10000");
+                Statement statement = other.createStatement()) {
+            statement.execute("BEGIN EXCLUSIVE");
+            payments(0, 1, 1);
+            awaitStatus("/outages/0/awaited", "out.db");
+            statement.execute("ROLLBACK");
+        }
+        awaitStatus("/state", "running");
     }
 
     private void staysLive() {

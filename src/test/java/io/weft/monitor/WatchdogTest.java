@@ -56,6 +56,17 @@ class WatchdogTest {
         workers.shutdown();
     }
 
+    @Test
+    void aThreadThatRestsInALoopIsNotStuck() {
+        patience.pulses().pool("follower", 1).submit(() -> {
+            while (true) {
+                patience.rest(10);
+            }
+        });
+        Watchdog lenient = new Watchdog(patience, Duration.ofSeconds(1));
+        await().during(Duration.ofMillis(1500)).until(() -> lenient.look(patience.pulses().silences(), false).isEmpty());
+    }
+
     private List<String> stuck() {
         return watchdog.look(patience.pulses().silences(), false);
     }

@@ -1,35 +1,62 @@
 package io.weft.testing;
 
-import java.io.IOException;
+import java.io.Closeable;
+import com.google.common.io.Closer;
+import io.weft.kafka.Cluster;
+import io.weft.kafka.ClusterSettings;
+import java.time.Duration;
+import io.weft.broker.EmbeddedBroker;
 import java.nio.file.Files;
+import java.io.IOException;
+import java.util.Map;
 import java.nio.file.Path;
+import io.weft.failure.Patience;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import java.util.stream.Stream;
+import io.weft.kafka.Topics;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** The topology and the traffic of the Compose file, on a test's own topics. */
-public final class Demo {
+/** The topology and the traffic of the Compose file. Their names are fixed, so they get a broker of their own. */
+public final class Demo implements Closeable {
     private static final Path FOLDER = Path.of("docker/demo");
 
-    private Demo() {}
+    private final Closer closer = Closer.create();
+    private final Programs programs;
+    private final TestTopics topics;
 
-    /** Publishes the accounts, and returns the topology's text. */
-    public static String prepare(Job job, TestTopics topics) throws IOException, InterruptedException {
-        topics.create("payments", 2);
-        topics.create("accounts", 2);
-        publish(job, topics, "accounts", 100_000);
+    /** Publishes the accounts, and gives the job the topology. */
+    public Demo(Job job) throws IOException, InterruptedException {
+        String address = closer.register(EmbeddedBroker.start(job.path("broker"), 0, Map.of())).address();
+        Cluster cluster = Cluster.connect(new ClusterSettings(address, Map.of()), Patience.upTo(Duration.ofMinutes(1)), true);
+        closer.register(cluster::close);
+        topics = new TestTopics(cluster);
+        closer.register(topics::close);
+        programs = new Programs(job.path(""));
+        Stream.of("payments", "accounts").forEach(topic -> new Topics(cluster).ensure(topic, 2, Map.of()));
+        publish("accounts", 100_000);
         Files.copy(FOLDER.resolve("branches.csv"), job.path("branches.csv"));
-        return Files.readString(FOLDER.resolve("topology.yaml"))
-                .replace("topic: ", "topic: ${K}-")
-                .replace("name: enrich-payments", "name: ${K}");
+        job.on(topics).topology(Files.readString(FOLDER.resolve("topology.yaml")));
     }
 
-    public static void publish(Job job, TestTopics topics, String topic, int count)
-            throws IOException, InterruptedException {
-        try (Programs programs = new Programs(job.path(""))) {
-            programs.run("sh " + FOLDER.resolve("records.sh") + " " + topic + " " + count)
-                    .succeeded()
-                    .lines()
-                    .map(line -> line.split("\t"))
-                    .forEach(record -> topics.add(topic, record[0], record[1]));
-        }
+    public void publish(String topic, int count) throws IOException, InterruptedException {
+        programs.run("sh " + FOLDER.resolve("records.sh") + " " + topic + " " + count).succeeded().lines()
+                .map(line -> line.split("\t"))
+                .forEach(record -> add(topic, record[0], record[1]));
         topics.flush();
+    }
+
+    /** @param json with single quotes for double ones */
+    public void send(String topic, String key, String json) {
+        add(topic, key, json.replace('\'', '"'));
+        topics.flush();
+    }
+
+    private void add(String topic, String key, String value) {
+        topics.add(new ProducerRecord<>(topic, key.getBytes(UTF_8), value.getBytes(UTF_8)));
+    }
+
+    @Override
+    public void close() throws IOException {
+        closer.close();
     }
 }
