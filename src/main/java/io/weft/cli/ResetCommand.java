@@ -13,12 +13,9 @@ import io.weft.topology.Topology;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.apache.commons.io.FileUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -53,9 +50,7 @@ final class ResetCommand extends Subcommand {
                     new Application(connection.cluster(), topology.name()).forget();
                 }
             }
-            for (Path folder : List.of(claim.stores(), claim.streams())) {
-                FileUtils.deleteDirectory(folder.toFile());
-            }
+            claim.clear();
         }
         session().out().println("'" + topology.name() + "' is reset. Its outputs and rejects are as they were.");
         return ExitCode.DONE;

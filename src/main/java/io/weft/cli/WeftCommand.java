@@ -37,6 +37,7 @@ import picocli.CommandLine.Command;
             LoadCommand.class,
             XrefCommand.class,
             SequenceCommand.class,
+            RejectsCommand.class,
             ResetCommand.class,
             BrokerCommand.class,
             CommandLine.HelpCommand.class

@@ -8,6 +8,7 @@ import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.plan.Target;
 import io.weft.record.RecordType;
+import io.weft.reference.Shares;
 import io.weft.run.OwnTopics;
 import io.weft.run.RejectsPlace;
 import io.weft.run.Site;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.time.DurationFormatUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The plan as text: a block for each pipe and output. */
@@ -59,6 +61,18 @@ public final class PlanText {
         line("where", spec.where());
         line("order by", spec.orderBy().stream().map(Node.Scalar::text).collect(Collectors.joining(", ")));
         line("rule", "multiple: " + lower(spec.multiple()) + ", missing: " + lower(spec.missing()));
+        line(
+                "wait",
+                reference.waits()
+                        ? "a miss is held for up to "
+                                + DurationFormatUtils.formatDurationHMS(
+                                        spec.waitFor().toMillis())
+                        : "");
+        line(
+                "shares",
+                reference.isPartitioned()
+                        ? Shares.COUNT + ", spread over the instances; the input is routed to them by these keys"
+                        : "");
         line(
                 "id",
                 reference.id().stream()

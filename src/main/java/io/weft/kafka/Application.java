@@ -39,10 +39,20 @@ public record Application(Cluster cluster, String id) {
         return topic(id, "groups");
     }
 
+    /** The id of the application that merges this one's routed records. */
+    public static String mergingId(String id) {
+        return topic(id, "merge");
+    }
+
+    /** The name that Kafka Streams gives the changelog of held records. */
+    public static String heldTopic(String id) {
+        return id + "-held-changelog";
+    }
+
     /** Deletes the groups' offsets and the application's own topics. */
     public void forget() {
         long deadline = System.nanoTime() + SESSION_TIMEOUT.multipliedBy(2).toNanos();
-        while (!deleteGroup(id) || !deleteGroup(groupingId(id))) {
+        while (!deleteGroup(id) || !deleteGroup(groupingId(id)) || !deleteGroup(mergingId(id))) {
             if (System.nanoTime() > deadline) {
                 throw new RunFailedException(
                         "'" + id + "' is still running somewhere. Stop every instance of it, and try again.");
@@ -51,7 +61,9 @@ public record Application(Cluster cluster, String id) {
         }
         Topics topics = new Topics(cluster);
         Pattern own = Pattern.compile(Pattern.quote(id) + "\\.weft\\." + ROLE);
-        topics.delete(topics.names().stream().filter(own.asMatchPredicate()).toList());
+        topics.delete(topics.names().stream()
+                .filter(own.asMatchPredicate().or(heldTopic(id)::equals))
+                .toList());
     }
 
     private boolean deleteGroup(String group) {

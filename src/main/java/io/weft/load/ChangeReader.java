@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,16 @@ final class ChangeReader {
     private final ReferenceMeter meter;
     private final Map<Integer, Stamp> truncates;
 
-    ChangeReader(ReferencePlan reference, Source.Topic source, ReferenceMeter meter, Map<Integer, Stamp> truncates) {
+    /** Whether a row is of a share that another instance keeps. */
+    private final Predicate<Object[]> elsewhere;
+
+    ChangeReader(
+            ReferencePlan reference,
+            Source.Topic source,
+            ReferenceMeter meter,
+            Map<Integer, Stamp> truncates,
+            Predicate<Object[]> elsewhere) {
+        this.elsewhere = elsewhere;
         this.name = reference.name();
         this.decoder = source.values().decoder(reference.projection());
         this.meter = meter;
@@ -79,10 +89,13 @@ final class ChangeReader {
         return true;
     }
 
-    private static Object[] complete(ConsumerRecord<byte[], byte[]> record, Object[] partial, StoreUpdate live) {
+    private Object[] complete(ConsumerRecord<byte[], byte[]> record, Object[] partial, StoreUpdate live) {
         Object[] row = Stream.of(partial)
                 .map(value -> value == Change.UNAVAILABLE ? null : value)
                 .toArray();
+        if (elsewhere.test(row)) {
+            return row;
+        }
         Object[] stored = live.replacedBy(record.key(), row)
                 .orElseThrow(() -> new BadValueException("it leaves out a value that no earlier event has given"));
         Arrays.setAll(row, field -> partial[field] == Change.UNAVAILABLE ? stored[field] : partial[field]);

@@ -19,10 +19,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** Builds a store in bulk from its topic, with the partitions shared out between threads. It may stop short of the end. */
+/** Builds a store in bulk from its topic, with the partitions shared out between threads. What cannot be loaded in bulk is added as updates. */
 final class FirstLoad {
     private static final int REPORT_EVERY = 8192;
 
@@ -55,8 +56,8 @@ final class FirstLoad {
             Map<Integer, Long> reached = new HashMap<>();
             Futures.inParallel("load", readers, tasks).forEach(reached::putAll);
             RowStore store = load.finish(context.threads(), context.patience());
-            try (StoreUpdate update = store.update()) {
-                update.commit(changes.checkpoint(reached));
+            try {
+                catchUp(store, offsets, reached, ends, step);
             } catch (RuntimeException failure) {
                 store.close();
                 throw failure;
@@ -65,6 +66,30 @@ final class FirstLoad {
             return store;
         } catch (IOException failure) {
             throw FileFailures.cannot("build the store in " + folder, failure);
+        }
+    }
+
+    /** A store that replaces another must not be behind it, or a lookup would see less than its fence made sure of. */
+    private void catchUp(RowStore store, Offsets offsets, Map<Integer, Long> from, Map<Integer, Long> ends, Step step) {
+        double total = Math.max(1, step.records() + Offsets.distance(from, ends));
+        AtomicReference<StoreUpdate> update = new AtomicReference<>(store.update());
+        try {
+            if (Offsets.distance(from, ends) > 0) {
+                try (RangeReader reader =
+                        new RangeReader(offsets.cluster(), offsets.topic().name())) {
+                    reader.read(from, ends, record -> {
+                        changes.apply(record, update.get().feed(), update.get());
+                        step.advance(1, step.records() / total);
+                        if (step.records() % REPORT_EVERY == 0) {
+                            update.get().commit(null);
+                            update.getAndSet(store.update()).close();
+                        }
+                    });
+                }
+            }
+            update.get().commit(changes.checkpoint(ends));
+        } finally {
+            update.get().close();
         }
     }
 

@@ -130,7 +130,7 @@ public final class Follower implements AutoCloseable {
                 consumer.seek(partition, requireNonNull(current.get(partition.partition())));
             }
             long nextHeartbeat = System.nanoTime();
-            while (!closed && topic.equals(latest)) {
+            while (!closed && topic.equals(latest) && !replica.isOutgrown()) {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
                 Pulse.beat();
                 Map<Integer, Long> next = new HashMap<>(current);

@@ -12,6 +12,7 @@ import io.weft.metrics.ReferenceMeter;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
+import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.GroupKey;
 import io.weft.reference.Reference;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The references of a running topology: loaded, followed, and each with its pool of workers. */
 public final class References implements Closeable {
@@ -39,8 +41,13 @@ public final class References implements Closeable {
     private final LoadContext context;
     private final Plan plan;
     private final SharedStores shared;
+    private final Arrivals arrivals = new Arrivals();
+    private final List<TopicReference> topics = new ArrayList<>();
+    private final @Nullable ShareDemand shares;
 
-    public References(Cluster cluster, LoadContext context, Plan plan) {
+    /** @param routed whether the input is routed, so that this instance keeps only its shares of partitioned references */
+    public References(Cluster cluster, LoadContext context, Plan plan, boolean routed) {
+        this.shares = routed ? new ShareDemand() : null;
         this.cluster = cluster;
         this.context = context;
         this.plan = plan;
@@ -85,13 +92,19 @@ public final class References implements Closeable {
                     shared.followers().stream()
                             .filter(follower -> follower.topic().name().equals(topic))
                             .toList());
+            if (reference.waits()) {
+                shared.announce(reference, arrivals);
+            }
             return shared.open(reference);
         }
         if (reference.source() instanceof Source.Jdbc database) {
             return DatabaseReferences.open(reference, database, context.patience(), meter, closer);
         }
         Source.Topic source = (Source.Topic) reference.source();
-        TopicReference replica = new TopicReference(reference, source, cluster, context, meter);
+        ShareDemand demand = reference.isPartitioned() ? shares : null;
+        TopicReference replica = new TopicReference(
+                reference, source, cluster, context, meter, reference.waits() ? arrivals : new Arrivals(), demand);
+        topics.add(replica);
         closer.register(replica::close);
         Follower follower = new Follower(
                 cluster,
@@ -101,12 +114,28 @@ public final class References implements Closeable {
         followers.add(follower);
         sources.put(reference.name(), follower);
         follower.start();
-        new Fence(cluster, List.of(follower)).pass();
+        // Which shares to load is known only once Kafka Streams has given out the tasks.
+        if (demand == null) {
+            new Fence(cluster, List.of(follower)).pass();
+        }
         return replica;
     }
 
     public List<Workers> workers() {
         return List.copyOf(workers);
+    }
+
+    /** Whether every share that this instance has been given is loaded. */
+    public boolean areComplete() {
+        return topics.stream().allMatch(TopicReference::isComplete);
+    }
+
+    public Arrivals arrivals() {
+        return arrivals;
+    }
+
+    public @Nullable ShareDemand shares() {
+        return shares;
     }
 
     public SharedStores shared() {

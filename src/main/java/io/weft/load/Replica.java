@@ -21,4 +21,9 @@ public interface Replica {
 
     /** From any thread. Absent while the copy is being built. */
     Optional<Size> size();
+
+    /** Whether it needs to be opened again, though the topic is the same. */
+    default boolean isOutgrown() {
+        return false;
+    }
 }

@@ -14,16 +14,21 @@ import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.record.RowCodec;
+import io.weft.reference.GroupKey;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.Shares;
 import io.weft.store.StoreLayout;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a reference's store holds, and the name that says so: any change that matters gives another store. */
 public final class StorePlan {
+    static final long ALL_SHARES = (1L << Shares.COUNT) - 1;
+
     private final ReferencePlan reference;
     private final StoreLayout layout;
     private final List<Expression> conditions;
@@ -45,6 +50,30 @@ public final class StorePlan {
 
     public StoreLayout layout() {
         return layout;
+    }
+
+    /** @param shares a bit for each share of a partitioned reference whose rows are kept */
+    StoreLayout layout(long shares) {
+        return shares == ALL_SHARES
+                ? layout
+                : new StoreLayout(
+                        layout.codec(),
+                        layout.keyFields(),
+                        layout.keyEncoding(),
+                        layout.idFields(),
+                        layout.keeps().and(row -> !isElsewhere(row, shares)),
+                        layout.stamped());
+    }
+
+    boolean isElsewhere(Object[] row, long shares) {
+        Object[] values = new Object[layout.keyFields().size()];
+        Arrays.setAll(values, part -> row[layout.keyFields().get(part)]);
+        GroupKey key = layout.keyEncoding().key(values);
+        return key != null && !has(shares, key);
+    }
+
+    static boolean has(long shares, GroupKey key) {
+        return (shares & (1L << Shares.of(key))) != 0;
     }
 
     /** Every store of this reference has a folder that starts so. */

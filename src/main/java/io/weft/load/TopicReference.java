@@ -12,12 +12,14 @@ import io.weft.kafka.Topics;
 import io.weft.metrics.ReferenceMeter;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
+import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.GroupKey;
 import io.weft.reference.Reference;
 import io.weft.reference.Size;
 import io.weft.store.Checkpoint;
 import io.weft.store.RowStore;
+import io.weft.store.Stamp;
 import io.weft.store.StoreUpdate;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,7 +28,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Stream;
@@ -38,6 +39,7 @@ import org.slf4j.LoggerFactory;
 /** A reference that is kept current from its topic, with no changelog: the topic itself is the way to build it again. */
 final class TopicReference implements Reference, Replica, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TopicReference.class);
+    private static final int SHARE_POLL_MILLIS = 20;
 
     private final ReferencePlan reference;
     private final Source.Topic source;
@@ -45,6 +47,10 @@ final class TopicReference implements Reference, Replica, AutoCloseable {
     private final Cluster cluster;
     private final LoadContext context;
     private final ReferenceMeter meter;
+    private final Arrivals arrivals;
+
+    /** Null if this instance keeps all rows. */
+    private final @Nullable ShareDemand demand;
 
     /** Held for writing while the store is replaced, so that lookups wait and never see half of one. */
     private final ReadWriteLock replacing = new ReentrantReadWriteLock();
@@ -52,8 +58,19 @@ final class TopicReference implements Reference, Replica, AutoCloseable {
     private volatile @Nullable RowStore store;
     private @Nullable ChangeReader changes;
 
+    /** A bit for each share that the store has. */
+    private volatile long shares;
+
     TopicReference(
-            ReferencePlan reference, Source.Topic source, Cluster cluster, LoadContext context, ReferenceMeter meter) {
+            ReferencePlan reference,
+            Source.Topic source,
+            Cluster cluster,
+            LoadContext context,
+            ReferenceMeter meter,
+            Arrivals arrivals,
+            @Nullable ShareDemand demand) {
+        this.arrivals = arrivals;
+        this.demand = demand;
         this.reference = reference;
         this.source = source;
         this.plan = new StorePlan(reference);
@@ -62,50 +79,92 @@ final class TopicReference implements Reference, Replica, AutoCloseable {
         this.meter = meter;
     }
 
+    /** A task that has just been given a share waits here for the store to be built with it. */
     @Override
     public List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
+        while (true) {
+            Optional<List<List<Object[]>>> rows = lookUpIfHeld(keys, budget);
+            if (rows.isPresent()) {
+                return rows.get();
+            }
+            context.patience().rest(SHARE_POLL_MILLIS);
+        }
+    }
+
+    @Override
+    public Optional<List<Object[]>> inquire(GroupKey key, Budget budget) {
+        return lookUpIfHeld(List.of(key), budget).map(rows -> rows.get(0));
+    }
+
+    private Optional<List<List<Object[]>>> lookUpIfHeld(List<GroupKey> keys, Budget budget) {
         replacing.readLock().lock();
         try {
-            if (store == null) {
-                throw new CancellationException("The store of " + reference.name() + " is closed");
-            }
-            return store.lookUp(keys, budget);
+            RowStore current = store;
+            boolean held = shares == StorePlan.ALL_SHARES || keys.stream().allMatch(key -> StorePlan.has(shares, key));
+            return current != null && held ? Optional.of(current.lookUp(keys, budget)) : Optional.empty();
         } finally {
             replacing.readLock().unlock();
         }
     }
 
+    /** Whether it has every row that this instance's tasks can ask for. */
+    boolean isComplete() {
+        return demand == null || (demand.wanted() & ~shares) == 0;
+    }
+
+    @Override
+    public boolean isOutgrown() {
+        return demand != null && demand.outgrows(shares);
+    }
+
     @Override
     public Map<Integer, Long> open(TopicInfo topic) {
+        while (demand != null && !demand.isSettled()) {
+            context.patience().rest(SHARE_POLL_MILLIS);
+        }
         replacing.writeLock().lock();
         try {
             close();
+            long wanted = demand == null ? StorePlan.ALL_SHARES : demand.wanted();
             MessageSettings settings = source.endpoint().settings();
             Path folder = context.folder()
                     .resolve(plan.folderName(
-                            topic.id() + " " + settings.format() + " " + settings.framing() + " " + settings.envelope(),
+                            topic.id() + " " + settings.format() + " " + settings.framing() + " " + settings.envelope()
+                                    + " " + wanted,
                             Stream.ofNullable(settings.declaration().schema())));
             plan.removeOthers(folder);
             Offsets offsets = new Offsets(cluster, topic);
-            TopicPolicy policy = new Topics(cluster).policy(topic.name());
-            Map<Integer, Long> starts = offsets.starts();
-            store = RowStore.open(folder, plan.layout(), context.memory()).orElse(null);
-            if (store != null && isStale(store.checkpoint(), starts, offsets.highEnds(), policy)) {
-                close();
-            }
-            if (store == null) {
-                refuseIfPartial(starts, policy);
-                store = new FirstLoad(reference, new ChangeReader(reference, source, meter, Map.of()), context)
-                        .run(folder, plan.layout(), offsets, starts);
-            }
-            changes = new ChangeReader(
-                    reference, source, meter, store.checkpoint().truncates());
-            Map<Integer, Long> positions = new HashMap<>(starts);
-            positions.putAll(store.checkpoint().positions());
+            Map<Integer, Long> positions = new HashMap<>(offsets.starts());
+            RowStore opened = openOrBuild(folder, wanted, offsets, positions);
+            opened.announceTo(arrivals);
+            store = opened;
+            shares = wanted;
+            changes = changeReader(opened.checkpoint().truncates(), wanted);
+            arrivals.announceAll();
+            positions.putAll(opened.checkpoint().positions());
             return positions;
         } finally {
             replacing.writeLock().unlock();
         }
+    }
+
+    private RowStore openOrBuild(Path folder, long wanted, Offsets offsets, Map<Integer, Long> starts) {
+        TopicPolicy policy = new Topics(cluster).policy(source.name());
+        Map<Integer, Long> ends = offsets.highEnds();
+        RowStore found =
+                RowStore.open(folder, plan.layout(wanted), context.memory()).orElse(null);
+        if (found != null && !isStale(found.checkpoint(), starts, ends, policy)) {
+            return found;
+        } else if (found != null) {
+            found.close();
+        }
+        refuseIfPartial(starts, policy);
+        return new FirstLoad(reference, changeReader(Map.of(), wanted), context)
+                .run(folder, plan.layout(wanted), offsets, starts);
+    }
+
+    private ChangeReader changeReader(Map<Integer, Stamp> truncates, long kept) {
+        return new ChangeReader(reference, source, meter, truncates, row -> plan.isElsewhere(row, kept));
     }
 
     private boolean isStale(

@@ -1,7 +1,5 @@
 package io.weft.merge;
 
-import static java.util.Objects.requireNonNull;
-
 import io.weft.metrics.Ledger;
 import io.weft.metrics.Tally;
 import io.weft.plan.ListUse;
@@ -10,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes input records through the input's {@code where} and the references. */
 final class Matching {
@@ -33,8 +32,8 @@ final class Matching {
                 .toList();
     }
 
-    Round match(List<InputRecord> records, Allowance allowance, Tally tally) {
-        return new Round(records, allowance, tally);
+    Round match(List<InputRecord> records, @Nullable Holds holds, Allowance allowance, Tally tally) {
+        return new Round(records, holds, allowance, tally);
     }
 
     /** One batch, matched with one round of lookups for each reference, as if none of its records wrote to a list. */
@@ -44,13 +43,15 @@ final class Matching {
         private final List<Work> batch;
         private final List<Probes> found = new ArrayList<>();
 
-        private Round(List<InputRecord> records, Allowance allowance, Tally tally) {
+        private Round(List<InputRecord> records, @Nullable Holds holds, Allowance allowance, Tally tally) {
             this.allowance = allowance;
             this.tally = tally;
             this.batch = new ArrayList<>(records.size());
             for (InputRecord record : records) {
                 Work work = input.read(record, lists.newReading());
-                work.lookups = lists.readsOwnWrites() ? ledger.newTally() : null;
+                work.lookups = lists.readsOwnWrites() || holds != null ? ledger.newTally() : null;
+                work.holds = holds;
+                work.hold = holds == null ? Hold.NONE : holds.of(batch.size());
                 batch.add(work);
             }
             lists.fetch(inputCalls, batch);
@@ -67,13 +68,13 @@ final class Matching {
 
         /** The record as it stands once all before it have written: the same, or matched again. It is called once for each, in order. */
         Work settle(Work work) {
-            if (work.lookups == null) {
-                return work;
-            } else if (!requireNonNull(work.lists).isOutdated()) {
-                tally.add(work.lookups);
+            if (work.lists == null || !lists.readsOwnWrites() || !work.lists.isOutdated()) {
                 return work;
             }
             Work again = input.read(work.record, lists.newReading());
+            again.lookups = ledger.newTally();
+            again.holds = work.holds;
+            again.hold = work.hold;
             input.filter(again);
             for (int i = 0; i < references.size(); i++) {
                 references.get(i).merge(List.of(again), allowance, tally, found.get(i));

@@ -55,34 +55,42 @@ public final class Merger {
                 : new PartStage(output.name(), output.grouping(), index, destination)::message;
     }
 
-    /** Merges as many of the first records as memory allows, and at least one. */
-    public Merged merge(List<InputRecord> batch) {
+    /**
+     * Merges as many of the first records as memory allows, and at least one.
+     *
+     * @param holds null if no record can be held, so that {@code missing} applies at once
+     */
+    public Merged merge(List<InputRecord> batch, @Nullable Holds holds) {
         while (true) {
             List<InputRecord> part = batch.subList(0, Math.min(Math.min(stride, lists.longestBatch()), batch.size()));
             try {
-                Merged merged = attempt(part);
+                Merged merged = attempt(part, holds);
                 stride = (int) Math.min(Integer.MAX_VALUE, stride + 1L + stride / 4);
                 return merged;
             } catch (Budget.SpentException tooMuch) {
                 if (part.size() == 1) {
-                    return tooLarge(part.get(0));
+                    return tooLarge(part.get(0), holds);
                 }
                 stride = Math.max(1, part.size() / SHRINKING);
             }
         }
     }
 
-    private Merged attempt(List<InputRecord> records) {
+    private Merged attempt(List<InputRecord> records, @Nullable Holds holds) {
         Allowance allowance = Allowance.of(records.size(), plan.references().size());
         Tally tally = ledger.newTally();
         lists.beginBatch();
-        Matching.Round round = matching.match(records, allowance, tally);
+        Matching.Round round = matching.match(records, holds, allowance, tally);
+        Queues queues = holds == null ? null : new Queues(holds);
         List<Work> batch = round.batch();
         lists.fetch(outputCalls, batch);
         List<Outcome> outcomes = new ArrayList<>(batch.size());
         for (Work matched : batch) {
             Work work = round.settle(matched);
-            Outcome outcome = conclude(work, work.verdict == null ? map(work, allowance.bytes()) : List.of(), tally);
+            if (queues != null) {
+                queues.admit(work);
+            }
+            Outcome outcome = conclude(work, work.isOpen() ? map(work, allowance.bytes()) : List.of(), tally);
             lists.wrote(outcome.messages());
             outcomes.add(outcome);
         }
@@ -112,10 +120,16 @@ public final class Merger {
     }
 
     private Outcome conclude(Work work, List<Message> messages, Tally tally) {
+        if (work.waits != null) {
+            return new Outcome(work.record, List.of(), work.waits);
+        }
+        if (work.lookups != null) {
+            tally.add(work.lookups);
+        }
         tally.count(requireNonNull(work.verdict));
         if (work.rejection != null) {
             tally.count(work.rejection.reason());
-            return new Outcome(work.record, List.of(rejects.write(work.record, work.rejection)));
+            return new Outcome(work.record, List.of(rejects.write(work.record, work.rejection)), null);
         }
         for (Message message : messages) {
             // A grouped output counts the rows of its groups.
@@ -123,15 +137,18 @@ public final class Merger {
                 tally.countWritten(message.destination());
             }
         }
-        return new Outcome(work.record, messages);
+        return new Outcome(work.record, messages, null);
     }
 
-    private Merged tooLarge(InputRecord record) {
+    private Merged tooLarge(InputRecord record, @Nullable Holds holds) {
         Work work = new Work(record);
         work.reject(new Rejection(
                 RejectReason.MULTIPLE,
                 "This record alone needs more than " + Allowance.MOST_ROWS + " reference rows or "
                         + Allowance.MOST_MEGABYTES + " MB of output. Match on more keys."));
+        if (holds != null) {
+            new Queues(holds).admit(work);
+        }
         Tally tally = ledger.newTally();
         return new Merged(List.of(conclude(work, List.of(), tally)), tally);
     }

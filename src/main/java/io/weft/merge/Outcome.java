@@ -1,6 +1,14 @@
 package io.weft.merge;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** All that one input record gives. The messages are sent together or not at all. */
-public record Outcome(InputRecord record, List<Message> messages) {}
+/**
+ * All that one input record gives. The messages are sent together or not at all.
+ *
+ * @param waits not null if it gives nothing yet, and is to be held
+ */
+public record Outcome(
+        InputRecord record,
+        List<Message> messages,
+        @Nullable Wait waits) {}

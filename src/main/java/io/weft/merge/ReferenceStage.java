@@ -31,6 +31,7 @@ final class ReferenceStage {
     private final Workers workers;
     private final KeyEncoding encoding;
     private final RowMatcher matcher;
+    private final WaitRule waitRule;
     private final Frame empty;
     private final @Nullable ListMatch listMatch;
 
@@ -40,6 +41,7 @@ final class ReferenceStage {
         this.workers = workers;
         this.encoding = new KeyEncoding(plan.padded());
         this.matcher = new RowMatcher(plan);
+        this.waitRule = new WaitRule(plan);
         this.empty = new Frame(whole.slots());
         this.listMatch = plan.source() instanceof Source.Xref ? ListUse.match(plan) : null;
     }
@@ -65,7 +67,7 @@ final class ReferenceStage {
             probes.lookUpAgain(earlier, workers, allowance.rows());
         }
         for (int i = 0; i < batch.size(); i++) {
-            if (batch.get(i).verdict == null) {
+            if (batch.get(i).isOpen()) {
                 new Attachment(batch.get(i), probes, firstProbes[i], allowance.pairs(), tally).run();
             }
         }
@@ -92,6 +94,9 @@ final class ReferenceStage {
         private final Tally tally;
         private int nextProbe;
 
+        /** For the first key that it misses. It starts again when that comes, and may then wait for the next. */
+        private @Nullable Wait wait;
+
         Attachment(Work work, Probes probes, int firstProbe, Budget pairs, Tally tally) {
             this.work = work;
             this.probes = probes;
@@ -107,7 +112,9 @@ final class ReferenceStage {
                     descend(frame, frame, 0, merged);
                 }
                 work.frames = merged;
-                if (merged.isEmpty()) {
+                if (wait != null) {
+                    work.hold(wait);
+                } else if (merged.isEmpty()) {
                     work.end(Verdict.DROPPED);
                 }
             } catch (BadValueException failure) {
@@ -170,6 +177,10 @@ final class ReferenceStage {
 
         /** A delete goes on whatever {@code missing} says, or the row that it deletes would stay downstream. */
         private void miss(Frame own, int probe, List<Frame> merged) {
+            wait = wait == null ? waitRule.of(work, probes.key(probe)) : wait;
+            if (wait != null) {
+                return;
+            }
             if (plan.spec().missing() == ReferenceSpec.Missing.KEEP || work.delete) {
                 merged.add(own);
             } else if (plan.spec().missing() == ReferenceSpec.Missing.REJECT) {

@@ -11,17 +11,19 @@ import org.apache.commons.lang3.StringUtils;
 /** Writes the reject of a row that a database refused after its record had gone to the outputs. */
 public final class RefusalWriter {
     private final RejectWriter writer;
+    private final String topology;
     private final int index;
     private final int room;
 
     public RefusalWriter(Plan plan, Destination rejects) {
         this.writer = new RejectWriter(plan, rejects);
+        this.topology = plan.name();
         this.index = plan.outputs().size();
         this.room = rejects.room();
     }
 
     public Message write(String output, String reason, InputRecord record) {
-        return writer.write(record, new Rejection(RejectReason.OUTPUT, output + ": " + reason));
+        return writer.write(record, new Rejection(RejectReason.OUTPUT, output + ": " + reason), output);
     }
 
     /** For a row that no one record made, such as a group's. The row stands in for the record. */
@@ -29,7 +31,8 @@ public final class RefusalWriter {
         ObjectNode reject = JsonNodeFactory.instance
                 .objectNode()
                 .put("reason", RejectReason.OUTPUT.toString())
-                .put("message", output + ": " + reason);
+                .put("message", output + ": " + reason)
+                .put("topology", topology);
         ObjectNode source = reject.putObject("source").put("output", output).put("offset", offset);
         reject.put("record", StringUtils.abbreviate(row, room / 8));
         return new Message(

@@ -20,21 +20,32 @@ final class RejectWriter {
 
     private final InputPlan plan;
     private final Source input;
+    private final String topology;
     private final int index;
     private final Destination destination;
 
     RejectWriter(Plan plan, Destination destination) {
         this.plan = plan.input();
         this.input = plan.input().source();
+        this.topology = plan.name();
         this.index = plan.outputs().size();
         this.destination = destination;
     }
 
     Message write(InputRecord record, Rejection rejection) {
+        return write(record, rejection, null);
+    }
+
+    /** @param onlyOutput the one output that refused it, where the others have taken it */
+    Message write(InputRecord record, Rejection rejection, @Nullable String onlyOutput) {
         ObjectNode reject = JsonNodeFactory.instance
                 .objectNode()
                 .put("reason", rejection.reason().toString())
-                .put("message", StringUtils.abbreviate(rejection.getMessage(), LONGEST_MESSAGE));
+                .put("message", StringUtils.abbreviate(rejection.getMessage(), LONGEST_MESSAGE))
+                .put("topology", topology);
+        if (onlyOutput != null) {
+            reject.put("output", onlyOutput);
+        }
         byte[] original = requireNonNullElse(record.value(), new byte[0]);
         ObjectNode source = reject.putObject("source");
         if (input instanceof Source.File file) {

@@ -28,9 +28,19 @@ final class Work {
     @Nullable
     ListReading lists;
 
-    /** Its lookups, counted apart for as long as it may have to be merged again. */
+    /** Its lookups, counted apart for as long as it may have to be merged again or held. */
     @Nullable
     Tally lookups;
+
+    /** Null if no record can be held. */
+    @Nullable
+    Holds holds;
+
+    Hold hold = Hold.NONE;
+
+    /** Stands in place of any verdict. */
+    @Nullable
+    Wait waits;
 
     Work(InputRecord record) {
         this.record = record;
@@ -39,6 +49,15 @@ final class Work {
     void end(Verdict ending) {
         verdict = ending;
         frames = List.of();
+    }
+
+    void hold(Wait wait) {
+        waits = wait;
+        frames = List.of();
+    }
+
+    boolean isOpen() {
+        return verdict == null && waits == null;
     }
 
     void reject(Rejection why) {

@@ -14,6 +14,7 @@ public final class Ledger {
     private final List<String> outputs;
     private final List<ReferenceMeter> meters;
     private final Tally total;
+    private final Waiting waiting = new Waiting();
     private final Samples samples = new Samples();
 
     private Ledger(List<String> references, List<String> outputs) {
@@ -43,6 +44,16 @@ public final class Ledger {
 
     public synchronized long rejects(RejectReason reason) {
         return total.of(reason);
+    }
+
+    public Waiting waiting() {
+        return waiting;
+    }
+
+    /** @param held tells {@link #waiting} of the same commit, so that no summary has a released record twice */
+    public synchronized void commit(Tally tally, Runnable held) {
+        commit(tally);
+        held.run();
     }
 
     public synchronized void commit(Tally tally) {
@@ -78,13 +89,14 @@ public final class Ledger {
         for (int i = 0; i < outputs.size(); i++) {
             written.put(outputs.get(i), new Summary.Output(total.written[i], total.rejected[i]));
         }
+        long held = waiting.count();
         return new Summary(
-                LongStream.of(total.verdicts).sum(),
+                LongStream.of(total.verdicts).sum() + held,
                 total.of(Verdict.EMITTED),
                 total.of(Verdict.FILTERED),
                 total.of(Verdict.DROPPED),
                 total.of(Verdict.REJECTED),
-                0,
+                held,
                 lookups,
                 written);
     }

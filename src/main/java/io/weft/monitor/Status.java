@@ -14,6 +14,7 @@ import io.weft.topology.Endpoint;
 import io.weft.topology.ReferenceSpec;
 import io.weft.topology.Topology;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -104,6 +105,9 @@ record Status(Topology topology, Optional<Monitor.Watched> run) {
     }
 
     static double oldestWaitingSeconds(Ledger ledger) {
-        return 0;
+        return ledger.waiting()
+                .oldest()
+                .map(since -> Duration.between(since, Instant.now()).toSeconds())
+                .orElse(0L);
     }
 }

@@ -3,6 +3,7 @@ package io.weft.plan;
 import io.weft.failure.Problem;
 import io.weft.topology.Topology;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A topology with no mistakes in it, ready to run.
@@ -25,5 +26,10 @@ public record Plan(
 
     public String name() {
         return topology.name();
+    }
+
+    /** The reference by whose keys a topic input is routed, if any is partitioned. */
+    public Optional<ReferencePlan> partitioned() {
+        return references.stream().filter(ReferencePlan::isPartitioned).findFirst();
     }
 }

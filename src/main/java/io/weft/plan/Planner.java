@@ -57,7 +57,7 @@ public final class Planner {
         problems.throwIfAny();
 
         Usage usage = new Usage(where, references, outputs);
-        return new Plan(
+        Plan plan = new Plan(
                 topology,
                 usage.input(input.name(), requireNonNull(source)),
                 references.stream()
@@ -67,6 +67,9 @@ public final class Planner {
                 mappings.slots(),
                 mappings.shared(),
                 GroupChecks.repeatedSums(references, outputs));
+        Partitioning.check(plan, problems);
+        problems.throwIfAny();
+        return plan;
     }
 
     /** Plans the references into the list, and returns the scope that the outputs see. */

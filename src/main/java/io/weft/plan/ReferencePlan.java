@@ -40,6 +40,15 @@ public record ReferencePlan(
         return source.type();
     }
 
+    /** A file that stands in for a topic gains no rows, so nothing waits for it. */
+    public boolean waits() {
+        return !spec.waitFor().isZero() && !(source instanceof Source.File);
+    }
+
+    public boolean isPartitioned() {
+        return spec.distribution() == ReferenceSpec.Distribution.PARTITIONED && source instanceof Source.Topic;
+    }
+
     public int[] keyFields() {
         return keys.stream().mapToInt(Key::field).toArray();
     }

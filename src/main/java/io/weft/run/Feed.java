@@ -2,16 +2,27 @@ package io.weft.run;
 
 import io.weft.kafka.Application;
 import io.weft.kafka.TopicInfo;
+import io.weft.merge.InputRecord;
 import io.weft.stream.StartOffsets;
 import java.io.Closeable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The input as Kafka Streams reads it: the user's topic, or one that stands in for a file. */
-sealed interface Feed extends StartOffsets, Closeable permits TopicFeed, ScratchFeed {
+sealed interface Feed extends StartOffsets, Closeable permits TopicFeed, ScratchFeed, ReplayFeed {
     Application application();
 
     TopicInfo topic();
+
+    /** The topic that the records came from, if that is another. */
+    default TopicInfo origin() {
+        return topic();
+    }
+
+    /** The input record that one of the topic stands for. */
+    default InputRecord original(InputRecord record) {
+        return record;
+    }
 
     /** Whether earlier runs have read records that this one will not. */
     boolean isResumed();

@@ -6,7 +6,6 @@ import io.weft.failure.Patience;
 import io.weft.failure.RunFailedException;
 import io.weft.kafka.Application;
 import io.weft.kafka.Cluster;
-import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
 import io.weft.kafka.Topics;
 import io.weft.load.LoadContext;
@@ -19,28 +18,24 @@ import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.progress.Progress;
-import io.weft.progress.Step;
+import io.weft.store.StoreException;
 import io.weft.store.StoreMemory;
-import io.weft.stream.Engine;
-import io.weft.stream.MergeStreams;
-import io.weft.stream.StreamsSettings;
-import io.weft.stream.TaskFence;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.IOFunction;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One run of a plan, on the calling thread. Ending its {@link Patience} stops it. */
 public final class Run {
     private static final Logger LOG = LoggerFactory.getLogger(Run.class);
-    private static final int WATCH_MILLIS = 20;
-    private static final Duration PING = Duration.ofSeconds(5);
+
+    /** A disk that keeps damaging stores must not be papered over for ever. */
+    private static final int MOST_REBUILDS = 3;
 
     private final Plan plan;
     private final RunOptions options;
@@ -49,6 +44,15 @@ public final class Run {
     private final Ledger ledger;
     private final boolean bounded;
     private final RunParts parts;
+
+    /** What a run sets up once, and keeps if its merge has to start again. */
+    private record Stages(
+            StateDirectory.Claim state,
+            Feed feed,
+            @Nullable Routing routing,
+            Groups groups,
+            TableDrains tables,
+            Map<String, TopicInfo> drafts) {}
 
     public Run(Plan plan, RunOptions options, Patience patience, Progress progress) {
         this.plan = plan;
@@ -71,63 +75,114 @@ public final class Run {
 
     /** @throws CancellationException once it has been stopped, which is how a continuous run ends */
     public void execute() throws IOException {
-        try (Closer closer = Closer.create()) {
-            StateDirectory.Claim state = closer.register(options.site().state().topology(plan.name()));
+        try (StateDirectory.Claim state = options.site().state().topology(plan.name())) {
+            execute(state, cluster -> openFeed(cluster, state));
+        }
+    }
 
+    /** Runs over the topology's rejects. It has stores of its own for the while, so the topology may be running. */
+    public void replay() throws IOException {
+        try (StateDirectory.Claim state = options.site().state().topology(ReplayFeed.id(plan.topology()))) {
+            try {
+                execute(state, cluster -> new ReplayFeed(cluster, plan.topology(), inputTopic(cluster)));
+            } finally {
+                state.clear();
+            }
+        }
+    }
+
+    private void execute(StateDirectory.Claim state, IOFunction<Cluster, Feed> feeds) throws IOException {
+        try (Closer closer = Closer.create()) {
             Cluster cluster = closer.register(Connection.open(options.site(), patience, !bounded))
                     .cluster();
             requireReferenceTopics(cluster);
             SharedStores.require(cluster, plan);
-            Feed feed = closer.register(openFeed(cluster, state));
+            Feed feed = closer.register(feeds.apply(cluster));
             parts.input = new RunParts.Input(
                     cluster, feed.topic().name(), feed.application().id());
+            Routing routing = feed instanceof TopicFeed
+                    ? Routing.open(plan, feed.application()).orElse(null)
+                    : null;
             ListOutputs lists = closer.register(new ListOutputs(plan, feed));
             Outlets outlets = new Outlets(plan, feed, options.site());
             List<Destination> destinations = outlets.open();
-            TableDrains tables = closer.register(new TableDrains(plan, cluster, feed.topic(), destinations, ledger));
+            TableDrains tables = closer.register(new TableDrains(plan, cluster, feed.origin(), destinations, ledger));
             tables.check(bounded, feed.isResumed());
-            Groups groups = new Groups(plan, feed, destinations, ledger, bounded);
-            Map<String, TopicInfo> drafts = lists.begin();
+            Stages stages = new Stages(
+                    state, feed, routing, new Groups(plan, feed, destinations, ledger, bounded), tables, lists.begin());
             if (feed instanceof ScratchFeed scratch) {
                 scratch.publish(plan.input(), progress);
             }
-            try (StoreMemory memory = new StoreMemory(
-                            plan.topology().memory(), state.folder().resolve("native"));
-                    References references = new References(
-                            cluster,
-                            new LoadContext(
-                                    state.stores(),
-                                    memory,
-                                    patience,
-                                    progress,
-                                    plan.topology().threads()),
-                            plan)) {
+            if (!bounded) {
+                tables.follow();
+            }
+            try (StoreMemory memory =
+                    new StoreMemory(plan.topology().memory(), state.folder().resolve("native"))) {
                 parts.memory = memory;
-                references.load(ledger, drafts);
-                parts.references = references;
-                Closeable grouping = groups.start(memory, state.streams());
-                parts.grouping = groups.streams().orElse(null);
-                try (grouping) {
-                    merge(feed, references, groups, tables, state.streams());
-                    if (!hasTooManyRejects()) {
-                        groups.finish(state.folder(), progress);
-                    }
-                }
+                mergeAndRecover(stages, memory);
             }
             if (bounded) {
-                tables.load(() -> !hasTooManyRejects(), progress);
-            }
-            boolean tolerable = !hasTooManyRejects();
-            if (bounded) {
+                tables.load(() -> !parts.hasTooManyRejects(), progress);
                 lists.seal(summary(), progress);
-                outlets.writeFiles(tolerable, summary().rejects(), progress);
+                outlets.writeFiles(!parts.hasTooManyRejects(), summary().rejects(), progress);
                 lists.complete();
             }
-            if (!tolerable) {
+            if (parts.hasTooManyRejects()) {
                 throw new RunFailedException("Stopped at " + summary().rejects() + " rejects, since rejects.max is "
                         + plan.topology().rejects().max() + ". They are in "
                         + RejectsPlace.describe(plan.topology(), options.site()) + ".");
             }
+        }
+    }
+
+    /** Two failures are cured by starting again from the last commit. */
+    private void mergeAndRecover(Stages stages, StoreMemory memory) throws IOException {
+        for (int rebuilt = 0; ; ) {
+            Merging merging = new Merging(parts, stages.feed(), stages.routing(), bounded);
+            try {
+                merge(merging, stages, memory);
+                return;
+            } catch (StoreException failure) {
+                if (!failure.isDamaged() || ++rebuilt > MOST_REBUILDS) {
+                    throw failure;
+                }
+                LOG.warn("The store in {} is corrupt, so it is built again", failure.folder());
+                FileUtils.deleteDirectory(failure.folder().toFile());
+            } catch (RunFailedException failure) {
+                if (!merging.isOutgrown()) {
+                    throw failure;
+                }
+                LOG.info("The input has new partitions, so the merge starts again");
+            }
+            ledger.waiting().reset();
+        }
+    }
+
+    private void merge(Merging merging, Stages stages, StoreMemory memory) throws IOException {
+        StateDirectory.Claim state = stages.state();
+        Groups groups = stages.groups();
+        LoadContext context = new LoadContext(
+                state.stores(), memory, patience, progress, plan.topology().threads());
+        try (References references =
+                new References(stages.feed().application().cluster(), context, plan, stages.routing() != null)) {
+            references.load(ledger, stages.drafts());
+            parts.references = references;
+            Closeable grouping = groups.start(memory, state.streams());
+            parts.grouping = groups.streams().orElse(null);
+            try (grouping) {
+                try (merging) {
+                    merging.run(references, memory, groups.forMerge(), state.streams(), () -> {
+                        references.throwIfFailed();
+                        groups.watch();
+                        stages.tables().throwIfFailed();
+                    });
+                }
+                if (!parts.hasTooManyRejects()) {
+                    groups.finish(state.folder(), progress);
+                }
+            }
+        } finally {
+            parts.references = null;
         }
     }
 
@@ -141,10 +196,10 @@ public final class Run {
     }
 
     private Feed openFeed(Cluster cluster, StateDirectory.Claim state) throws IOException {
-        if (!(plan.input().source() instanceof Source.Topic source)) {
+        if (!(plan.input().source() instanceof Source.Topic)) {
             return new ScratchFeed(cluster, plan.name(), state.folder(), state.streams());
         }
-        TopicInfo topic = new Topics(cluster).require(source.name(), "the input");
+        TopicInfo topic = inputTopic(cluster);
         Application application = new Application(cluster, plan.name());
         if (options.fromBeginning()) {
             application.forget();
@@ -152,79 +207,7 @@ public final class Run {
         return new TopicFeed(application, topic, state.folder(), bounded);
     }
 
-    private void merge(Feed feed, References references, Groups groups, TableDrains tables, Path folder) {
-        Cluster cluster = feed.application().cluster();
-        int threads = bounded
-                ? Math.min(plan.topology().threads(), feed.topic().partitionCount())
-                : plan.topology().threads();
-        // Twice the threads, since a batch spends part of its time waiting for the fence and for its workers.
-        ExecutorService executor = patience.pulses().pool("merge", 2 * threads);
-        Engine engine = new Engine(
-                plan,
-                feed.topic().name(),
-                references.workers(),
-                references.shared(),
-                groups.forMerge(),
-                ledger,
-                partition -> new TaskFence(
-                        references.fence(),
-                        () -> cluster.send(admin -> admin.listOffsets(Map.of(partition, OffsetSpec.latest()))
-                                .partitionResult(partition)
-                                .thenApply(end -> end.offset())))::cover,
-                executor,
-                bounded);
-        StreamsSettings settings = new StreamsSettings(
-                cluster.settings(), feed.application().id(), feed.instanceId(), folder, threads, bounded);
-        try (MergeStreams streams = new MergeStreams(engine, settings, feed)) {
-            parts.streams = streams;
-            streams.start();
-            Runnable watch = () -> {
-                patience.rest(WATCH_MILLIS);
-                references.throwIfFailed();
-                streams.throwIfFailed();
-                groups.watch();
-                tables.throwIfFailed();
-            };
-            if (bounded) {
-                watchToEnd(feed, watch);
-            } else {
-                tables.follow();
-                watchForEver(feed, watch);
-            }
-        } finally {
-            parts.streams = null;
-            executor.shutdownNow();
-        }
-    }
-
-    private void watchToEnd(Feed feed, Runnable watch) {
-        Offsets offsets = new Offsets(feed.application().cluster(), feed.topic());
-        try (Step step = progress.begin("Merging " + plan.input().name())) {
-            long left = feed.backlog();
-            while (left > 0 && !hasTooManyRejects()) {
-                watch.run();
-                left = Offsets.distance(offsets.committed(feed.application().id()), feed.goal());
-                step.advance(summary().read() - step.records(), 1 - left / (double) feed.backlog());
-            }
-            if (left == 0) {
-                step.complete();
-            }
-        }
-    }
-
-    private void watchForEver(Feed feed, Runnable watch) {
-        LOG.info("Merging the topic {}", feed.topic().name());
-        long nextPing = 0;
-        for (long began = System.nanoTime(); !hasTooManyRejects(); watch.run()) {
-            if (System.nanoTime() - began >= nextPing) {
-                // Kafka Streams waits out an outage in silence. This call says what is being waited for.
-                new Topics(feed.application().cluster()).require(feed.topic().name(), "the input");
-                nextPing = System.nanoTime() - began + PING.toNanos();
-            }
-        }
-    }
-
-    private boolean hasTooManyRejects() {
-        return summary().rejects() > plan.topology().rejects().max();
+    private TopicInfo inputTopic(Cluster cluster) {
+        return new Topics(cluster).require(((Source.Topic) plan.input().source()).name(), "the input");
     }
 }

@@ -68,6 +68,11 @@ public final class RunParts {
 
     /** Whether the references are loaded and records are being merged. */
     public boolean isReady() {
-        return Optional.ofNullable(streams).map(MergeStreams::isRunning).orElse(false);
+        return Optional.ofNullable(streams).map(MergeStreams::isRunning).orElse(false)
+                && references().map(References::areComplete).orElse(false);
+    }
+
+    boolean hasTooManyRejects() {
+        return ledger.summary().rejects() > plan.topology().rejects().max();
     }
 }

@@ -9,6 +9,8 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
+import org.apache.commons.io.FileUtils;
 
 /**
  * What Weft keeps on local disk. Each part is locked by the process that uses it.
@@ -22,6 +24,13 @@ import java.nio.file.StandardOpenOption;
 public record StateDirectory(Path root) {
     /** A folder that is this process's alone until it is closed, or the process ends in any way. */
     public record Claim(Path folder, FileChannel lock) implements Closeable {
+        /** Deletes what can be built again. */
+        public void clear() throws IOException {
+            for (Path part : List.of(stores(), streams())) {
+                FileUtils.deleteDirectory(part.toFile());
+            }
+        }
+
         public Path stores() {
             return folder.resolve("stores");
         }

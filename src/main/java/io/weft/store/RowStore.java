@@ -118,14 +118,13 @@ public final class RowStore implements Reference, AutoCloseable {
         }
     }
 
+    /** Key by key: the Java binding's multiGet gives null for a key in a corrupt block, which would pass for a miss. */
     private void readInline(List<GroupKey> keys, List<List<Object[]>> rows) throws RocksDBException {
-        List<byte[]> ids = new ArrayList<>(keys.size());
-        for (GroupKey key : keys) {
-            ids.add(Entries.key(Entries.IDS, key.bytes()));
-        }
-        List<byte[]> values = database.multiGetAsList(ids);
-        for (int i = 0; i < values.size(); i++) {
-            byte[] value = values.get(i);
+        ByteSink id = new ByteSink();
+        for (int i = 0; i < keys.size(); i++) {
+            byte[] key = keys.get(i).bytes();
+            Entries.start(id, Entries.IDS, key, key.length);
+            byte[] value = database.get(id.buffer(), 0, id.size());
             if (value != null && (value[0] & Entries.POINTER) == 0) {
                 Object[] row = decode(
                         value[0] == 0

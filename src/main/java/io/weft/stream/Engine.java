@@ -21,7 +21,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 public record Engine(
         Plan plan,
-        String inputTopic,
+        Intake intake,
         List<Workers> workers,
         ListStores lists,
         List<Destination> destinations,

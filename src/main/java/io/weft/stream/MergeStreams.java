@@ -30,10 +30,6 @@ public final class MergeStreams implements AutoCloseable {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private volatile boolean hasRun;
 
-    public MergeStreams(Engine engine, StreamsSettings settings, StartOffsets startOffsets) {
-        this(MergeTopology.of(engine), settings.properties(engine.destinations()), startOffsets);
-    }
-
     public MergeStreams(Topology topology, Properties properties, StartOffsets startOffsets) {
         try {
             streams = new KafkaStreams(topology, properties, new GuardedClients(startOffsets));
@@ -55,6 +51,11 @@ public final class MergeStreams implements AutoCloseable {
 
     public Collection<? extends Metric> metrics() {
         return streams.metrics().values();
+    }
+
+    /** Whether every task that it has been given is restored and at work. */
+    public boolean isSettled() {
+        return streams.state() == KafkaStreams.State.RUNNING;
     }
 
     public void throwIfFailed() {

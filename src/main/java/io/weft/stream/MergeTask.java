@@ -1,39 +1,38 @@
 package io.weft.stream;
 
+import com.google.common.collect.Lists;
 import io.weft.failure.Futures;
-import io.weft.merge.BatchParts;
+import io.weft.hold.HeldRecords;
+import io.weft.merge.Holds;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Merged;
 import io.weft.merge.Merger;
-import io.weft.merge.Message;
 import io.weft.merge.Outcome;
 import io.weft.metrics.Tally;
-import io.weft.plan.Target;
+import io.weft.metrics.Waiting;
+import io.weft.reference.Arrivals;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Future;
 import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.streams.processor.Cancellable;
-import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One task, from its start to its close: gathers records into batches, has one batch at a time merged on another
- * thread, and sends the messages on. Everything here runs on the stream thread.
+ * One task, from its start to its close. It gathers records into batches, has one batch at a time merged on another
+ * thread, and sends the messages on. Batches of new records take turns with batches of held ones that are due.
+ * Everything here runs on the stream thread.
  */
 final class MergeTask implements OpenTask {
     /** A batch that is not full goes once no record has come for a tick, or once it is {@link #LINGER} old. */
     static final Duration TICK = Duration.ofMillis(5);
+
+    /** For a task that has only held records. */
+    private static final Duration SLOW_TICK = Duration.ofMillis(100);
 
     private static final Duration LINGER = Duration.ofMillis(40);
 
@@ -42,54 +41,61 @@ final class MergeTask implements OpenTask {
 
     private final Engine engine;
     private final ProcessorContext<byte[], byte[]> context;
+    private final int partition;
+    private final long end;
     private final Merger merger;
     private final LongConsumer fence;
     private final Backlog backlog;
-    private final List<String> sinks;
+    private final Sender sender;
+    private final TaskClock clock;
+    private final Waiting waiting;
+    private final @Nullable HeldRecords held;
 
-    private final BatchParts parts;
     private Tally uncommitted;
     private @Nullable Future<Merged> merging;
+
+    /** The held records in the batch that is out, or that was out last. */
+    private HeldRecords.@Nullable Retry retry;
+
     private boolean overdue;
     private boolean arrived;
     private long gatheringSince;
 
-    /** Runs only while there is work, since each tick makes Kafka Streams commit. */
-    private @Nullable Cancellable clock;
+    /** The first record past the end of a bounded run, which is left for the next run. */
+    private OptionalLong beyond = OptionalLong.empty();
 
-    MergeTask(Engine engine, ProcessorContext<byte[], byte[]> context, TopicPartition partition) {
+    MergeTask(Engine engine, ProcessorContext<byte[], byte[]> context, TopicPartition source) {
         this.engine = engine;
         this.context = context;
+        this.partition = source.partition();
+        this.end = engine.intake().end(partition);
         this.merger =
                 new Merger(engine.plan(), engine.workers(), engine.lists(), engine.destinations(), engine.ledger());
-        this.fence = engine.fences().apply(partition);
+        this.fence = engine.fences().apply(source);
         this.backlog = new Backlog(engine.batchSize());
-        this.sinks = IntStream.range(0, engine.destinations().size())
-                .mapToObj(MergeTopology::sink)
-                .toList();
-        this.parts = new BatchParts(
-                engine.plan(),
-                engine.destinations(),
-                (destination, key, part) -> context.forward(
-                        new Record<>(key, part, context.currentSystemTimeMs()), sinks.get(destination)));
+        this.sender = new Sender(engine, context);
+        this.clock = new TaskClock(context, this::tick);
+        this.waiting = engine.ledger().waiting();
         this.uncommitted = engine.ledger().newTally();
+        Arrivals arrivals = engine.intake().arrivals();
+        this.held = arrivals == null ? null : new HeldRecords(context.getStateStore(MergeTopology.HELD), arrivals);
+        Optional.ofNullable(engine.intake().shares()).ifPresent(shares -> shares.open(partition));
+        publishHeld();
+        rest();
     }
 
     void take(Record<byte[], byte[]> record) {
-        RecordMetadata origin = context.recordMetadata().orElseThrow();
-        backlog.add(new InputRecord(
-                record.key(),
-                record.value(),
-                headers(record.headers()),
-                origin.topic(),
-                origin.partition(),
-                origin.offset(),
-                record.timestamp()));
-        arrived = true;
-        if (clock == null) {
-            clock = context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
-            gatheringSince = context.currentSystemTimeMs();
+        InputRecord input = Records.input(record, context);
+        if (input.offset() >= end) {
+            beyond = OptionalLong.of(beyond.orElse(input.offset()));
+            return;
         }
+        if (backlog.isEmpty()) {
+            gatheringSince = context.currentSystemTimeMs();
+            clock.every(TICK);
+        }
+        backlog.add(input);
+        arrived = true;
         if (backlog.hasFullBatch()) {
             overdue = merging != null && (overdue ? !merging.isDone() : !Futures.finishes(merging, PATIENCE));
             advance(true);
@@ -97,15 +103,21 @@ final class MergeTask implements OpenTask {
     }
 
     private void tick(long now) {
+        boolean busy = merging != null;
         advance(!arrived || backlog.hasFullBatch() || now - gatheringSince >= LINGER.toMillis());
         arrived = false;
-        if (backlog.isEmpty() && clock != null) {
-            clock.cancel();
-            clock = null;
-            if (engine.eager()) {
-                context.commit();
-            }
+        if (merging != null || !backlog.isEmpty()) {
+            clock.every(TICK);
+            return;
         }
+        rest();
+        if (busy && engine.eager()) {
+            context.commit();
+        }
+    }
+
+    private void rest() {
+        clock.every(held != null && held.size() > 0 ? SLOW_TICK : null);
     }
 
     /** Starts the next batch before it sends the last one's messages, so that the two overlap. */
@@ -117,73 +129,75 @@ final class MergeTask implements OpenTask {
         merging = null;
         overdue = false;
         if (merged != null) {
-            backlog.endBatch(merged.outcomes().size());
+            settle(merged.outcomes());
         }
-        if (batchIsDue && !backlog.isEmpty()) {
+        begin(batchIsDue && !backlog.isEmpty());
+        if (merged != null) {
+            sender.send(merged.outcomes());
+            uncommitted.add(merged.tally());
+            Sampling.sample(merged, engine);
+        }
+    }
+
+    private void settle(List<Outcome> outcomes) {
+        if (retry == null) {
+            backlog.endBatch(outcomes.size());
+        }
+        if (held != null) {
+            if (retry == null) {
+                held.addWaiting(outcomes);
+            } else {
+                held.endRetry(retry, outcomes);
+            }
+            waiting.update(partition, held.size());
+        }
+    }
+
+    private void begin(boolean hasNew) {
+        long now = System.currentTimeMillis();
+        boolean wasRetry = retry != null;
+        retry = held != null && held.hasDue(now) && !(hasNew && wasRetry)
+                ? held.beginRetry(now, engine.batchSize())
+                : null;
+        if (retry != null) {
+            List<InputRecord> records = retry.records();
+            Holds holds = retry.holds(now);
+            merging = engine.executor().submit(() -> {
+                fence.accept(TaskFence.AFRESH);
+                return merger.merge(records, holds);
+            });
+        } else if (hasNew) {
             List<InputRecord> batch = backlog.beginBatch();
+            Holds holds = held == null ? null : new Holds(now, List.of(), held::holdsKey);
             gatheringSince = context.currentSystemTimeMs();
             merging = engine.executor().submit(() -> {
                 fence.accept(batch.get(batch.size() - 1).offset());
-                return merger.merge(batch);
+                return merger.merge(Lists.transform(batch, engine.intake().original()::apply), holds);
             });
         }
-        if (merged != null) {
-            merged.outcomes().forEach(this::send);
-            parts.flush();
-            Sampling.sample(merged, engine);
-            uncommitted.add(merged.tally());
-        }
-    }
-
-    private void send(Outcome outcome) {
-        InputRecord record = outcome.record();
-        for (Message message : outcome.messages()) {
-            if (parts.take(message)) {
-                continue;
-            }
-            // Only a user's own output topic carries the record's time and headers on.
-            boolean passesOn = message.destination() < engine.plan().outputs().size()
-                    && engine.plan().outputs().get(message.destination()).target() instanceof Target.Topic;
-            Record<byte[], byte[]> sent = passesOn
-                    ? new Record<>(message.key(), message.value(), record.timestamp(), headers(record.headers()))
-                    : new Record<>(message.key(), message.value(), context.currentSystemTimeMs());
-            context.forward(sent, sinks.get(message.destination()));
-        }
-    }
-
-    private static List<InputRecord.Header> headers(Headers headers) {
-        Header[] all = headers.toArray();
-        return all.length == 0
-                ? List.of()
-                : Stream.of(all)
-                        .map(header -> new InputRecord.Header(header.key(), header.value()))
-                        .toList();
-    }
-
-    private static @Nullable Headers headers(List<InputRecord.Header> headers) {
-        if (headers.isEmpty()) {
-            return null;
-        }
-        Headers all = new RecordHeaders();
-        headers.forEach(header -> all.add(header.name(), header.value()));
-        return all;
     }
 
     @Override
     public OptionalLong firstUnfinished() {
-        return backlog.firstOffset();
+        return backlog.isEmpty() ? beyond : backlog.firstOffset();
     }
 
     @Override
     public boolean isCongested() {
-        return backlog.hasFullBatch();
+        return backlog.hasFullBatch() || beyond.isPresent() || (held != null && waiting.isFull());
     }
 
     @Override
     public void committed() {
         uncommitted.committed();
-        engine.ledger().commit(uncommitted);
+        engine.ledger().commit(uncommitted, this::publishHeld);
         uncommitted = engine.ledger().newTally();
+    }
+
+    private void publishHeld() {
+        if (held != null) {
+            waiting.commit(partition, held.size(), held.oldest());
+        }
     }
 
     /** What is unfinished was never committed, so the partition's next owner reads it again. */
@@ -191,8 +205,9 @@ final class MergeTask implements OpenTask {
         if (merging != null) {
             merging.cancel(true);
         }
-        if (clock != null) {
-            clock.cancel();
-        }
+        clock.every(null);
+        Optional.ofNullable(held).ifPresent(HeldRecords::close);
+        Optional.ofNullable(engine.intake().shares()).ifPresent(shares -> shares.close(partition));
+        waiting.handOver(partition);
     }
 }

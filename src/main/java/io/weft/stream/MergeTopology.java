@@ -5,21 +5,26 @@ import static java.util.Objects.requireNonNull;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.TimestampExtractor;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.Stores;
 import org.jspecify.annotations.Nullable;
 
 /** The Kafka Streams topology: one source, one processor, and a sink for each destination. All of it is bytes. */
 public final class MergeTopology {
+    /** The store of held records. Kafka Streams names its changelog after it. */
+    static final String HELD = "held";
+
     private static final String SOURCE = "input";
     private static final String MERGE = "merge";
 
     /** Kafka Streams would stop at a record with no timestamp, or skip it. */
-    private static final TimestampExtractor ANY_TIME =
+    static final TimestampExtractor ANY_TIME =
             (record, partitionTime) -> record.timestamp() < 0 ? System.currentTimeMillis() : record.timestamp();
 
     private MergeTopology() {}
@@ -32,8 +37,14 @@ public final class MergeTopology {
                         ANY_TIME,
                         new ByteArrayDeserializer(),
                         new ByteArrayDeserializer(),
-                        engine.inputTopic())
+                        engine.intake().topic())
                 .addProcessor(MERGE, () -> new MergeProcessor(engine), SOURCE);
+        if (engine.intake().arrivals() != null) {
+            topology.addStateStore(
+                    Stores.keyValueStoreBuilder(
+                            Stores.persistentKeyValueStore(HELD), Serdes.Bytes(), Serdes.ByteArray()),
+                    MERGE);
+        }
         for (int i = 0; i < engine.destinations().size(); i++) {
             topology.addSink(
                     sink(i),
@@ -62,7 +73,7 @@ public final class MergeTopology {
         public void init(ProcessorContext<byte[], byte[]> context) {
             close();
             TopicPartition partition =
-                    new TopicPartition(engine.inputTopic(), context.taskId().partition());
+                    new TopicPartition(engine.intake().topic(), context.taskId().partition());
             task = new MergeTask(engine, context, partition);
             OpenTask.ON_THIS_THREAD.get().put(partition, task);
         }

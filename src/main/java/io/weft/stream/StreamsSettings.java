@@ -28,7 +28,6 @@ public record StreamsSettings(
         Path folder,
         int threads,
         boolean bounded) {
-    /** For a topology that has stores. */
     public Properties properties(List<Destination> destinations, StoreMemory memory) {
         Properties properties = properties(destinations);
         BudgetedStores.configure(properties, memory);
@@ -36,7 +35,7 @@ public record StreamsSettings(
     }
 
     /** Weft's tuning, then the user's properties, then those that the guarantees rest on. */
-    Properties properties(List<Destination> destinations) {
+    private Properties properties(List<Destination> destinations) {
         Map<String, Object> tuned = new HashMap<>(Tuning.CONSUMER);
         tuned.putAll(Tuning.PRODUCER);
         // A batch is one message to the broker, so it must fit every topic.
@@ -59,6 +58,10 @@ public record StreamsSettings(
         tuned.put(StreamsConfig.TASK_TIMEOUT_MS_CONFIG, Duration.ofDays(365).toMillis());
         tuned.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
         tuned.put(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false);
+        // Moving a task at once and restoring it there is quicker than warming a copy up and waiting for the next
+        // probe.
+        tuned.put(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, 2_000_000L);
+        tuned.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000L);
         if (instanceId != null) {
             tuned.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, instanceId);
         }

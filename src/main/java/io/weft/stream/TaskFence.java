@@ -12,6 +12,9 @@ import org.apache.kafka.common.KafkaException;
  * at hand, so a backlog needs two passes in all and not one for each batch.
  */
 public final class TaskFence {
+    /** In place of an offset: a pass that begins now is needed, as before a wait may expire. */
+    static final long AFRESH = -1;
+
     private final Fence fence;
     private final Supplier<Future<Long>> inputEnd;
 
@@ -28,11 +31,11 @@ public final class TaskFence {
 
     /** Returns once the record at this offset, which has been read, may be looked up. */
     public void cover(long offset) {
-        if (offset >= covered && fence.isNeeded()) {
+        if ((offset >= covered || offset == AFRESH) && fence.isNeeded()) {
             long written = Math.max(offset + 1, knownEnd());
             earlierEnd = inputEnd.get();
             fence.pass();
-            covered = written;
+            covered = Math.max(covered, written);
         }
     }
 

@@ -6,6 +6,7 @@ import io.weft.topology.ReferenceSpec.Multiple;
 import io.weft.yaml.Node;
 import io.weft.yaml.Section;
 import io.weft.yaml.Setting;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -33,6 +34,16 @@ final class ReferenceReader {
         int workerSize = section.value("workerSize", Setting.whole(1, 1_000_000))
                 .orElse(assigns ? DEFAULT_WORKERS * DEFAULT_WORKER_SIZE : DEFAULT_WORKER_SIZE);
         boolean allowPartial = section.value("allowPartial", Setting.FLAG).orElse(false);
+        Duration wait = section.value("wait", Setting.DURATION).orElse(Duration.ZERO);
+        ReferenceSpec.Distribution distribution = section.value(
+                        "distribution", Setting.oneOf(ReferenceSpec.Distribution.values()))
+                .orElse(ReferenceSpec.Distribution.REPLICATED);
+        if (section.has("file") && !wait.isZero()) {
+            section.refuse("wait", "is for rows that can still arrive, which those of a file cannot. Remove it.");
+        }
+        if (!section.has("topic") && distribution == ReferenceSpec.Distribution.PARTITIONED) {
+            section.refuse("distribution", "can be partitioned only for a topic. Remove it.");
+        }
         if (SharedReader.isShared(section)) {
             Stream.of("id", "allowPartial")
                     .forEach(key -> section.refuse(key, "is not for lists and sequences. Remove it."));
@@ -57,7 +68,9 @@ final class ReferenceReader {
                 id,
                 maxWorkers,
                 workerSize,
-                allowPartial));
+                allowPartial,
+                wait,
+                distribution));
     }
 
     private static List<Match> match(Section section) {

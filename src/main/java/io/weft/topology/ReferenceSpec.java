@@ -2,6 +2,7 @@ package io.weft.topology;
 
 import io.weft.failure.Position;
 import io.weft.yaml.Node;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A directed pipe.
  *
  * @param id the fields that identify a row; empty means the Kafka key
+ * @param waitFor how long a miss is held; zero if it is not
  */
 public record ReferenceSpec(
         String name,
@@ -22,7 +24,9 @@ public record ReferenceSpec(
         List<Node.Scalar> id,
         int maxWorkers,
         int workerSize,
-        boolean allowPartial) {
+        boolean allowPartial,
+        Duration waitFor,
+        Distribution distribution) {
     /** One grouping key: a field of the reference, and the expression that it must equal. */
     public record Match(String field, Position position, Node.Scalar expression) {}
 
@@ -37,5 +41,10 @@ public record ReferenceSpec(
         KEEP,
         DROP,
         REJECT
+    }
+
+    public enum Distribution {
+        REPLICATED,
+        PARTITIONED
     }
 }

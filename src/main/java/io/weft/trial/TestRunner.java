@@ -25,6 +25,7 @@ import io.weft.store.RowFeed;
 import io.weft.store.RowStore;
 import io.weft.store.StoreMemory;
 import io.weft.stream.Engine;
+import io.weft.stream.Intake;
 import io.weft.stream.MergeTopology;
 import io.weft.topology.OutputSpec;
 import io.weft.topology.ReferenceSpec;
@@ -94,7 +95,7 @@ public final class TestRunner implements Closeable {
             String inputTopic = plan.input().source() instanceof Source.Topic topic ? topic.name() : "input";
             Engine engine = new Engine(
                     plan,
-                    inputTopic,
+                    Intake.plain(inputTopic),
                     workers,
                     shared,
                     destinations,

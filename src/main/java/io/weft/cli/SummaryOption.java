@@ -1,0 +1,56 @@
+package io.weft.cli;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.weft.drain.PendingFile;
+import io.weft.failure.Patience;
+import io.weft.metrics.Summary;
+import io.weft.plan.Plan;
+import io.weft.run.Run;
+import io.weft.run.Site;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Option;
+
+/** The account of a run: for people, for a file if one is asked for, and as the exit code. */
+final class SummaryOption {
+    @Option(names = "--summary", paramLabel = "FILE", description = "Writes the counts as JSON when the run ends.")
+    private @Nullable Path file;
+
+    interface Work {
+        void run() throws IOException;
+    }
+
+    int accountFor(Run run, Work work, Site site, Patience patience, Session session) throws IOException {
+        Optional.ofNullable(file).ifPresent(PendingFile::checkWritable);
+        boolean done = false;
+        try {
+            work.run();
+            done = true;
+            return run.summary().rejects() > 0 ? ExitCode.REJECTS : ExitCode.DONE;
+        } finally {
+            // What a failed or stopped run has committed stays, so it is accounted for too.
+            if (done || run.summary().read() > 0 || patience.hasEnded()) {
+                report(run.summary(), run.parts().plan(), site, session);
+            }
+        }
+    }
+
+    private void report(Summary summary, Plan plan, Site site, Session session) throws IOException {
+        String text = SummaryText.of(summary, plan, site);
+        if (session.variable(Main.LOG_FORMAT).filter("json"::equalsIgnoreCase).isPresent()) {
+            // A container's log has both streams in one.
+            LoggerFactory.getLogger(SummaryOption.class).info("{}", text.strip());
+        } else {
+            session.out().print(text);
+        }
+        if (file != null) {
+            try (PendingFile pending = new PendingFile(file)) {
+                new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(pending.stream(), summary);
+                pending.publish();
+            }
+        }
+    }
+}

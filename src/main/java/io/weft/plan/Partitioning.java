@@ -1,0 +1,48 @@
+package io.weft.plan;
+
+import io.weft.failure.Problems;
+import java.util.Collections;
+import java.util.List;
+
+/** Holds {@code distribution: partitioned} to what can be routed: each record goes to one share, before any lookup. */
+final class Partitioning {
+    private Partitioning() {}
+
+    static void check(Plan plan, Problems problems) {
+        ReferencePlan first = plan.partitioned().orElse(null);
+        if (first == null) {
+            return;
+        }
+        for (ReferencePlan reference :
+                plan.references().stream().filter(ReferencePlan::isPartitioned).toList()) {
+            boolean fromInput = reference.within().isEmpty()
+                    && reference.keys().stream()
+                            .flatMap(key -> key.probe().uses().stream())
+                            .allMatch(use -> use.slot() == Plan.INPUT_SLOT || use.slot() == Plan.RECORD_SLOT);
+            if (!fromInput) {
+                problems.add(
+                        reference.spec().position(),
+                        "A partitioned reference is matched on the input alone, since records are routed"
+                                + " before any lookup. Make '" + reference.name()
+                                + "' replicated, or merge it in a second topology.");
+            } else if (!probes(reference).equals(probes(first))
+                    || !reference.padded().equals(first.padded())) {
+                problems.add(
+                        reference.spec().position(),
+                        "Records are routed by the keys of '" + first.name() + "', so '" + reference.name()
+                                + "' can be partitioned only if it is matched on the same ones. Make it replicated, or merge it in a second topology.");
+            }
+        }
+        ListUse lists = ListUse.of(plan);
+        if (!Collections.disjoint(lists.read().keySet(), lists.written())) {
+            problems.add(
+                    first.spec().position(),
+                    "A topology that reads an xref list that it writes needs its input's order, which"
+                            + " 'distribution: partitioned' gives up. Make '" + first.name() + "' replicated.");
+        }
+    }
+
+    private static List<String> probes(ReferencePlan reference) {
+        return reference.keys().stream().map(key -> key.probe().identity()).toList();
+    }
+}

@@ -1,0 +1,122 @@
+package io.weft.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/**
+ * A live stream and the references that change under it. Record n is a function of n alone, apart from the version of
+ * its account, which the record carries: that row was acknowledged before the record was sent.
+ */
+final class Traffic implements AutoCloseable {
+    static final int KEYS = 1000;
+    static final int CELLS = 5000;
+    static final int BRANCHES = 100;
+
+    private static final int ACCOUNTS = 20_000;
+    private static final int ROUND = 500;
+    private static final Duration LATENESS = Duration.ofSeconds(2);
+
+    private final KafkaProducer<String, String> producer;
+    private final Deque<Map.Entry<Instant, Long>> lateRows = new ArrayDeque<>();
+    private final AtomicReference<Exception> failure = new AtomicReference<>();
+
+    Traffic(String bootstrapServer) {
+        producer = new KafkaProducer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        bootstrapServer,
+                        "delivery.timeout.ms",
+                        600_000,
+                        "max.block.ms",
+                        600_000,
+                        "linger.ms",
+                        20,
+                        "batch.size",
+                        65_536),
+                new StringSerializer(),
+                new StringSerializer());
+    }
+
+    static boolean isUnreadable(long number) {
+        return number % 5003 == 5002;
+    }
+
+    static boolean isFiltered(long number) {
+        return number % 1009 == 1008;
+    }
+
+    static boolean isLate(long number) {
+        return number % 997 == 996;
+    }
+
+    static long cell(long number) {
+        return number * 31 % CELLS;
+    }
+
+    /** Sends the records evenly over about the time, and then whatever late rows are left. */
+    void run(long records, Duration time) throws InterruptedException {
+        Instant began = Instant.now();
+        send("late", "0", "{\"id\":0}");
+        for (long first = 0; first < records; first += ROUND) {
+            long end = Math.min(records, first + ROUND);
+            for (long number = first; number < end; number++) {
+                send("accounts", account(number), "{\"id\":\"" + account(number) + "\",\"version\":" + number + "}");
+            }
+            producer.flush();
+            for (long number = first; number < end; number++) {
+                send("in", "k" + number % KEYS, payment(number));
+                if (isLate(number)) {
+                    lateRows.add(Map.entry(Instant.now().plus(LATENESS), number));
+                }
+            }
+            sendLateRows(Instant.now());
+            Thread.sleep(Math.max(
+                    0,
+                    Duration.between(
+                                    Instant.now(),
+                                    began.plus(time.multipliedBy(end).dividedBy(records)))
+                            .toMillis()));
+        }
+        sendLateRows(Instant.MAX);
+    }
+
+    private static String account(long number) {
+        return "A" + number * 7 % ACCOUNTS;
+    }
+
+    private static String payment(long number) {
+        return isUnreadable(number)
+                ? "{broken " + number
+                : "{\"n\":" + number + ",\"acct\":\"" + account(number) + "\",\"late\":" + (isLate(number) ? number : 0)
+                        + ",\"cell\":" + cell(number) + ",\"wanted\":" + !isFiltered(number) + "}";
+    }
+
+    private void sendLateRows(Instant due) {
+        while (!lateRows.isEmpty() && lateRows.peek().getKey().isBefore(due)) {
+            long number = lateRows.remove().getValue();
+            send("late", String.valueOf(number), "{\"id\":" + number + "}");
+        }
+        producer.flush();
+        assertThat(failure.get()).isNull();
+    }
+
+    private void send(String topic, String key, String value) {
+        producer.send(
+                new ProducerRecord<>(topic, key, value),
+                (metadata, exception) -> failure.compareAndSet(null, exception));
+    }
+
+    @Override
+    public void close() {
+        producer.close(Duration.ZERO);
+    }
+}
