@@ -1,11 +1,10 @@
 package io.weft.drain;
 
-import io.weft.failure.Pulse;
-
 import io.weft.database.Database;
 import io.weft.database.TableWriter;
 import io.weft.failure.Futures;
 import io.weft.failure.Patience;
+import io.weft.failure.Pulse;
 import io.weft.kafka.Offsets;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -64,7 +63,7 @@ final class TableFollower implements AutoCloseable {
             boolean last = closing;
             try {
                 round(connection, writers, last);
-patience.outages().ended();
+                patience.outages().ended();
                 if (last) {
                     return true;
                 }
@@ -89,9 +88,9 @@ patience.outages().ended();
                 connection.commit();
                 drain.write(connection, writers.get(i), position, ends[i], (rows, offset) -> {
                     connection.commit();
-drain.relay(connection);
-patience.outages().ended();
-Pulse.beat();
+                    drain.relay(connection);
+                    patience.outages().ended();
+                    Pulse.beat();
                 });
                 reached[i] = ends[i];
             }

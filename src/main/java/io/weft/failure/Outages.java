@@ -20,7 +20,10 @@ public final class Outages {
     void failed(OutageException outage) {
         long now = System.nanoTime();
         lastFailure = now;
-        waits.compute(Thread.currentThread(), (thread, earlier) -> new Wait(String.valueOf(outage.getMessage()), earlier == null ? now : earlier.began(), now));
+        waits.compute(
+                Thread.currentThread(),
+                (thread, earlier) ->
+                        new Wait(String.valueOf(outage.getMessage()), earlier == null ? now : earlier.began(), now));
     }
 
     boolean isAwaited() {
@@ -35,7 +38,8 @@ public final class Outages {
     /** Each thing that is away, with the longest time that any thread has waited for it. */
     public Map<String, Duration> current() {
         long now = System.nanoTime();
-        return waits.values().stream().filter(wait -> now - wait.lastFailure() < FORGET_NANOS)
+        return waits.values().stream()
+                .filter(wait -> now - wait.lastFailure() < FORGET_NANOS)
                 .collect(Collectors.toMap(
                         Wait::awaited, wait -> Duration.ofNanos(now - wait.began()), Comparators::max, TreeMap::new));
     }

@@ -17,7 +17,8 @@ import org.apache.kafka.streams.processor.api.Record;
 public final class RouteTopology {
     private RouteTopology() {}
 
-    @SuppressWarnings("removal") // The deprecated method of StreamPartitioner is still the one that must be implemented.
+    @SuppressWarnings(
+            "removal") // The deprecated method of StreamPartitioner is still the one that must be implemented.
     public static Topology of(Plan plan, String input, String routed) {
         return new Topology()
                 .addSource(

@@ -82,7 +82,8 @@ class StatusPageIT extends KafkaTest {
             awaitText("#read strong", turn * 5 + ",000");
         }
         awaitText("#references td:nth-child(7)", "≈");
-        assertThat(Integer.parseInt(text("#references td:nth-child(7)").replaceAll("\\D", ""))).isBetween(98_000, 102_000);
+        assertThat(Integer.parseInt(text("#references td:nth-child(7)").replaceAll("\\D", "")))
+                .isBetween(98_000, 102_000);
         browser.executeScript("document.activeElement.blur()");
         Files.write(Path.of("target/status-page.png"), browser.getScreenshotAs(OutputType.BYTES));
         assertThat(text("#drawing"))
@@ -91,8 +92,7 @@ class StatusPageIT extends KafkaTest {
         awaitText("#reasons", "125 missing");
 
         demo.send("accounts", "X", "{'account_id':'X','holder':'" + MARKUP + "'}");
-        demo.send("payments", "X", "{'amount':1,'account_id':'" + MARKUP + "'}")
-                .flush();
+        demo.send("payments", "X", "{'amount':1,'account_id':'" + MARKUP + "'}").flush();
         find("X");
         awaitText("#answer", MARKUP);
         awaitText("#rejects summary", MARKUP);

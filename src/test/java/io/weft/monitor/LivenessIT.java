@@ -1,7 +1,5 @@
 package io.weft.monitor;
 
-import java.sql.Statement;
-import java.sql.DriverManager;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +8,8 @@ import io.weft.testing.FakeRegistry;
 import io.weft.testing.Http;
 import io.weft.testing.Job;
 import io.weft.testing.KafkaTest;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;

@@ -64,7 +64,8 @@ class WatchdogTest {
             }
         });
         Watchdog lenient = new Watchdog(patience, Duration.ofSeconds(1));
-        await().during(Duration.ofMillis(1500)).until(() -> lenient.look(patience.pulses().silences(), false).isEmpty());
+        await().during(Duration.ofMillis(1500))
+                .until(() -> lenient.look(patience.pulses().silences(), false).isEmpty());
     }
 
     private List<String> stuck() {

@@ -1,20 +1,21 @@
 package io.weft.testing;
 
-import java.io.Closeable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.io.Closer;
+import io.weft.broker.EmbeddedBroker;
+import io.weft.failure.Patience;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.ClusterSettings;
-import java.time.Duration;
-import io.weft.broker.EmbeddedBroker;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import io.weft.failure.Patience;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.stream.Stream;
 import io.weft.kafka.Topics;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** The topology and the traffic of the Compose file. Their names are fixed, so they get a broker of their own. */
 public final class Demo implements Closeable {
@@ -26,8 +27,10 @@ public final class Demo implements Closeable {
 
     /** Publishes the accounts, and gives the job the topology. */
     public Demo(Job job) throws IOException, InterruptedException {
-        String address = closer.register(EmbeddedBroker.start(job.path("broker"), 0, Map.of())).address();
-        Cluster cluster = Cluster.connect(new ClusterSettings(address, Map.of()), Patience.upTo(Duration.ofMinutes(1)), true);
+        String address = closer.register(EmbeddedBroker.start(job.path("broker"), 0, Map.of()))
+                .address();
+        Cluster cluster =
+                Cluster.connect(new ClusterSettings(address, Map.of()), Patience.upTo(Duration.ofMinutes(1)), true);
         closer.register(cluster::close);
         topics = new TestTopics(cluster);
         closer.register(topics::close);
@@ -39,7 +42,9 @@ public final class Demo implements Closeable {
     }
 
     public void publish(String topic, int count) throws IOException, InterruptedException {
-        programs.run("sh " + FOLDER.resolve("records.sh") + " " + topic + " " + count).succeeded().lines()
+        programs.run("sh " + FOLDER.resolve("records.sh") + " " + topic + " " + count)
+                .succeeded()
+                .lines()
                 .map(line -> line.split("\t"))
                 .forEach(record -> add(topic, record[0], record[1]));
         topics.flush();
