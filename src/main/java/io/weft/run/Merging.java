@@ -162,7 +162,7 @@ final class Merging implements Closeable {
         try (Step step = parts.progress().begin("Merging " + plan.input().name())) {
             BooleanSupplier reports = () -> {
                 long read = parts.ledger().summary().read();
-                step.advance(read - step.records(), read / Math.max(1.0, feed.backlog()));
+                step.advance(read - step.records(), (double) read / Math.max(1, feed.backlog()));
                 return goesOn.getAsBoolean();
             };
             boolean whole = awaitGoal(new Offsets(cluster, feed.topic()), feed.application(), feed.goal(), reports);
