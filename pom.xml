@@ -363,7 +363,7 @@
         <configuration>
           <java>
             <includes>
-              <include>src/*/java/**/*.java</include>
+              <include>src/**/*.java</include>
             </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>

@@ -10,6 +10,9 @@ import picocli.CommandLine.Command;
         showDefaultValues = true,
         subcommands = {
             MergeBenchmark.class,
+            LiveBenchmark.class,
+            HeldBenchmark.class,
+            FileBenchmark.class,
             DatabaseBenchmark.class,
             XrefBenchmark.class,
             MapperBenchmark.Launcher.class,

@@ -1,10 +1,5 @@
 package io.weft.bench;
 
-import io.weft.format.Format;
-import io.weft.kafka.Offsets;
-import io.weft.kafka.RangeReader;
-import io.weft.kafka.TopicInfo;
-import io.weft.kafka.Topics;
 import io.weft.testing.PostgresServer;
 import java.io.IOException;
 import java.sql.Connection;
@@ -12,11 +7,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.LongSummaryStatistics;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.config.TopicConfig;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -62,10 +54,10 @@ final class DatabaseBenchmark implements Callable<Integer> {
                 new LookupWorkload(accounts, payments).fillTable(connection);
             }
             String delayed = server.url().replace(":" + server.port(), ":" + proxy.port());
-            print(
+            Lab.print(
                     "%,d payments against %,d accounts in PostgreSQL, %d connections; records/s from the first output to the last; outputs checked%n",
                     payments, accounts, CONNECTIONS);
-            print("| link | Weft | one query a record | ratio |%n| --- | --- | --- | --- |");
+            Lab.print("| link | Weft | one query a record | ratio |%n| --- | --- | --- | --- |");
             compare(lab, "loopback", server.url(), peerPayments);
             compare(lab, DELAY.toMillis() + " ms of delay", delayed, peerPayments / 10);
             if (gridPayments > 0) {
@@ -88,16 +80,16 @@ final class DatabaseBenchmark implements Callable<Integer> {
                         lab.cluster().settings().bootstrapServer(),
                         name,
                         lab.state(name).toString(),
-                        workload.topic(lab.cluster()),
+                        workload.topic(lab),
                         String.valueOf(part),
                         url,
                         String.valueOf(CONNECTIONS)));
-        print("| %s | %,.0f | %,.0f (on %,d) | %.1f |", link, weft, peer, part, weft / peer);
+        Lab.print("| %s | %,.0f | %,.0f (on %,d) | %.1f |", link, weft, peer, part, weft / peer);
     }
 
     private void grid(Lab lab, String url) throws IOException, InterruptedException {
-        print("%n%,d payments with the delay; maxWorkers down, workerSize across%n", gridPayments);
-        print(
+        Lab.print("%n%,d payments with the delay; maxWorkers down, workerSize across%n", gridPayments);
+        Lab.print(
                 "| | %s |%n|%s",
                 sizes.stream().map(String::valueOf).collect(Collectors.joining(" | ")),
                 " --- |".repeat(sizes.size() + 1));
@@ -109,7 +101,7 @@ final class DatabaseBenchmark implements Callable<Integer> {
                         " %,.0f |",
                         weft(lab, gridPayments, url, ", maxWorkers: " + count + ", workerSize: " + size)));
             }
-            print("%s", line);
+            Lab.print("%s", line);
         }
     }
 
@@ -128,28 +120,10 @@ final class DatabaseBenchmark implements Callable<Integer> {
 
     private static double rate(Lab lab, LookupWorkload workload, Launch launch)
             throws IOException, InterruptedException {
-        String name = "enriched-" + System.nanoTime();
-        Topics topics = new Topics(lab.cluster());
-        TopicInfo output = topics.ensure(
-                name, Workload.PARTITIONS, Map.of(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime"));
-        Lab.time(launch.process(name));
-        Digest digest = new Digest();
-        LongSummaryStatistics times = new LongSummaryStatistics();
-        Codec codec = new Codec(Format.AVRO, Workload.ENRICHED);
-        try (RangeReader reader = new RangeReader(lab.cluster(), name)) {
-            reader.read(Map.of(), new Offsets(lab.cluster(), output).highEnds(), record -> {
-                digest.add(codec.decode(record.value()));
-                times.accept(record.timestamp());
-            });
-        }
-        digest.requireEqualTo(workload.expected(), name);
-        topics.delete(
-                topics.names().stream().filter(topic -> topic.startsWith(name)).toList());
-        return times.getCount() * 1000.0 / Math.max(1, times.getMax() - times.getMin());
-    }
-
-    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the benchmarks' class path.
-    private static void print(String pattern, Object... values) {
-        System.out.println(String.format(Locale.ROOT, pattern, values));
+        RowTopic output = RowTopic.create(lab, "enriched", Workload.ENRICHED);
+        Lab.time(launch.process(output.name()));
+        double rate = output.check(workload.expected()).rate();
+        output.delete();
+        return rate;
     }
 }

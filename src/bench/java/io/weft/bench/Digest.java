@@ -8,11 +8,23 @@ final class Digest {
     private long count;
     private long sum;
 
-    void add(Object... row) {
-        count++;
-        sum += Hashing.farmHashFingerprint64()
+    static long hash(Object... row) {
+        return Hashing.farmHashFingerprint64()
                 .hashUnencodedChars(Arrays.toString(row))
                 .asLong();
+    }
+
+    void add(Object... row) {
+        addHash(hash(row));
+    }
+
+    void addHash(long hash) {
+        count++;
+        sum += hash;
+    }
+
+    long count() {
+        return count;
     }
 
     void requireEqualTo(Digest expected, String contender) {

@@ -1,9 +1,13 @@
 package io.weft.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.failure.Patience;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.ClusterSettings;
+import io.weft.kafka.Publisher;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -12,7 +16,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
@@ -65,15 +71,49 @@ public final class Lab implements Closeable {
 
     /** A peer, with the collector that Weft's launcher picks. */
     public ProcessBuilder java(String heap, String name, Class<?> main, String... arguments) {
+        return java(heap, name, System.getProperty("java.class.path"), main.getName(), arguments);
+    }
+
+    /** A peer from {@code src/bench/peers}. */
+    ProcessBuilder outsider(String heap, String name, String main, String... arguments) {
+        Path built = Path.of("target/peers").toAbsolutePath();
+        return java(
+                heap,
+                name,
+                built.resolve("classes") + File.pathSeparator + built.resolve("dependency/*"),
+                "io.weft.peers." + main,
+                arguments);
+    }
+
+    private ProcessBuilder java(String heap, String name, String classPath, String main, String... arguments) {
         List<String> words = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
                 "-XX:+UseParallelGC",
                 "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
+                classPath,
+                main));
         words.addAll(List.of(arguments));
         return command(heap, name, words);
+    }
+
+    String log(String name) throws IOException {
+        return Files.readString(folder.resolve(name + ".log"));
+    }
+
+    /** Sends rows, keyed by one of their fields, and returns the bytes of their messages. */
+    long publish(String topic, Codec codec, int count, int keyField, IntFunction<Object[]> rows) {
+        long bytes = 0;
+        try (Publisher publisher = new Publisher(cluster, topic)) {
+            for (int number = 0; number < count; number++) {
+                Object[] row = rows.apply(number);
+                byte[] message = codec.encode(row);
+                publisher.send(row[keyField].toString().getBytes(UTF_8), message);
+                bytes += message.length;
+            }
+            publisher.flush();
+        }
+        return bytes;
     }
 
     public Path state(String name) {
@@ -83,12 +123,25 @@ public final class Lab implements Closeable {
     /** Runs the process to its end, and returns its wall time in seconds. */
     public static double time(ProcessBuilder builder) throws IOException, InterruptedException {
         long began = System.nanoTime();
-        int code = builder.start().waitFor();
+        requireSuccess(builder, builder.start().waitFor());
+        return (System.nanoTime() - began) / 1e9;
+    }
+
+    static void requireSuccess(ProcessBuilder builder, int code) throws IOException {
         if (code != 0) {
             throw new IllegalStateException("Exit code " + code + ":\n"
                     + Files.readString(builder.redirectOutput().file().toPath()));
         }
-        return (System.nanoTime() - began) / 1e9;
+    }
+
+    static Process terminate(Process process) {
+        process.destroy();
+        return process;
+    }
+
+    /** A line of results. */
+    static void print(String pattern, Object... values) {
+        System.out.println(String.format(Locale.ROOT, pattern, values));
     }
 
     private ProcessBuilder command(String heap, String name, List<String> words) {

@@ -1,6 +1,5 @@
 package io.weft.bench;
 
-import io.weft.format.Format;
 import io.weft.testing.PostgresServer;
 import java.io.IOException;
 import java.io.Writer;
@@ -9,7 +8,6 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.apache.commons.io.file.PathUtils;
 
 /** The accounts of the {@link Workload}, each with a new id, in a list and in the table that {@link LookupPeer} queries. */
 final class ListTrial {
@@ -39,18 +37,18 @@ final class ListTrial {
         return Lab.time(lab.weft(HEAP, "import", "xref", "import", list, file.toString()));
     }
 
-    Measurement readByWeft(int payments) throws IOException, InterruptedException {
-        AvroTopic output = AvroTopic.create(lab, "weft", Workload.ENRICHED);
-        double seconds = output.writeBy(HEAP, """
+    double readByWeft(int payments) throws IOException, InterruptedException {
+        RowTopic output = RowTopic.create(lab, "weft", Workload.ENRICHED);
+        output.writeBy(HEAP, """
                 input: {name: txn, %s}
                 outputs:
                   mapped: {%s, fields: {payment_id: txn.payment_id, acct_no: txn.acct_no, cents: txn.cents,
                     holder: "XREF_READ('%s', txn.acct_no)", branch: CAST(NULL AS VARCHAR)}}
                 """.formatted(payments(payments).place(), output.place(), list));
-        return check(output, payments, seconds);
+        return check(output, payments);
     }
 
-    Measurement readByQueries(int payments) throws IOException, InterruptedException, SQLException {
+    double readByQueries(int payments) throws IOException, InterruptedException, SQLException {
         try (PostgresServer server = PostgresServer.create()) {
             try (Connection database = server.connect();
                     Statement statement = database.createStatement()) {
@@ -61,8 +59,8 @@ final class ListTrial {
                 statement.execute("CREATE UNIQUE INDEX ON account (account_id)");
                 statement.execute("VACUUM (FREEZE, ANALYZE) account");
             }
-            AvroTopic output = AvroTopic.create(lab, "peer", Workload.ENRICHED);
-            double seconds = Lab.time(lab.java(
+            RowTopic output = RowTopic.create(lab, "peer", Workload.ENRICHED);
+            Lab.time(lab.java(
                     HEAP,
                     output.name(),
                     LookupPeer.class,
@@ -73,18 +71,19 @@ final class ListTrial {
                     String.valueOf(payments),
                     server.url(),
                     String.valueOf(Workload.PARTITIONS)));
-            return check(output, payments, seconds);
+            return check(output, payments);
         }
     }
 
-    private AvroTopic payments(int count) throws IOException {
-        AvroTopic topic = AvroTopic.create(lab, "payments", Workload.PAYMENT);
-        topic.fill(count, new Workload(Format.AVRO, ids, count)::payment);
+    private RowTopic payments(int count) throws IOException {
+        RowTopic topic = RowTopic.create(lab, "payments", Workload.PAYMENT);
+        topic.fill(count, new Workload(Scenario.AVRO, ids, count)::payment);
         return topic;
     }
 
-    private Measurement check(AvroTopic output, int payments, double seconds) throws IOException {
-        Workload workload = new Workload(Format.AVRO, ids, payments);
+    /** The records a second. */
+    private double check(RowTopic output, int payments) {
+        Workload workload = new Workload(Scenario.AVRO, ids, payments);
         Digest expected = new Digest();
         for (int number = 0; number < payments; number++) {
             Object[] payment = workload.payment(number);
@@ -92,10 +91,6 @@ final class ListTrial {
             expected.add(
                     payment[0], payment[1], payment[2], oldId < Workload.FIRST_ID + ids ? newId(oldId) : null, null);
         }
-        Digest written = new Digest();
-        double rate = output.read(written::add).rate();
-        written.requireEqualTo(expected, output.name());
-        return new Measurement(
-                seconds, rate, PathUtils.sizeOfDirectory(Files.createDirectories(lab.state(output.name()))) / 1e6);
+        return output.check(expected).rate();
     }
 }

@@ -7,7 +7,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
-import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 
@@ -26,15 +25,7 @@ public final class LookupPeer {
                 .mapValues(payment -> lookups.get().enrich(payment))
                 .peek((key, value) -> left.countDown())
                 .to(arguments[1]);
-        try (KafkaStreams streams = new KafkaStreams(builder.build(properties), properties)) {
-            streams.setUncaughtExceptionHandler(failure -> {
-                failure.printStackTrace();
-                Runtime.getRuntime().halt(1);
-                return null;
-            });
-            streams.start();
-            left.await();
-        }
+        StreamsPeer.run(builder, properties, left);
     }
 
     private static final class Lookup {

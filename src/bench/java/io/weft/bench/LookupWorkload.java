@@ -1,33 +1,23 @@
 package io.weft.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.weft.format.Format;
-import io.weft.kafka.Cluster;
-import io.weft.kafka.Publisher;
-import io.weft.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.common.config.TopicConfig;
 
 /** The payments of {@link Workload}, against accounts in an indexed PostgreSQL table. */
 record LookupWorkload(int accounts, int payments) {
-    private static final long FIRST_ID = 1_000_000_000L;
-
     /** Frozen and analyzed, so that no contender pays for tidying the table up. */
     void fillTable(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute("SET maintenance_work_mem = '512MB'");
             statement.execute(
                     "CREATE UNLOGGED TABLE account AS SELECT (%d + i)::text COLLATE \"C\" AS account_id, 'Holder ' || i AS name,"
-                                    .formatted(FIRST_ID)
+                                    .formatted(Workload.FIRST_ID)
                             + " 'B' || i % 9000 AS branch_code, i % 100 * 50000 AS credit_limit, 'open' AS status FROM (SELECT generate_series(0, "
                             + (accounts - 1) + ") AS i) numbers");
             statement.execute("VACUUM (FREEZE, ANALYZE) account");
@@ -36,23 +26,16 @@ record LookupWorkload(int accounts, int payments) {
     }
 
     /** The topic of the payments, which is filled if it is absent. */
-    String topic(Cluster cluster) {
-        String topic = "lookups-" + accounts + "-" + payments;
-        if (new Topics(cluster).find(topic).isEmpty()) {
-            new Topics(cluster).ensure(topic, Workload.PARTITIONS, Map.of(TopicConfig.RETENTION_MS_CONFIG, "-1"));
-            Codec codec = new Codec(Format.AVRO, Workload.PAYMENT);
-            try (Publisher publisher = new Publisher(cluster, topic)) {
-                rows().forEach(row -> publisher.send(row[1].toString().getBytes(UTF_8), codec.encode(row)));
-                publisher.flush();
-            }
-        }
-        return topic;
+    String topic(Lab lab) {
+        Workload workload = new Workload(Scenario.AVRO, accounts, payments);
+        workload.publishPayments(lab);
+        return workload.paymentsTopic();
     }
 
     Digest expected() {
         Digest digest = new Digest();
         rows().forEach(payment -> {
-            long account = Long.parseLong((String) payment[1]) - FIRST_ID;
+            long account = Long.parseLong((String) payment[1]) - Workload.FIRST_ID;
             boolean found = account < accounts;
             digest.add(
                     payment[0],
@@ -65,15 +48,14 @@ record LookupWorkload(int accounts, int payments) {
     }
 
     private Stream<Object[]> rows() {
-        return IntStream.range(0, payments).mapToObj(new Workload(Format.AVRO, accounts, payments)::payment);
+        return IntStream.range(0, payments).mapToObj(new Workload(Scenario.AVRO, accounts, payments)::payment);
     }
 
     /** @param settings more keys of the reference, each after a comma */
     Path topology(Lab lab, String name, String url, String settings) throws IOException {
         Files.writeString(lab.folder().resolve("Payment.avsc"), Workload.PAYMENT.toString());
         Files.writeString(lab.folder().resolve("Enriched.avsc"), Workload.ENRICHED.toString());
-        return Files.writeString(
-                lab.folder().resolve(name + ".yaml"), """
+        return Files.writeString(lab.folder().resolve(name + ".yaml"), """
         name: %1$s
         input: {name: txn, topic: %2$s, format: avro, schema: Payment.avsc}
         references:
@@ -84,6 +66,6 @@ record LookupWorkload(int accounts, int payments) {
             format: avro
             schema: Enriched.avsc
             fields: {payment_id: txn.payment_id, acct_no: txn.acct_no, cents: txn.cents, holder: account.name, branch: account.branch_code}
-        """.formatted(name, topic(lab.cluster()), url, settings));
+        """.formatted(name, topic(lab), url, settings));
     }
 }

@@ -38,9 +38,9 @@ record SequenceTrial(Lab lab, int calls, int locations) {
     }
 
     String run() throws IOException, InterruptedException {
-        AvroTopic input = AvroTopic.create(lab, "calls", CALL);
-        AvroTopic numbered = AvroTopic.create(lab, "numbered", NUMBERED);
-        AvroTopic restored = AvroTopic.create(lab, "restored", CALL);
+        RowTopic input = RowTopic.create(lab, "calls", CALL);
+        RowTopic numbered = RowTopic.create(lab, "numbered", NUMBERED);
+        RowTopic restored = RowTopic.create(lab, "restored", CALL);
         long before = input.fill(calls, this::call);
         double numbering = numbered.writeBy(HEAP, """
                 input: {name: c, %s}
@@ -65,9 +65,7 @@ record SequenceTrial(Lab lab, int calls, int locations) {
         }
         Digest expected = new Digest();
         IntStream.range(0, calls).mapToObj(this::call).forEach(expected::add);
-        Digest written = new Digest();
-        restored.read(written::add);
-        written.requireEqualTo(expected, restored.name());
+        restored.check(expected);
         return String.format(
                 Locale.ROOT,
                 "%,d calls over %,d locations: numbered with no gap in %.1f s, restored exactly in %.1f s; Avro %.1f MB before, %.1f MB after",

@@ -23,22 +23,32 @@ import org.rocksdb.Options;
 public final class StreamsPeer {
     private StreamsPeer() {}
 
-    /** Arguments: global or table, bootstrap server, name, state folder, format, accounts, payments. */
+    /** Arguments: GLOBAL or TABLE, bootstrap server, name, state folder, scenario, accounts, payments. */
     public static void main(String[] arguments) throws InterruptedException {
         Workload workload = new Workload(
-                Format.valueOf(arguments[4]), Integer.parseInt(arguments[5]), Integer.parseInt(arguments[6]));
+                Scenario.valueOf(arguments[4]), Integer.parseInt(arguments[5]), Integer.parseInt(arguments[6]));
         Properties properties = properties(arguments[1], arguments[2], arguments[3]);
         StreamsBuilder builder = new StreamsBuilder();
-        KStream<byte[], byte[]> payments = builder.stream(workload.paymentsTopic());
+        CountDownLatch left = new CountDownLatch(workload.payments());
+        KStream<byte[], byte[]> payments =
+                builder.<byte[], byte[]>stream(workload.paymentsTopic()).peek((key, value) -> left.countDown());
         ThreadLocal<Joiner> joiners = ThreadLocal.withInitial(() -> new Joiner(workload.format()));
         ValueJoiner<byte[], byte[], byte[]> join =
                 (payment, account) -> joiners.get().join(payment, account);
-        KStream<byte[], byte[]> joined = arguments[0].equals("global")
-                ? payments.leftJoin(
-                        builder.<byte[], byte[]>globalTable(workload.accountsTopic()), (key, payment) -> key, join)
-                : payments.leftJoin(builder.table(workload.accountsTopic(), Materialized.as("accounts")), join);
-        CountDownLatch left = new CountDownLatch(workload.payments());
-        joined.peek((key, value) -> left.countDown()).to(arguments[2]);
+        KStream<byte[], byte[]> joined = workload.scenario() == Scenario.ONE_TO_MANY
+                ? AccountsByCustomer.join(builder, workload.accountsTopic(), payments, join)
+                : arguments[0].equals("GLOBAL")
+                        ? payments.leftJoin(
+                                builder.<byte[], byte[]>globalTable(workload.accountsTopic()),
+                                (key, payment) -> key,
+                                join)
+                        : payments.leftJoin(builder.table(workload.accountsTopic(), Materialized.as("accounts")), join);
+        joined.to(arguments[2]);
+        run(builder, properties, left);
+    }
+
+    /** Until no record is left. Closing finishes the one at hand, and commits. */
+    static void run(StreamsBuilder builder, Properties properties, CountDownLatch left) throws InterruptedException {
         try (KafkaStreams streams = new KafkaStreams(builder.build(properties), properties)) {
             streams.setUncaughtExceptionHandler(failure -> {
                 failure.printStackTrace();

@@ -1,10 +1,6 @@
 package io.weft.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.weft.format.Format;
-import io.weft.kafka.Cluster;
-import io.weft.kafka.Publisher;
 import io.weft.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.kafka.common.config.TopicConfig;
@@ -21,7 +19,7 @@ import org.apache.kafka.common.config.TopicConfig;
  * Payments against shuffled ten-field accounts, of which two fields are used. One payment in twenty has no account. Both
  * topics have four partitions and are keyed by account id, so the peers need no repartition.
  */
-record Workload(Format format, int accounts, int payments) {
+record Workload(Scenario scenario, int accounts, int payments) {
     static final int PARTITIONS = 4;
 
     static final Schema ACCOUNT = SchemaBuilder.record("Account")
@@ -32,7 +30,7 @@ record Workload(Format format, int accounts, int payments) {
             .requiredString("street")
             .requiredString("city")
             .requiredString("branch_code")
-            .requiredString("segment")
+            .requiredString("customer_id")
             .requiredLong("opened")
             .requiredLong("credit_limit")
             .requiredString("status")
@@ -59,33 +57,37 @@ record Workload(Format format, int accounts, int payments) {
     /** A prime that divides no size in use, so that multiplying by it shuffles. */
     static final long SHUFFLE = 2_147_483_647L;
 
+    Format format() {
+        return scenario.format;
+    }
+
     String accountsTopic() {
-        return "accounts-" + format + "-" + accounts;
+        return "accounts-" + format() + "-" + accounts;
     }
 
     String paymentsTopic() {
-        return "payments-" + format + "-" + accounts + "-" + payments;
+        return "payments-" + scenario + "-" + accounts + "-" + payments;
     }
 
     /** Accounts first, so that their timestamps are older and a KTable join reads them first. */
-    void publish(Cluster cluster) {
-        fill(cluster, accountsTopic(), accounts, ACCOUNT, 0, number -> account(number * SHUFFLE % accounts));
-        fill(cluster, paymentsTopic(), payments, PAYMENT, 1, this::payment);
+    void publish(Lab lab) {
+        publishAccounts(lab);
+        publishPayments(lab);
     }
 
-    private void fill(
-            Cluster cluster, String topic, int count, Schema schema, int keyField, IntFunction<Object[]> rows) {
-        if (new Topics(cluster).find(topic).isPresent()) {
-            return;
-        }
-        new Topics(cluster).ensure(topic, PARTITIONS, Map.of(TopicConfig.RETENTION_MS_CONFIG, "-1"));
-        Codec codec = new Codec(format, schema);
-        try (Publisher publisher = new Publisher(cluster, topic)) {
-            for (int number = 0; number < count; number++) {
-                Object[] row = rows.apply(number);
-                publisher.send(row[keyField].toString().getBytes(UTF_8), codec.encode(row));
-            }
-            publisher.flush();
+    void publishAccounts(Lab lab) {
+        fill(lab, accountsTopic(), accounts, ACCOUNT, 0, number -> account(number * SHUFFLE % accounts));
+    }
+
+    void publishPayments(Lab lab) {
+        fill(lab, paymentsTopic(), payments, PAYMENT, 1, this::payment);
+    }
+
+    private void fill(Lab lab, String topic, int count, Schema schema, int keyField, IntFunction<Object[]> rows) {
+        Topics topics = new Topics(lab.cluster());
+        if (topics.find(topic).isEmpty()) {
+            topics.ensure(topic, PARTITIONS, Map.of(TopicConfig.RETENTION_MS_CONFIG, "-1"));
+            lab.publish(topic, new Codec(format(), schema), count, keyField, rows);
         }
     }
 
@@ -99,7 +101,7 @@ record Workload(Format format, int accounts, int payments) {
             random.nextInt(1, 999) + " Market Street",
             "City " + random.nextInt(5000),
             "B" + random.nextInt(1000, 9999),
-            "segment-" + random.nextInt(8),
+            String.valueOf(FIRST_ID + number / 2),
             random.nextLong(1_400_000_000_000L, 1_700_000_000_000L),
             random.nextLong(100) * 50_000,
             "open"
@@ -108,7 +110,8 @@ record Workload(Format format, int accounts, int payments) {
 
     Object[] payment(int number) {
         SplittableRandom random = new SplittableRandom(~number);
-        long account = random.nextInt(accounts) + (random.nextInt(20) == 0 ? accounts : 0);
+        long account = random.nextInt(scenario == Scenario.ONE_TO_MANY ? accounts / 2 : accounts)
+                + (random.nextInt(20) == 0 ? accounts : 0);
         return new Object[] {
             (long) number,
             String.valueOf(FIRST_ID + account),
@@ -124,9 +127,12 @@ record Workload(Format format, int accounts, int payments) {
         for (int number = 0; number < payments; number++) {
             Object[] payment = payment(number);
             long id = Long.parseLong((String) payment[1]) - FIRST_ID;
-            Object[] account =
-                    id < accounts ? account(id) : new Object[ACCOUNT.getFields().size()];
-            digest.add(payment[0], payment[1], payment[2], account[1], account[5]);
+            Stream<Object[]> matches = id >= accounts
+                    ? Stream.<Object[]>of(new Object[ACCOUNT.getFields().size()])
+                            .filter(miss -> scenario != Scenario.ONE_TO_MANY)
+                    : (scenario == Scenario.ONE_TO_MANY ? LongStream.of(2 * id, 2 * id + 1) : LongStream.of(id))
+                            .mapToObj(Workload::account);
+            matches.forEach(account -> digest.add(payment[0], payment[1], payment[2], account[1], account[5]));
         }
         return digest;
     }
@@ -136,18 +142,24 @@ record Workload(Format format, int accounts, int payments) {
         for (Schema schema : List.of(ACCOUNT, PAYMENT, ENRICHED)) {
             Files.writeString(folder.resolve(schema.getName() + ".avsc"), schema.toString());
         }
-        return Files.writeString(
-                folder.resolve(name + ".yaml"), """
+        return Files.writeString(folder.resolve(name + ".yaml"), """
                 name: %1$s
                 input: {name: txn, topic: %2$s, format: %4$s, schema: Payment.avsc}
                 references:
-                  account: {topic: %3$s, format: %4$s, schema: Account.avsc, match: {account_id: txn.acct_no}}
+                  account: {topic: %3$s, format: %4$s, schema: Account.avsc, %5$s}
                 outputs:
                   enriched:
                     topic: %1$s
                     format: %4$s
                     schema: Enriched.avsc
                     fields: {payment_id: txn.payment_id, acct_no: txn.acct_no, cents: txn.cents, holder: account.name, branch: account.branch_code}
-                """.formatted(name, paymentsTopic(), accountsTopic(), format));
+                """.formatted(
+                        name,
+                        paymentsTopic(),
+                        accountsTopic(),
+                        format(),
+                        scenario == Scenario.ONE_TO_MANY
+                                ? "match: {customer_id: txn.acct_no}, missing: drop"
+                                : "match: {account_id: txn.acct_no}"));
     }
 }

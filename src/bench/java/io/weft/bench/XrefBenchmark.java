@@ -1,6 +1,5 @@
 package io.weft.bench;
 
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -42,27 +41,21 @@ final class XrefBenchmark implements Callable<Integer> {
             ListTrial list = new ListTrial(lab, ids);
             if (parts.contains(Part.IMPORT) || parts.contains(Part.READ)) {
                 double seconds = list.importIds();
-                report(
+                Lab.print(
                         "import of %,d ids in a %s heap: %.1f s with the JVM's start, %,.0f a second",
                         ids, ListTrial.HEAP, seconds, ids / seconds);
             }
             if (parts.contains(Part.READ)) {
-                Measurement weft = list.readByWeft(payments);
-                report(
-                        "XREF_READ of %,d payments in a %s heap (cold start | records/s | state): %s",
-                        payments, ListTrial.HEAP, weft);
-                Measurement peer = list.readByQueries(peerPayments);
-                report("a PostgreSQL query for each of %,d payments: %s", peerPayments, peer);
-                report("XREF_READ is %.1f times as fast", weft.recordsPerSecond() / peer.recordsPerSecond());
+                double weft = list.readByWeft(payments);
+                double peer = list.readByQueries(peerPayments);
+                Lab.print(
+                        "records/s by XREF_READ in a %s heap: %,.0f; by a PostgreSQL query for each: %,.0f; ratio %.1f",
+                        ListTrial.HEAP, weft, peer, weft / peer);
             }
             if (parts.contains(Part.SEQUENCE)) {
-                report("%s", new SequenceTrial(lab, calls, locations).run());
+                Lab.print("%s", new SequenceTrial(lab, calls, locations).run());
             }
         }
         return 0;
-    }
-
-    private static void report(String line, Object... figures) {
-        System.out.printf(Locale.ROOT, line + "%n", figures);
     }
 }

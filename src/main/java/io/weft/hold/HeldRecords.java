@@ -76,7 +76,7 @@ public final class HeldRecords implements AutoCloseable {
     }
 
     public Optional<Instant> oldest() {
-        return Optional.ofNullable(seconds.firstEntry()).map(entry -> Instant.ofEpochSecond(entry.getElement()));
+        return seconds.elementSet().stream().findFirst().map(Instant::ofEpochSecond);
     }
 
     public boolean holdsKey(byte[] kafkaKey) {

@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -72,24 +71,42 @@ final class FirstLoad {
     /** A store that replaces another must not be behind it, or a lookup would see less than its fence made sure of. */
     private void catchUp(RowStore store, Offsets offsets, Map<Integer, Long> from, Map<Integer, Long> ends, Step step) {
         double total = Math.max(1, step.records() + Offsets.distance(from, ends));
-        AtomicReference<StoreUpdate> update = new AtomicReference<>(store.update());
-        try {
+        try (Updates updates = new Updates(store)) {
             if (Offsets.distance(from, ends) > 0) {
                 try (RangeReader reader =
                         new RangeReader(offsets.cluster(), offsets.topic().name())) {
                     reader.read(from, ends, record -> {
-                        changes.apply(record, update.get().feed(), update.get());
+                        changes.apply(record, updates.current.feed(), updates.current);
                         step.advance(1, step.records() / total);
                         if (step.records() % REPORT_EVERY == 0) {
-                            update.get().commit(null);
-                            update.getAndSet(store.update()).close();
+                            updates.next();
                         }
                     });
                 }
             }
-            update.get().commit(changes.checkpoint(ends));
-        } finally {
-            update.get().close();
+            updates.current.commit(changes.checkpoint(ends));
+        }
+    }
+
+    /** One update after another, so that none grows large. */
+    private static final class Updates implements AutoCloseable {
+        private final RowStore store;
+        private StoreUpdate current;
+
+        Updates(RowStore store) {
+            this.store = store;
+            this.current = store.update();
+        }
+
+        void next() {
+            current.commit(null);
+            current.close();
+            current = store.update();
+        }
+
+        @Override
+        public void close() {
+            current.close();
         }
     }
 

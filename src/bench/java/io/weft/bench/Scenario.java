@@ -1,0 +1,17 @@
+package io.weft.bench;
+
+import io.weft.format.Format;
+
+/** What is merged. */
+enum Scenario {
+    AVRO(Format.AVRO),
+    JSON(Format.JSON),
+    /** The payments name a customer, who has two accounts, and those without one are dropped. */
+    ONE_TO_MANY(Format.AVRO);
+
+    final Format format;
+
+    Scenario(Format format) {
+        this.format = format;
+    }
+}
