@@ -2,7 +2,7 @@
 {{- define "weft.check" -}}
 {{- $topology := required "Give the topology with --set-file topology=FILE." .Values.topology | fromYaml -}}
 {{- with $topology.Error }}{{ fail (printf "The value 'topology' is not a YAML mapping. Give the file's text with --set-file, not its name with --set. (%s)" .) }}{{ end -}}
-{{- if not (or .Values.bootstrapServer .Values.job.enabled) }}{{ fail "Give Kafka's address with --set bootstrapServer=HOST:PORT." }}{{ end -}}
+{{- if not .Values.bootstrapServer }}{{ fail "Give Kafka's address with --set bootstrapServer=HOST:PORT." }}{{ end -}}
 
 {{- $input := default dict $topology.input -}}
 {{- if and (or $input.file $input.jdbc) (not .Values.job.enabled) -}}

@@ -3,6 +3,11 @@
 {{- if or (not $group) (contains "${" $group) }}
 {{- fail "The chart cannot tell the topology's name, which is its consumer group. Set keda.consumerGroup." }}
 {{- end }}
+{{- /* Routed records wait under a group of their own. */}}
+{{- $groups := list $group }}
+{{- range (fromYaml .Values.topology).references }}
+{{- if eq (toString .distribution) "partitioned" }}{{ $groups = list $group (print $group ".weft.merge") }}{{ end }}
+{{- end }}
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
@@ -24,13 +29,15 @@ spec:
           stabilizationWindowSeconds: 900
           policies: [{type: Pods, value: 1, periodSeconds: 300}]
   triggers:
+    {{- range $groups }}
     - type: kafka
       metadata:
-        bootstrapServers: {{ quote .Values.bootstrapServer }}
-        consumerGroup: {{ quote $group }}
-        lagThreshold: {{ int64 .Values.keda.lagThreshold | quote }}
+        bootstrapServers: {{ quote $.Values.bootstrapServer }}
+        consumerGroup: {{ quote . }}
+        lagThreshold: {{ int64 $.Values.keda.lagThreshold | quote }}
         offsetResetPolicy: earliest
-      {{- with .Values.keda.authenticationRef }}
+      {{- with $.Values.keda.authenticationRef }}
       authenticationRef: {name: {{ quote . }}}
       {{- end }}
+    {{- end }}
 {{- end }}

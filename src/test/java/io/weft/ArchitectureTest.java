@@ -22,7 +22,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void theMergeAndAllBelowItKnowNothingOfKafka() {
+    void theMergeAndItsPlanImportNothingOfKafka() {
         noClasses()
                 .that()
                 .resideInAnyPackage(
@@ -32,6 +32,7 @@ class ArchitectureTest {
                         "io.weft.format..",
                         "io.weft.expression..",
                         "io.weft.store..",
+                        "io.weft.database..",
                         "io.weft.reference..",
                         "io.weft.record..")
                 .should()

@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "files", description = "CSV against CSV, on the embedded broker, beside DuckDB; and the quick start.")
 final class FileBenchmark implements Callable<Integer> {

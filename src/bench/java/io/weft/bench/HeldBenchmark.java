@@ -4,6 +4,8 @@ import io.weft.kafka.Offsets;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "held", description = "How much held records slow the others, in a 512 MB heap.")
 final class HeldBenchmark implements Callable<Integer> {

@@ -1,5 +1,6 @@
 package io.weft.bench;
 
+import com.google.common.math.Quantiles;
 import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.util.List;

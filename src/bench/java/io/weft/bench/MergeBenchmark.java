@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "merge", description = "Weft and its peers on the same topics, with their outputs checked.")
 final class MergeBenchmark implements Callable<Integer> {

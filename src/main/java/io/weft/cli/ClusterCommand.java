@@ -1,6 +1,7 @@
 package io.weft.cli;
 
 import io.weft.kafka.Cluster;
+import io.weft.run.Connection;
 import io.weft.run.Site;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +16,7 @@ abstract class ClusterCommand extends Subcommand {
 
     /** The embedded broker, if that is the cluster, has been shut down cleanly when this returns. */
     final <T> T onCluster(Function<Cluster, T> work) throws IOException {
-        try (io.weft.run.Connection connection = io.weft.run.Connection.open(site(), patience(), false)) {
+        try (Connection connection = Connection.open(site(), patience(), false)) {
             return work.apply(connection.cluster());
         }
     }

@@ -47,9 +47,7 @@ final class LoadCommand extends Subcommand {
                     "'" + pipe + "' reads the " + endpoint + ", not a topic, so there is nothing to load.");
         }
         Site site = siteOptions.site(session(), topology.kafka());
-        if (site.isEmbedded()) {
-            throw new MistakeException(topic.position(), Site.noBroker(topic.name()));
-        }
+        site.requireClusterFor(topic);
         // The file is read exactly as --file would read it in the pipe's place.
         Endpoint.File records = (Endpoint.File)
                 endpoint(topologyOptions.readAlone(session(), overrides -> overrides.withFile(pipe, file)));

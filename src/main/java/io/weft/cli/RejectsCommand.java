@@ -2,7 +2,6 @@ package io.weft.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.MistakeException;
 import io.weft.failure.Patience;
 import io.weft.failure.Problems;
 import io.weft.kafka.Cluster;
@@ -52,10 +51,8 @@ final class RejectsCommand {
         public Integer call() throws IOException {
             Topology topology = topologyOptions.readAlone(session(), UnaryOperator.identity());
             Site site = siteOptions.site(session(), topology.kafka());
-            if (site.isEmbedded()
-                    && topology.input().source() instanceof Endpoint.Topic topic
-                    && topology.rejects().file() == null) {
-                throw new MistakeException(topic.position(), Site.noBroker(topic.name()));
+            if (topology.rejects().file() == null) {
+                site.requireClusterFor(topology.input().source());
             }
             Path file = RejectsPlace.file(topology, site).orElse(null);
             if (file == null) {

@@ -8,7 +8,6 @@ import io.weft.kafka.Application;
 import io.weft.run.Connection;
 import io.weft.run.Site;
 import io.weft.run.StateDirectory;
-import io.weft.topology.Endpoint;
 import io.weft.topology.Topology;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -37,9 +36,7 @@ final class ResetCommand extends Subcommand {
     public Integer call() throws IOException {
         Topology topology = topologyOptions.readAlone(session(), UnaryOperator.identity());
         Site site = siteOptions.site(session(), topology.kafka());
-        if (site.isEmbedded() && topology.input().source() instanceof Endpoint.Topic topic) {
-            throw new MistakeException(topic.position(), Site.noBroker(topic.name()));
-        }
+        site.requireClusterFor(topology.input().source());
         if (!confirmed && !ask(topology)) {
             session().err().println("Nothing was reset.");
             return ExitCode.FAILED;

@@ -1,8 +1,8 @@
 package io.weft.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.weft.drain.PendingFile;
 import io.weft.failure.Patience;
+import io.weft.format.PendingFile;
 import io.weft.metrics.Summary;
 import io.weft.plan.Plan;
 import io.weft.run.Run;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.io.Closer;
 import io.weft.failure.FileFailures;
 import io.weft.failure.RunFailedException;
+import io.weft.format.PendingFile;
 import io.weft.format.RowWriter;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.RangeReader;
@@ -56,9 +57,7 @@ public final class FileDrains implements Closeable {
                 Map<Integer, Long> ends = read(offsets, step, message -> {
                     Object[] row = rows.decode(message);
                     if (row == null) {
-                        throw new RunFailedException(
-                                "An unfinished run left rows for the output '" + output.name()
-                                        + "' that have other fields. Finish it with the earlier topology, or run with --from-beginning.");
+                        throw otherFields(output);
                     }
                     order.add(row);
                 });
@@ -125,5 +124,10 @@ public final class FileDrains implements Closeable {
     @Override
     public void close() throws IOException {
         closer.close();
+    }
+
+    static RunFailedException otherFields(OutputPlan output) {
+        return new RunFailedException("An unfinished run left rows for the output '" + output.name()
+                + "' that have other fields. Finish it with the earlier topology, or run with --from-beginning.");
     }
 }

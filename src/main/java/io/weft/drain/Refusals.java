@@ -31,6 +31,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -89,7 +90,8 @@ final class Refusals {
     boolean sendOnce(List<Note> notes) {
         Cluster cluster = context.cluster();
 
-        KafkaProducer<byte[], byte[]> producer = cluster.newTransactionalProducer(rows.topic());
+        KafkaProducer<byte[], byte[]> producer =
+                cluster.newProducer(Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, rows.topic()));
         KafkaConsumer<byte[], byte[]> group = cluster.newConsumer(
                 Map.of(ConsumerConfig.GROUP_ID_CONFIG, rows.topic(), ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false));
         try {

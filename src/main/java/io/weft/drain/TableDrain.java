@@ -213,8 +213,7 @@ final class TableDrain implements AutoCloseable {
     private TableRows.Entry decode(TableRows rows, byte[] message) {
         TableRows.Entry entry = rows.decode(message);
         if (entry == null) {
-            throw new RunFailedException("An unfinished run left rows for the output '" + output.name()
-                    + "' that have other fields. Finish it with the earlier topology, or run with --from-beginning.");
+            throw FileDrains.otherFields(output);
         }
         return entry;
     }

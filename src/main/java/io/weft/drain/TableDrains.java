@@ -38,7 +38,7 @@ public final class TableDrains implements Closeable {
                 cluster,
                 input,
                 plan.input().source() instanceof Source.Topic,
-                destinations.get(plan.outputs().size()),
+                destinations.get(plan.rejectsIndex()),
                 ledger);
         for (int i = 0; i < plan.outputs().size(); i++) {
             if (plan.outputs().get(i).target() instanceof Target.Table) {

@@ -57,10 +57,6 @@ public final class GroupLayout {
         return grouping.keys().isEmpty();
     }
 
-    public boolean hasItems() {
-        return measures.stream().anyMatch(Measure::isDistinct);
-    }
-
     /** @throws BadValueException if a key fails for this record */
     public byte[] keyOf(Frame record) {
         ByteSink key = new ByteSink();

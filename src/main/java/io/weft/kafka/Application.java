@@ -6,6 +6,7 @@ import com.google.common.hash.Hashing;
 import io.weft.failure.RunFailedException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -51,19 +52,38 @@ public record Application(Cluster cluster, String id) {
 
     /** Deletes the groups' offsets and the application's own topics. */
     public void forget() {
+        whileRunning(() -> !deleteGroup(id) || !deleteGroup(groupingId(id)) || !deleteGroup(mergingId(id)));
+        Topics topics = new Topics(cluster);
+        Pattern own = Pattern.compile(Pattern.quote(id) + "\\.weft\\." + ROLE);
+        topics.delete(topics.names().stream()
+                .filter(own.asMatchPredicate().or(heldTopic(id)::equals))
+                .toList());
+    }
+
+    /** Returns once no instance reads the input or merges. */
+    public void awaitStopped() {
+        whileRunning(() -> hasMembers(id) || hasMembers(mergingId(id)));
+    }
+
+    /** Waits long enough for a killed instance to leave its group. */
+    private void whileRunning(BooleanSupplier running) {
         long deadline = System.nanoTime() + SESSION_TIMEOUT.multipliedBy(2).toNanos();
-        while (!deleteGroup(id) || !deleteGroup(groupingId(id)) || !deleteGroup(mergingId(id))) {
+        while (running.getAsBoolean()) {
             if (System.nanoTime() > deadline) {
                 throw new RunFailedException(
                         "'" + id + "' is still running somewhere. Stop every instance of it, and try again.");
             }
             cluster.patience().rest(250);
         }
-        Topics topics = new Topics(cluster);
-        Pattern own = Pattern.compile(Pattern.quote(id) + "\\.weft\\." + ROLE);
-        topics.delete(topics.names().stream()
-                .filter(own.asMatchPredicate().or(heldTopic(id)::equals))
-                .toList());
+    }
+
+    private boolean hasMembers(String group) {
+        return cluster.callUnless(
+                        GroupIdNotFoundException.class,
+                        admin -> admin.describeConsumerGroups(List.of(group)).all())
+                .filter(found -> found.values().stream()
+                        .anyMatch(description -> !description.members().isEmpty()))
+                .isPresent();
     }
 
     private boolean deleteGroup(String group) {

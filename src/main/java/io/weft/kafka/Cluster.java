@@ -17,7 +17,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -53,8 +52,7 @@ public final class Cluster implements AutoCloseable {
         Supplier<Cluster> attempt = () -> {
             Cluster cluster = new Cluster(settings, patience, newAdmin(settings));
             try {
-                cluster.once(admin ->
-                        admin.describeCluster(new DescribeClusterOptions()).clusterId());
+                cluster.once(admin -> admin.describeCluster().clusterId());
                 return cluster;
             } catch (RuntimeException failure) {
                 cluster.close();
@@ -126,12 +124,6 @@ public final class Cluster implements AutoCloseable {
     public KafkaProducer<byte[], byte[]> newProducer(Map<String, Object> overrides) {
         Map<String, Object> properties = settings.client("producer.", Tuning.PRODUCER);
         properties.putAll(overrides);
-        return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
-    }
-
-    public KafkaProducer<byte[], byte[]> newTransactionalProducer(String id) {
-        Map<String, Object> properties = settings.client("producer.", Tuning.PRODUCER);
-        properties.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, id);
         return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
     }
 

@@ -75,6 +75,17 @@ public record Offsets(Cluster cluster, TopicInfo topic) {
         return found;
     }
 
+    /** Where the group would go on reading. */
+    public Map<Integer, Long> unread(String group) {
+        Map<Integer, Long> first = new HashMap<>(starts());
+        committed(group).forEach((partition, offset) -> first.merge(partition, offset, Math::max));
+        return first;
+    }
+
+    public void deleteAll() {
+        deleteBefore(highEnds());
+    }
+
     public void deleteBefore(Map<Integer, Long> offsets) {
         Map<TopicPartition, RecordsToDelete> before = new HashMap<>();
         offsets.forEach((partition, offset) ->

@@ -1,5 +1,6 @@
 package io.weft.kafka;
 
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
@@ -11,5 +12,10 @@ public record TopicInfo(String name, Uuid id, int partitionCount) {
         return IntStream.range(0, partitionCount)
                 .mapToObj(partition -> new TopicPartition(name, partition))
                 .toList();
+    }
+
+    /** Enough of the id to tell it from an earlier topic of its name, in what is named after it. */
+    public String shortId() {
+        return HexFormat.of().toHexDigits(id.getLeastSignificantBits());
     }
 }

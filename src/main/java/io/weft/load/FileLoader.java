@@ -9,16 +9,20 @@ import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.progress.Step;
 import io.weft.record.BadValueException;
+import io.weft.reference.GroupKey;
 import io.weft.store.BulkLoad;
 import io.weft.store.Checkpoint;
 import io.weft.store.RowFeed;
 import io.weft.store.RowStore;
+import io.weft.store.StoreLayout;
 import io.weft.store.StoreUpdate;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Loads a reference file into its store, or finds that the store already has this very content. */
+/** Loads a reference file into its store, or finds that the store already has this very content. A store of only the keys that one run asks for is never opened again. */
 final class FileLoader {
     private static final int REPORT_EVERY = 4096;
 
@@ -27,6 +31,12 @@ final class FileLoader {
     static RowStore load(ReferencePlan reference, Source.File source, LoadContext context) {
         StorePlan plan = new StorePlan(reference);
         FileSettings settings = source.endpoint().settings();
+        Optional<Predicate<GroupKey>> asked = context.askedKeys().apply(reference);
+        if (asked.isPresent()) {
+            Path folder = context.folder().resolve(plan.prefix() + "asked");
+            plan.removeOthers(folder);
+            return build(reference, source, folder, plan.layout(asked.get()), context);
+        }
         Path folder = context.folder()
                 .resolve(plan.folderName(
                         settings.format() + " " + settings.encoding() + " " + settings.table(),
@@ -34,17 +44,22 @@ final class FileLoader {
                                 Stream.of(settings.path()),
                                 Stream.ofNullable(settings.declaration().schema()))));
         plan.removeOthers(folder);
-        return RowStore.open(folder, plan.layout(), context.memory()).orElseGet(() -> {
-            try (Step step = context.progress().begin("Loading " + reference.name());
-                    BulkLoad load = new BulkLoad(folder, plan.layout(), context.memory());
-                    RowReader reader = source.rows().open(reference.projection())) {
-                RowStore store = fill(load, new Rows(reader, settings.path(), step, context.patience()), context);
-                step.complete();
-                return store;
-            } catch (IOException failure) {
-                throw FileFailures.cannot("load " + settings.path() + " into " + folder, failure);
-            }
-        });
+        return RowStore.open(folder, plan.layout(), context.memory())
+                .orElseGet(() -> build(reference, source, folder, plan.layout(), context));
+    }
+
+    private static RowStore build(
+            ReferencePlan reference, Source.File source, Path folder, StoreLayout layout, LoadContext context) {
+        Path file = source.endpoint().path();
+        try (Step step = context.progress().begin(Step.LOADING + reference.name());
+                BulkLoad load = new BulkLoad(folder, layout, context.memory());
+                RowReader reader = source.rows().open(reference.projection())) {
+            RowStore store = fill(load, new Rows(reader, file, step, context.patience()), context);
+            step.complete();
+            return store;
+        } catch (IOException failure) {
+            throw FileFailures.cannot("load " + file + " into " + folder, failure);
+        }
     }
 
     private static RowStore fill(BulkLoad load, Rows rows, LoadContext context) throws IOException {

@@ -44,7 +44,7 @@ final class FirstLoad {
         Map<Integer, Long> ends = offsets.stableEnds();
         double total = Math.max(1, Offsets.distance(starts, ends));
         int readers = Math.min(Math.min(context.threads(), MOST_READERS), ends.size());
-        try (Step step = context.progress().begin("Loading " + reference.name());
+        try (Step step = context.progress().begin(Step.LOADING + reference.name());
                 BulkLoad load = new BulkLoad(folder, layout, context.memory())) {
             List<Callable<Map<Integer, Long>>> tasks = new ArrayList<>();
             for (int reader = 0; reader < readers; reader++) {

@@ -13,6 +13,7 @@ import io.weft.kafka.TopicInfo;
 import io.weft.kafka.Topics;
 import io.weft.reference.Size;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,8 @@ public final class Follower implements AutoCloseable {
 
     /** How often a quiet topic is looked at, and the replica told that it is still current. */
     private static final Duration HEARTBEAT = Duration.ofSeconds(10);
+
+    private static final Duration LONGEST_ABSENCE = Duration.ofSeconds(30);
 
     private final Cluster cluster;
     private final String name;
@@ -130,6 +133,7 @@ public final class Follower implements AutoCloseable {
                 consumer.seek(partition, requireNonNull(current.get(partition.partition())));
             }
             long nextHeartbeat = System.nanoTime();
+            Instant lastPass = Instant.now();
             while (!closed && topic.equals(latest) && !replica.isOutgrown()) {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
                 Pulse.beat();
@@ -140,6 +144,11 @@ public final class Follower implements AutoCloseable {
                     nextHeartbeat = System.nanoTime() + HEARTBEAT.toNanos();
                     refresh();
                 }
+                // Tombstones may have come and gone while it was cut off or suspended, which opening it again checks.
+                if (Instant.now().isAfter(lastPass.plus(LONGEST_ABSENCE))) {
+                    return;
+                }
+                lastPass = Instant.now();
                 if (heartbeat || !next.equals(current)) {
                     replica.apply(records, next);
                     publish(topic, next);

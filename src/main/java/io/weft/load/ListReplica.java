@@ -90,7 +90,7 @@ final class ListReplica implements Replica, AutoCloseable {
             return Optional.empty();
         }
         try {
-            return Optional.of(find(List.of(id), new Budget(Long.MAX_VALUE)).get(0));
+            return Optional.of(find(List.of(id), Budget.unlimited()).get(0));
         } finally {
             replacing.readLock().unlock();
         }
@@ -148,7 +148,7 @@ final class ListReplica implements Replica, AutoCloseable {
     private void build() {
         ListLog log = new ListLog(list, topic);
         replacing.writeLock().lock();
-        try (Step step = context.progress().begin("Loading " + list.name());
+        try (Step step = context.progress().begin(Step.LOADING + list.name());
                 ListBuild build =
                         new ListBuild(folder(), pairs.layout(), context, step, Suppliers.memoize(log::size)::get)) {
             closeStore();

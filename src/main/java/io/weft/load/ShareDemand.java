@@ -2,7 +2,10 @@ package io.weft.load;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import io.weft.reference.GroupKey;
+import io.weft.reference.Shares;
 import java.time.Duration;
+import java.util.List;
 
 /** The shares of partitioned references that this instance's tasks need. */
 public final class ShareDemand {
@@ -23,6 +26,20 @@ public final class ShareDemand {
     public synchronized void close(int share) {
         tasks.remove(share);
         changedAt = System.nanoTime();
+    }
+
+    /**
+     * Opens those shares of the keys that no task has, and returns them. A record that an earlier topology could not read
+     * was routed to any share.
+     */
+    synchronized List<Integer> borrow(List<GroupKey> keys) {
+        List<Integer> lacking = keys.stream()
+                .map(Shares::of)
+                .distinct()
+                .filter(share -> !tasks.contains(share))
+                .toList();
+        lacking.forEach(this::open);
+        return lacking;
     }
 
     /** A bit for each share. */

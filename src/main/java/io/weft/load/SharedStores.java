@@ -15,8 +15,10 @@ import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
+import io.weft.progress.Step;
 import io.weft.reference.Arrivals;
 import io.weft.reference.Reference;
+import io.weft.reference.Size;
 import io.weft.sequence.SequenceLog;
 import io.weft.xref.Direction;
 import io.weft.xref.ListView;
@@ -61,12 +63,7 @@ public final class SharedStores implements ListStores, Closeable {
 
     SharedStores(Cluster cluster, LoadContext context, Plan plan) {
         this.cluster = cluster;
-        this.context = new LoadContext(
-                context.folder().resolve(FOLDER),
-                context.memory(),
-                context.patience(),
-                context.progress(),
-                context.threads());
+        this.context = context.within(FOLDER);
         this.use = ListUse.of(plan);
         this.lookups = new ListLookups(cluster, (list, topic) -> replica(new Copy(list, topic, Direction.FORWARD)));
     }
@@ -153,7 +150,11 @@ public final class SharedStores implements ListStores, Closeable {
                 new SequenceReplica(new SequenceLog(cluster, name), context.folder(), context.memory());
         closer.register(replica::close);
         replica.follower().start();
-        catchUp(replica.follower());
+        try (Step step = context.progress().begin(Step.LOADING + name)) {
+            catchUp(replica.follower());
+            step.advance(replica.size().map(Size::rows).orElse(0L), 1);
+            step.complete();
+        }
         return replica;
     }
 

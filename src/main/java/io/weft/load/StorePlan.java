@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -54,22 +55,29 @@ public final class StorePlan {
 
     /** @param shares a bit for each share of a partitioned reference whose rows are kept */
     StoreLayout layout(long shares) {
-        return shares == ALL_SHARES
-                ? layout
-                : new StoreLayout(
-                        layout.codec(),
-                        layout.keyFields(),
-                        layout.keyEncoding(),
-                        layout.idFields(),
-                        layout.keeps().and(row -> !isElsewhere(row, shares)),
-                        layout.stamped());
+        return shares == ALL_SHARES ? layout : layout(key -> has(shares, key));
+    }
+
+    /** Keeps only the rows of the wanted keys. */
+    StoreLayout layout(Predicate<GroupKey> wanted) {
+        return new StoreLayout(
+                layout.codec(),
+                layout.keyFields(),
+                layout.keyEncoding(),
+                layout.idFields(),
+                row -> !isUnwanted(row, wanted) && layout.keeps().test(row),
+                layout.stamped());
     }
 
     boolean isElsewhere(Object[] row, long shares) {
+        return isUnwanted(row, key -> has(shares, key));
+    }
+
+    private boolean isUnwanted(Object[] row, Predicate<GroupKey> wanted) {
         Object[] values = new Object[layout.keyFields().size()];
         Arrays.setAll(values, part -> row[layout.keyFields().get(part)]);
         GroupKey key = layout.keyEncoding().key(values);
-        return key != null && !has(shares, key);
+        return key != null && !wanted.test(key);
     }
 
     static boolean has(long shares, GroupKey key) {

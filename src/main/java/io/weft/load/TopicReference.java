@@ -82,12 +82,16 @@ final class TopicReference implements Reference, Replica, AutoCloseable {
     /** A task that has just been given a share waits here for the store to be built with it. */
     @Override
     public List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
-        while (true) {
-            Optional<List<List<Object[]>>> rows = lookUpIfHeld(keys, budget);
-            if (rows.isPresent()) {
-                return rows.get();
+        Optional<List<List<Object[]>>> rows = lookUpIfHeld(keys, budget);
+        List<Integer> borrowed = rows.isPresent() || demand == null ? List.of() : demand.borrow(keys);
+        try {
+            while (rows.isEmpty()) {
+                context.patience().rest(SHARE_POLL_MILLIS);
+                rows = lookUpIfHeld(keys, budget);
             }
-            context.patience().rest(SHARE_POLL_MILLIS);
+            return rows.get();
+        } finally {
+            borrowed.forEach(share -> requireNonNull(demand).close(share));
         }
     }
 

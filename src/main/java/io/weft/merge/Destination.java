@@ -11,7 +11,7 @@ public record Destination(String topic, int largestMessage, boolean needsKey) {
     /** More than Kafka puts around one record in a batch of its own, compression's framing included. */
     private static final int FRAMING = 200;
 
-    int room() {
+    public int room() {
         return largestMessage - FRAMING - largestMessage / 256;
     }
 }

@@ -3,7 +3,6 @@ package io.weft.merge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.weft.format.json.JsonText;
 import io.weft.group.Group;
@@ -23,6 +22,7 @@ public final class GroupWriter {
     /** A group's row comes from no one record. */
     private static final InputRecord NO_RECORD = new InputRecord(null, null, List.of(), "", 0, 0, 0);
 
+    private final String topology;
     private final OutputPlan output;
     private final int index;
     private final int rejects;
@@ -33,8 +33,9 @@ public final class GroupWriter {
     /** @param destinations where each output's rows go, and then the rejects */
     public GroupWriter(Plan plan, int index, List<Destination> destinations) {
         this.output = plan.outputs().get(index);
+        this.topology = plan.name();
         this.index = index;
-        this.rejects = plan.outputs().size();
+        this.rejects = plan.rejectsIndex();
         this.layout = new GroupLayout(requireNonNull(output.grouping()));
         this.rows = new OutputStage(plan, index, destinations.get(index));
     }
@@ -63,12 +64,8 @@ public final class GroupWriter {
                         layout.keyValues(group.key()),
                         requireNonNull(output.grouping()).keyType()),
                 LONGEST_TEXT);
-        ObjectNode reject = JsonNodeFactory.instance
-                .objectNode()
-                .put("reason", rejection.reason().toString())
-                .put(
-                        "message",
-                        StringUtils.abbreviate(rejection.getMessage(), LONGEST_TEXT) + " (for the group " + keys + ")");
+        ObjectNode reject = RejectWriter.head(
+                topology, rejection.reason(), rejection.getMessage() + " (for the group " + keys + ")");
         ObjectNode source =
                 reject.putObject("source").put("output", output.name()).put("group", keys);
         return new Message(

@@ -41,7 +41,9 @@ final class InputStage {
         Frame frame;
         try {
             byte[] value = record.value();
-            frame = value == null ? null : decoder == null ? fromFile(value) : fromTopic(work, decoder.decode(value));
+            frame = value == null
+                    ? null
+                    : decoder == null ? fromScratch(value) : fromTopic(work, decoder.decode(value));
         } catch (BadValueException unreadable) {
             work.reject(new Rejection(RejectReason.UNREADABLE, String.valueOf(unreadable.getMessage())));
             return work;
@@ -64,7 +66,7 @@ final class InputStage {
         }
     }
 
-    private Frame fromFile(byte[] value) {
+    private Frame fromScratch(byte[] value) {
         ScratchRecord scratch = ScratchRecord.decode(value);
         if (!scratch.readable()) {
             throw new BadValueException(new String(scratch.content(), UTF_8));

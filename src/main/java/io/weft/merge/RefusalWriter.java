@@ -2,7 +2,6 @@ package io.weft.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.weft.metrics.RejectReason;
 import io.weft.plan.Plan;
@@ -18,7 +17,7 @@ public final class RefusalWriter {
     public RefusalWriter(Plan plan, Destination rejects) {
         this.writer = new RejectWriter(plan, rejects);
         this.topology = plan.name();
-        this.index = plan.outputs().size();
+        this.index = plan.rejectsIndex();
         this.room = rejects.room();
     }
 
@@ -28,11 +27,7 @@ public final class RefusalWriter {
 
     /** For a row that no one record made, such as a group's. The row stands in for the record. */
     public Message write(String output, String reason, long offset, String row) {
-        ObjectNode reject = JsonNodeFactory.instance
-                .objectNode()
-                .put("reason", RejectReason.OUTPUT.toString())
-                .put("message", output + ": " + reason)
-                .put("topology", topology);
+        ObjectNode reject = RejectWriter.head(topology, RejectReason.OUTPUT, output + ": " + reason);
         ObjectNode source = reject.putObject("source").put("output", output).put("offset", offset);
         reject.put("record", StringUtils.abbreviate(row, room / 8));
         return new Message(

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Utf8;
+import io.weft.metrics.RejectReason;
 import io.weft.plan.InputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.Source;
@@ -28,7 +29,7 @@ final class RejectWriter {
         this.plan = plan.input();
         this.input = plan.input().source();
         this.topology = plan.name();
-        this.index = plan.outputs().size();
+        this.index = plan.rejectsIndex();
         this.destination = destination;
     }
 
@@ -38,11 +39,7 @@ final class RejectWriter {
 
     /** @param onlyOutput the one output that refused it, where the others have taken it */
     Message write(InputRecord record, Rejection rejection, @Nullable String onlyOutput) {
-        ObjectNode reject = JsonNodeFactory.instance
-                .objectNode()
-                .put("reason", rejection.reason().toString())
-                .put("message", StringUtils.abbreviate(rejection.getMessage(), LONGEST_MESSAGE))
-                .put("topology", topology);
+        ObjectNode reject = head(topology, rejection.reason(), String.valueOf(rejection.getMessage()));
         if (onlyOutput != null) {
             reject.put("output", onlyOutput);
         }
@@ -96,5 +93,14 @@ final class RejectWriter {
         } else if (bytes != null) {
             parent.put(name + "Base64", bytes);
         }
+    }
+
+    /** The fields that every reject has. */
+    static ObjectNode head(String topology, RejectReason reason, String message) {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("reason", reason.toString())
+                .put("message", StringUtils.abbreviate(message, LONGEST_MESSAGE))
+                .put("topology", topology);
     }
 }

@@ -4,15 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.failure.RunFailedException;
 import io.weft.plan.Plan;
-import io.weft.plan.ReferencePlan;
-import io.weft.record.BadValueException;
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
-import io.weft.record.Frame;
 import io.weft.reference.GroupKey;
-import io.weft.reference.KeyEncoding;
 import io.weft.reference.Shares;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends each input record to the share that has its rows of the partitioned references. It does no more than read the
@@ -23,33 +18,16 @@ import org.jspecify.annotations.Nullable;
 public final class Router {
     private static final int VERSION = 1;
 
-    private final InputStage input;
-    private final ReferencePlan reference;
-    private final KeyEncoding encoding;
+    private final InputKeys keys;
 
     public Router(Plan plan) {
-        this.input = new InputStage(plan);
-        this.reference = plan.partitioned().orElseThrow();
-        this.encoding = new KeyEncoding(reference.padded());
+        this.keys = new InputKeys(plan, plan.partitioned().orElseThrow());
     }
 
     /** A record with no grouping key looks nothing up, so any share will do. */
     public int share(InputRecord record) {
-        GroupKey key = input.read(record, null).frames.stream()
-                .findFirst()
-                .map(this::key)
-                .orElse(null);
+        GroupKey key = keys.of(record);
         return key == null ? record.partition() % Shares.COUNT : Shares.of(key);
-    }
-
-    private @Nullable GroupKey key(Frame frame) {
-        try {
-            return encoding.key(reference.keys().stream()
-                    .map(part -> part.probe().evaluate(frame))
-                    .toArray());
-        } catch (BadValueException failure) {
-            return null;
-        }
     }
 
     public static byte[] wrap(InputRecord record) {

@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.util.function.Consumer;
 
 /**
- * A record of a file, on its way through the topic that stands in for the file.
+ * A record of a file or a database, on its way through the topic that stands in for that.
  *
  * <p>Layout: a byte of flags, the line, the number, the original's length and bytes, and then the row or, if it is
  * unreadable, the reason. A scratch topic lasts for one run, so there is no version.

@@ -104,7 +104,7 @@ final class TaskLists {
             List<GroupKey> keys = ids.stream()
                     .map(id -> requireNonNull(KEYS.key(new Object[] {id})))
                     .toList();
-            List<List<Object[]>> rows = stores.readers(call.read().list()).lookUp(keys, new Budget(Long.MAX_VALUE));
+            List<List<Object[]>> rows = stores.readers(call.read().list()).lookUp(keys, Budget.unlimited());
             for (int i = 0; i < ids.size(); i++) {
                 known.put(ids.get(i), ListMatch.BY_OLD_ID.found(rows.get(i)));
             }
@@ -141,7 +141,7 @@ final class TaskLists {
     /** Makes what a record writes visible to the records after it. */
     void wrote(List<Message> messages) {
         for (Message message : ownWrites.isEmpty() ? List.<Message>of() : messages) {
-            if (message.destination() < plan.outputs().size()
+            if (message.destination() < plan.rejectsIndex()
                     && plan.outputs().get(message.destination()).target() instanceof Target.Xref list
                     && ownWrites.containsKey(list.name())
                     && ListRecord.parse(message.key(), message.value()).orElseThrow()

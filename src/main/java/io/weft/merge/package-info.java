@@ -1,2 +1,2 @@
-/** The merge itself: a batch of input records in, the messages of each record out. It knows nothing of Kafka. */
+/** The merge itself: a batch of input records in, the messages of each record out. It imports nothing of Kafka. */
 package io.weft.merge;

@@ -1,6 +1,7 @@
 package io.weft.metrics;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
@@ -12,20 +13,19 @@ public final class ReferenceMeter {
     }
 
     private final LongAdder queries = new LongAdder();
-    private final LongAdder unreadable = new LongAdder();
-    private final LongAdder unasked = new LongAdder();
+    private final AtomicLong unreadable = new AtomicLong();
+    private final AtomicLong unasked = new AtomicLong();
     private final AtomicInteger busy = new AtomicInteger();
     private volatile Listener listener = (keys, nanos) -> {};
     private volatile boolean loaded;
 
     /** Counts a row that a database gave for no key that was asked, and returns how many there have been. */
-    public synchronized long countUnasked() {
-        unasked.increment();
-        return unasked.sum();
+    public long countUnasked() {
+        return unasked.incrementAndGet();
     }
 
     public long unasked() {
-        return unasked.sum();
+        return unasked.get();
     }
 
     public <T> T query(int keys, Supplier<T> lookup) {
@@ -58,8 +58,7 @@ public final class ReferenceMeter {
 
     /** @return how many there have been */
     public long countUnreadable() {
-        unreadable.increment();
-        return unreadable.sum();
+        return unreadable.incrementAndGet();
     }
 
     public long queries() {
@@ -67,6 +66,6 @@ public final class ReferenceMeter {
     }
 
     public long unreadable() {
-        return unreadable.sum();
+        return unreadable.get();
     }
 }

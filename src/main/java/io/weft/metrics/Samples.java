@@ -1,8 +1,8 @@
 package io.weft.metrics;
 
-import java.util.ArrayDeque;
+import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.Lists;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Samples {
     public static final int MOST_REJECTS = 20;
 
-    private final Deque<byte[]> rejects = new ArrayDeque<>();
+    private final Collection<byte[]> rejects = EvictingQueue.create(MOST_REJECTS);
     private volatile @Nullable LongConsumer latencies;
 
     /** @param latencies takes, for each batch, the age of its oldest record at the commit, in milliseconds */
@@ -28,14 +28,11 @@ public final class Samples {
         if (latencies != null) {
             latencies.accept(Math.max(0, System.currentTimeMillis() - oldestTimestamp));
         }
-        lastRejects.forEach(rejects::addFirst);
-        while (rejects.size() > MOST_REJECTS) {
-            rejects.removeLast();
-        }
+        rejects.addAll(lastRejects);
     }
 
     /** As JSON, newest first. */
     public synchronized List<byte[]> recentRejects() {
-        return List.copyOf(rejects);
+        return Lists.reverse(List.copyOf(rejects));
     }
 }

@@ -20,8 +20,10 @@ public final class Waiting {
     /** A held record's ticket takes up to half of this, and the rest of the heap is left for merging. */
     private static final int HEAP_PER_RECORD = 400;
 
+    /** The property lets a test reach the limit with few records. */
     private final long most =
             Long.getLong("weft.mostWaiting", Runtime.getRuntime().maxMemory() / HEAP_PER_RECORD);
+
     private long warnedAt = System.nanoTime() - REMINDER.toNanos();
     private final AtomicBoolean full = new AtomicBoolean();
     private final Map<Integer, Held> committed = new ConcurrentHashMap<>();

@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** The summary's JSON, with the state, the lags, the loads and the shape of the topology. */
 record Status(Topology topology, Optional<Monitor.Watched> run) {
     /** How the label of a step that builds a store begins. */
-    static final String LOADING = "Loading ";
-
     private static final ObjectMapper JSON = new ObjectMapper();
 
     JsonNode toJson(State state, Map<String, Duration> outages, List<String> stuckThreads) {
@@ -91,7 +89,7 @@ record Status(Topology topology, Optional<Monitor.Watched> run) {
 
     /** From 0 to 1. A store that is built again goes back below 1. */
     static double loaded(RunParts parts, ReferencePlan reference) {
-        String label = LOADING + (reference.source() instanceof Source.Xref list ? list.name() : reference.name());
+        String label = Step.LOADING + (reference.source() instanceof Source.Xref list ? list.name() : reference.name());
         return parts.progress().steps().stream()
                 .filter(step -> step.label().equals(label))
                 .map(Step::fraction)

@@ -1,6 +1,6 @@
 package io.weft.monitor;
 
-import io.weft.stream.MergeStreams;
+import io.weft.stream.RunningStreams;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.Metric;
 
 /** The few of Kafka Streams' own metrics that Weft passes on. The rest are labelled by client, node and task, without bound. */
-record StreamsReadings(List<MergeStreams> applications) {
+record StreamsReadings(List<RunningStreams> applications) {
     private static final String MAIN_CONSUMER = "-consumer";
 
     /** For each stream thread, the time since it last polled. */

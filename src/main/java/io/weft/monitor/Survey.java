@@ -30,6 +30,7 @@ final class Survey implements AutoCloseable {
     private final RunParts parts;
     private final ScheduledExecutorService clock = Executors.newScheduledThreadPool(2, Futures.threads("survey"));
     private final InputLag inputLag = new InputLag();
+    private final InputLag routedLag = new InputLag();
     private final Map<String, Size> sizes = new ConcurrentHashMap<>();
     private volatile Map<String, Long> lags = Map.of();
     private long nextCensus = System.nanoTime();
@@ -70,7 +71,10 @@ final class Survey implements AutoCloseable {
         Map<String, Long> measured = new HashMap<>();
         try {
             parts.input().ifPresent(input -> {
-                measured.put(parts.plan().input().name(), inputLag.measure(input));
+                measured.put(
+                        parts.plan().input().name(),
+                        inputLag.measure(input)
+                                + parts.routed().map(routedLag::measure).orElse(0L));
                 parts.references()
                         .ifPresent(references -> parts.plan()
                                 .references()

@@ -2,6 +2,7 @@ package io.weft.monitor;
 
 import com.google.common.collect.Comparators;
 import io.weft.failure.Patience;
+import io.weft.progress.Step;
 import io.weft.run.RunParts;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +34,7 @@ final class Watchdog {
         silences.putAll(new StreamsReadings(parts.streams()).silences());
         return look(
                 silences,
-                parts.progress().steps().stream().anyMatch(step -> step.label().startsWith(Status.LOADING)));
+                parts.progress().steps().stream().anyMatch(step -> step.label().startsWith(Step.LOADING)));
     }
 
     synchronized List<String> look(Map<String, Duration> silences, boolean loading) {

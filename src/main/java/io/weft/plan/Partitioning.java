@@ -15,11 +15,7 @@ final class Partitioning {
         }
         for (ReferencePlan reference :
                 plan.references().stream().filter(ReferencePlan::isPartitioned).toList()) {
-            boolean fromInput = reference.within().isEmpty()
-                    && reference.keys().stream()
-                            .flatMap(key -> key.probe().uses().stream())
-                            .allMatch(use -> use.slot() == Plan.INPUT_SLOT || use.slot() == Plan.RECORD_SLOT);
-            if (!fromInput) {
+            if (!reference.isMatchedOnInput()) {
                 problems.add(
                         reference.spec().position(),
                         "A partitioned reference is matched on the input alone, since records are routed"
@@ -32,6 +28,12 @@ final class Partitioning {
                         "Records are routed by the keys of '" + first.name() + "', so '" + reference.name()
                                 + "' can be partitioned only if it is matched on the same ones. Make it replicated, or merge it in a second topology.");
             }
+        }
+        if (plan.input().source() instanceof Source.Topic topic && topic.hasChangeEvents()) {
+            problems.add(
+                    first.spec().position(),
+                    "Change events must keep their order, which 'distribution: partitioned' gives up: a delete could overtake"
+                            + " its row. Make '" + first.name() + "' replicated.");
         }
         ListUse lists = ListUse.of(plan);
         if (!Collections.disjoint(lists.read().keySet(), lists.written())) {

@@ -32,4 +32,9 @@ public record Plan(
     public Optional<ReferencePlan> partitioned() {
         return references.stream().filter(ReferencePlan::isPartitioned).findFirst();
     }
+
+    /** The place of the rejects among the destinations, after the outputs. */
+    public int rejectsIndex() {
+        return outputs.size();
+    }
 }

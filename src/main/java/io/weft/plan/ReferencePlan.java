@@ -49,6 +49,15 @@ public record ReferencePlan(
         return spec.distribution() == ReferenceSpec.Distribution.PARTITIONED && source instanceof Source.Topic;
     }
 
+    /** Whether a record's key for it is known before any lookup. */
+    public boolean isMatchedOnInput() {
+        return within.isEmpty()
+                && ListUse.reads(keys.stream().map(Key::probe)).isEmpty()
+                && keys.stream()
+                        .flatMap(key -> key.probe().uses().stream())
+                        .allMatch(use -> use.slot() == Plan.INPUT_SLOT || use.slot() == Plan.RECORD_SLOT);
+    }
+
     public int[] keyFields() {
         return keys.stream().mapToInt(Key::field).toArray();
     }

@@ -6,6 +6,9 @@ import java.util.function.Consumer;
 
 /** A piece of long work. Its threads report cheaply, and whoever shows it reads at its own pace. */
 public final class Step implements AutoCloseable {
+    /** How the label of a reference's load begins. */
+    public static final String LOADING = "Loading ";
+
     private final String label;
     private final long began = System.nanoTime();
     private final LongAdder records = new LongAdder();

@@ -22,4 +22,8 @@ public final class Budget {
             throw new SpentException();
         }
     }
+
+    public static Budget unlimited() {
+        return new Budget(Long.MAX_VALUE);
+    }
 }

@@ -8,7 +8,7 @@ import java.io.Closeable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The input as Kafka Streams reads it: the user's topic, or one that stands in for a file. */
+/** The input as Kafka Streams reads it: the user's topic, or one that stands in for a file or a database. */
 sealed interface Feed extends StartOffsets, Closeable permits TopicFeed, ScratchFeed, ReplayFeed {
     Application application();
 

@@ -3,11 +3,11 @@ package io.weft.run;
 import com.google.common.base.Throwables;
 import io.weft.failure.RunFailedException;
 import io.weft.kafka.Cluster;
-import io.weft.kafka.Tuning;
 import io.weft.merge.Destination;
 import io.weft.merge.Message;
 import io.weft.metrics.Ledger;
 import io.weft.metrics.Tally;
+import io.weft.stream.StreamsSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,14 +46,10 @@ final class GroupPublisher implements AutoCloseable {
         this.ledger = ledger;
         this.whole = feed instanceof TopicFeed;
         this.uncommitted = ledger.newTally();
-        int smallest = destinations.stream()
-                .mapToInt(Destination::largestMessage)
-                .min()
-                .orElseThrow();
         this.producer = cluster.newProducer(Map.of(
                 ProducerConfig.TRANSACTIONAL_ID_CONFIG, feed.application().topic("stage"),
                 ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, (int) (whole ? WHOLE : PIECE).toMillis(),
-                ProducerConfig.BATCH_SIZE_CONFIG, Math.min(Tuning.BATCH_BYTES, smallest / 2)));
+                ProducerConfig.BATCH_SIZE_CONFIG, StreamsSettings.batchBytes(destinations)));
     }
 
     /** Aborts what a killed run left open, which nothing could be read past. */

@@ -8,7 +8,6 @@ import io.weft.kafka.Application;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
-import io.weft.kafka.Topics;
 import io.weft.merge.Destination;
 import io.weft.metrics.Ledger;
 import io.weft.plan.Grouping;
@@ -19,7 +18,7 @@ import io.weft.progress.Progress;
 import io.weft.sort.DiskSort;
 import io.weft.store.StoreMemory;
 import io.weft.stream.GroupTopology;
-import io.weft.stream.MergeStreams;
+import io.weft.stream.RunningStreams;
 import io.weft.stream.StreamsSettings;
 import io.weft.topology.GroupSpec;
 import java.io.Closeable;
@@ -55,12 +54,7 @@ final class Groups {
         this.partTopics = new GroupTopics(plan, feed).open();
         this.forMerge = new ArrayList<>(destinations);
         Cluster cluster = feed.application().cluster();
-        partTopics.forEach((index, topic) -> forMerge.set(
-                index,
-                new Destination(
-                        topic.name(),
-                        Math.min(new Topics(cluster).policy(topic.name()).largestMessage(), cluster.largestRequest()),
-                        false)));
+        partTopics.forEach((index, topic) -> forMerge.set(index, Outlets.destination(cluster, topic.name())));
     }
 
     /** Fails now, and not after the whole merge, if the stage cannot be used. */
@@ -96,7 +90,7 @@ final class Groups {
         return forMerge;
     }
 
-    Optional<MergeStreams> streams() {
+    Optional<RunningStreams> streams() {
         return Optional.ofNullable(streamed).map(StreamedGroups::streams);
     }
 

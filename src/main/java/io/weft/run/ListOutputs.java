@@ -111,7 +111,7 @@ final class ListOutputs implements Closeable {
         sealed.forEach(draft -> draft.overwrite().complete());
         for (Draft draft : drafts) {
             Offsets offsets = new Offsets(cluster, draft.topic());
-            offsets.deleteBefore(offsets.highEnds());
+            offsets.deleteAll();
         }
     }
 

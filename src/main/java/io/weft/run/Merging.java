@@ -18,9 +18,9 @@ import io.weft.progress.Step;
 import io.weft.store.StoreMemory;
 import io.weft.stream.Engine;
 import io.weft.stream.Intake;
-import io.weft.stream.MergeStreams;
 import io.weft.stream.MergeTopology;
 import io.weft.stream.RouteTopology;
+import io.weft.stream.RunningStreams;
 import io.weft.stream.StreamsSettings;
 import io.weft.stream.TaskFence;
 import java.io.Closeable;
@@ -44,6 +44,7 @@ import org.slf4j.LoggerFactory;
 final class Merging implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Merging.class);
     private static final int WATCH_MILLIS = 20;
+    private static final int RECHECK_MILLIS = 1000;
     private static final Duration PING = Duration.ofSeconds(5);
 
     private final RunParts parts;
@@ -56,7 +57,8 @@ final class Merging implements Closeable {
     private final TopicInfo topic;
     private final Optional<TopicInfo> held;
     private final Closer closer = Closer.create();
-    private final List<MergeStreams> started = new ArrayList<>();
+    private final List<RunningStreams> started = new ArrayList<>();
+    private long pinged = System.nanoTime();
 
     /** Creates the topic of held records, and refuses what it cannot carry on from. */
     Merging(RunParts parts, Feed feed, @Nullable Routing routing, boolean bounded) {
@@ -106,46 +108,45 @@ final class Merging implements Closeable {
                 executor,
                 bounded);
         Path own = held.isPresent() ? HeldTopic.folder(folder, held.get()) : folder;
-        MergeStreams streams = start(new MergeStreams(
+        RunningStreams streams = start(new RunningStreams(
                 MergeTopology.of(engine),
                 settings(application, own, threads).properties(destinations, memory),
                 routing == null ? feed : routing));
         parts.streams = streams;
-        MergeStreams router = routing == null
-                ? null
-                : start(new MergeStreams(
-                        RouteTopology.of(plan, feed.topic().name(), topic.name()),
-                        settings(
-                                        feed.application(),
-                                        folder,
-                                        Math.min(threads, feed.topic().partitionCount()))
-                                .properties(
-                                        List.of(new Destination(
-                                                topic.name(),
-                                                new Topics(cluster)
-                                                        .policy(topic.name())
-                                                        .largestMessage(),
-                                                false)),
-                                        memory),
-                        feed));
+        RunningStreams router = routing == null ? null : startRouter(folder, threads, memory);
+        parts.router = router;
         BooleanSupplier goesOn = () -> {
             cluster.patience().rest(WATCH_MILLIS);
             watch.run();
-            started.forEach(MergeStreams::throwIfFailed);
+            started.forEach(RunningStreams::throwIfFailed);
+            ping();
             return !parts.hasTooManyRejects();
         };
         if (bounded) {
             watchToEnd(streams, router, goesOn);
         } else {
-            watchForEver(goesOn);
+            LOG.info("Merging the topic {}", feed.topic().name());
+            await(() -> false, goesOn);
         }
+    }
+
+    private RunningStreams startRouter(Path folder, int threads, StoreMemory memory) {
+        parts.routed = new RunParts.Input(cluster, topic.name(), application.id());
+        return start(new RunningStreams(
+                RouteTopology.of(plan, feed.topic().name(), topic.name()),
+                settings(
+                                feed.application(),
+                                folder,
+                                Math.min(threads, feed.topic().partitionCount()))
+                        .properties(List.of(Outlets.destination(cluster, topic.name())), memory),
+                feed));
     }
 
     private StreamsSettings settings(Application reader, Path folder, int threads) {
         return new StreamsSettings(cluster.settings(), reader.id(), feed.instanceId(), folder, threads, bounded);
     }
 
-    private MergeStreams start(MergeStreams streams) {
+    private RunningStreams start(RunningStreams streams) {
         closer.register(streams::close);
         started.add(streams);
         streams.start();
@@ -158,7 +159,7 @@ final class Merging implements Closeable {
                 .thenApply(end -> end.offset()));
     }
 
-    private void watchToEnd(MergeStreams streams, @Nullable MergeStreams router, BooleanSupplier goesOn) {
+    private void watchToEnd(RunningStreams streams, @Nullable RunningStreams router, BooleanSupplier goesOn) {
         try (Step step = parts.progress().begin("Merging " + plan.input().name())) {
             BooleanSupplier reports = () -> {
                 long read = parts.ledger().summary().read();
@@ -171,23 +172,37 @@ final class Merging implements Closeable {
                 whole = awaitGoal(routing.offsets(), application, routing.goal(), reports);
                 routing.trim();
             }
-            Waiting waiting = parts.ledger().waiting();
-            // A task knows what it holds only once it is restored, and so the count means nothing before all are.
-            while (whole
-                    && held.isPresent()
-                    && !(streams.isSettled() && waiting.currentCount() == 0 && waiting.count() == 0)) {
-                whole = reports.getAsBoolean();
-            }
-            if (whole) {
+            if (whole && (held.isEmpty() || await(() -> isAllReleased(streams), reports))) {
                 step.advance(parts.ledger().summary().read() - step.records(), 1);
                 step.complete();
             }
         }
     }
 
+    /**
+     * The counts are only a hint, since a task that is closed for a while, after a lost session, has none. The changelog
+     * decides.
+     */
+    private boolean isAllReleased(RunningStreams streams) {
+        Waiting waiting = parts.ledger().waiting();
+        if (!streams.isSettled() || waiting.currentCount() > 0 || waiting.count() > 0) {
+            return false;
+        }
+        boolean stillHeld = new HeldTopic(application).hasRecords();
+        if (stillHeld) {
+            cluster.patience().rest(RECHECK_MILLIS);
+        }
+        return !stillHeld;
+    }
+
     private static boolean awaitGoal(
             Offsets offsets, Application reader, Map<Integer, Long> goal, BooleanSupplier goesOn) {
-        while (Offsets.distance(offsets.committed(reader.id()), goal) > 0) {
+        return await(() -> Offsets.distance(offsets.committed(reader.id()), goal) == 0, goesOn);
+    }
+
+    /** Whether it came to be done before the run had to stop. */
+    private static boolean await(BooleanSupplier done, BooleanSupplier goesOn) {
+        while (!done.getAsBoolean()) {
             if (!goesOn.getAsBoolean()) {
                 return false;
             }
@@ -195,21 +210,19 @@ final class Merging implements Closeable {
         return true;
     }
 
-    private void watchForEver(BooleanSupplier goesOn) {
-        LOG.info("Merging the topic {}", feed.topic().name());
-        for (long pinged = System.nanoTime(); goesOn.getAsBoolean(); ) {
-            if (System.nanoTime() - pinged >= PING.toNanos()) {
-                // Kafka Streams waits out an outage in silence. This call says what is being waited for.
-                new Topics(cluster).require(feed.topic().name(), "the input");
-                Optional.ofNullable(routing).ifPresent(Routing::trim);
-                pinged = System.nanoTime();
-            }
+    /** Kafka Streams waits out an outage in silence. This call says what is being waited for, and for how long. */
+    private void ping() {
+        if (System.nanoTime() - pinged >= PING.toNanos()) {
+            new Topics(cluster).require(feed.topic().name(), "the input");
+            Optional.ofNullable(routing).ifPresent(Routing::trim);
+            pinged = System.nanoTime();
         }
     }
 
     @Override
     public void close() throws IOException {
         parts.streams = null;
+        parts.router = null;
         parts.ledger().waiting().stopping();
         closer.close();
     }

@@ -1,9 +1,11 @@
 package io.weft.run;
 
 import io.weft.drain.FileDrains;
-import io.weft.drain.PendingFile;
 import io.weft.failure.MistakeException;
 import io.weft.failure.Position;
+import io.weft.format.PendingFile;
+import io.weft.kafka.Application;
+import io.weft.kafka.Cluster;
 import io.weft.kafka.Offsets;
 import io.weft.kafka.TopicInfo;
 import io.weft.kafka.TopicPolicy;
@@ -21,6 +23,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +45,9 @@ final class Outlets {
 
     /** Creates what is absent, and returns a destination for each output and then the rejects'. */
     List<Destination> open() {
+        if (feed.isResumed()) {
+            refuseStrandedRows();
+        }
         for (OutputPlan output : plan.outputs()) {
             if (output.target() instanceof Target.File file) {
                 checkReplaceable(file.path());
@@ -57,14 +64,35 @@ final class Outlets {
                         ? topics.ensure(RejectsPlace.topic(plan.topology()), 1, Topics.KEPT)
                         : openOwn(OwnTopics.REJECTS));
         return opened.stream()
-                .map(topic -> {
-                    TopicPolicy policy = topics.policy(topic.name());
-                    return new Destination(
-                            topic.name(),
-                            Math.min(policy.largestMessage(), topics.cluster().largestRequest()),
-                            policy.compacted());
-                })
+                .map(topic -> destination(topics.cluster(), topic.name()))
                 .toList();
+    }
+
+    static Destination destination(Cluster cluster, String topic) {
+        TopicPolicy policy = new Topics(cluster).policy(topic);
+        return new Destination(topic, Math.min(policy.largestMessage(), cluster.largestRequest()), policy.compacted());
+    }
+
+    /** The offsets of their records are committed, so rows that no output takes from their topic would be lost. */
+    private void refuseStrandedRows() {
+        Application application = feed.application();
+        Set<String> used = plan.outputs().stream()
+                .filter(OwnTopics::carries)
+                .map(output -> application.topic(OwnTopics.output(output)))
+                .collect(Collectors.toSet());
+        for (String name : topics.names()) {
+            if (name.startsWith(application.topic(OwnTopics.OUTPUT)) && !used.contains(name)) {
+                Offsets offsets = new Offsets(topics.cluster(), topics.require(name, "Weft"));
+                if (!offsets.afterLastRecords(offsets.starts()).isEmpty()) {
+                    throw new MistakeException(
+                            Position.of(plan.topology().file().toString()),
+                            "The topic '" + name
+                                    + "' has rows that may not be written yet, for an output that was renamed, removed or"
+                                    + " given another kind of target. Stop all instances and finish them with the earlier topology and"
+                                    + " --until-end, or give them up by deleting that topic.");
+                }
+            }
+        }
     }
 
     private TopicInfo open(OutputPlan output) {

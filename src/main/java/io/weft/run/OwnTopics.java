@@ -10,12 +10,19 @@ import java.util.List;
 /** The roles of the topics that an application keeps for itself. {@link Application#topic} makes names of them. */
 public final class OwnTopics {
     static final String INPUT = "input";
+    static final String OUTPUT = "output-";
     static final String REJECTS = "rejects";
 
     private OwnTopics() {}
 
     static String output(OutputPlan output) {
-        return "output-" + output.name();
+        return OUTPUT + output.name();
+    }
+
+    /** Whether the output's rows go through a topic of the application's own. */
+    static boolean carries(OutputPlan output) {
+        return !(output.target() instanceof Target.Topic)
+                && (!(output.target() instanceof Target.Xref list) || list.overwrites());
     }
 
     /** @param topicId tells the input topic from an earlier one of the same name */
@@ -27,10 +34,7 @@ public final class OwnTopics {
     public static List<String> roles(Plan plan) {
         List<String> roles =
                 new ArrayList<>(List.of(plan.input().source() instanceof Source.Topic ? started("ID") : INPUT));
-        plan.outputs().stream()
-                .filter(output -> !(output.target() instanceof Target.Topic))
-                .filter(output -> !(output.target() instanceof Target.Xref list) || list.overwrites())
-                .forEach(output -> roles.add(output(output)));
+        plan.outputs().stream().filter(OwnTopics::carries).forEach(output -> roles.add(output(output)));
         plan.outputs().stream()
                 .filter(output -> output.grouping() != null)
                 .forEach(output -> roles.add(GroupTopics.role(output)));

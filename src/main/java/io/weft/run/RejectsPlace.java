@@ -3,6 +3,7 @@ package io.weft.run;
 import static java.util.Objects.requireNonNullElse;
 
 import io.weft.topology.Topology;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -13,8 +14,7 @@ public final class RejectsPlace {
     /** The file, if they go to one. */
     public static Optional<Path> file(Topology topology, Site site) {
         return Optional.ofNullable(topology.rejects().file())
-                .or(() -> Optional.of(topology.file().resolveSibling(topology.name() + ".rejects.jsonl"))
-                        .filter(unused -> site.isEmbedded()));
+                .or(() -> Optional.of(defaultFile(topology, site)).filter(unused -> site.isEmbedded()));
     }
 
     public static String topic(Topology topology) {
@@ -23,5 +23,12 @@ public final class RejectsPlace {
 
     public static String describe(Topology topology, Site site) {
         return file(topology, site).map(Path::toString).orElse("the topic " + topic(topology));
+    }
+
+    private static Path defaultFile(Topology topology, Site site) {
+        String name = topology.name() + ".rejects.jsonl";
+        return Files.isWritable(topology.file().toAbsolutePath().resolveSibling(""))
+                ? topology.file().resolveSibling(name)
+                : site.state().root().resolve(name);
     }
 }

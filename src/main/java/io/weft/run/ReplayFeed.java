@@ -14,7 +14,6 @@ import io.weft.merge.InputRecord;
 import io.weft.merge.RejectReader;
 import io.weft.topology.Topology;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -60,9 +59,7 @@ public final class ReplayFeed implements Feed {
 
     /** By the group's offsets or, since those expire, by the bookmark that each replay leaves. */
     public static Map<Integer, Long> firstUnreplayed(Cluster cluster, Topology topology, TopicInfo rejects) {
-        Offsets offsets = new Offsets(cluster, rejects);
-        Map<Integer, Long> first = new HashMap<>(offsets.starts());
-        offsets.committed(id(topology)).forEach((partition, offset) -> first.merge(partition, offset, Math::max));
+        Map<Integer, Long> first = new Offsets(cluster, rejects).unread(id(topology));
         new Topics(cluster)
                 .find(bookmarks(application(cluster, topology), rejects))
                 .ifPresent(marks -> {
@@ -82,8 +79,7 @@ public final class ReplayFeed implements Feed {
 
     /** In format 1, a record's key is a partition of the rejects and its value an offset, both as digits. */
     private static String bookmarks(Application application, TopicInfo rejects) {
-        return application.topic(
-                "bookmarks-1-" + HexFormat.of().toHexDigits(rejects.id().getLeastSignificantBits()));
+        return application.topic("bookmarks-1-" + rejects.shortId());
     }
 
     @Override

@@ -15,10 +15,10 @@ import io.weft.plan.ReferencePlan;
 import io.weft.record.Kind;
 import io.weft.reference.Shares;
 import io.weft.stream.StartOffsets;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -41,8 +41,11 @@ final class Routing implements StartOffsets {
         Topics topics = new Topics(application.cluster());
         Application merge = new Application(application.cluster(), Application.mergingId(application.id()));
         Optional<String> wanted = plan.partitioned().map(reference -> application.topic(ROLE + fingerprint(reference)));
-        for (String name : topics.names()) {
+        Set<String> names = topics.names();
+        for (String name : names) {
             if (name.startsWith(application.topic(ROLE)) && !wanted.equals(Optional.of(name))) {
+                // An instance of the earlier topology could route or hold more after the check.
+                application.awaitStopped();
                 if (!new Routing(merge, topics.require(name, "Weft")).goal().isEmpty()
                         || new HeldTopic(merge).hasRecords()) {
                     throw underWay(plan);
@@ -51,8 +54,14 @@ final class Routing implements StartOffsets {
                 topics.delete(List.of(name));
             }
         }
-        if (wanted.isPresent() && new HeldTopic(application).hasRecords()) {
-            throw underWay(plan);
+        HeldTopic unrouted = new HeldTopic(application);
+        if (wanted.isPresent() && names.contains(unrouted.name())) {
+            if (!names.contains(wanted.get())) {
+                application.awaitStopped();
+            }
+            if (unrouted.hasRecords()) {
+                throw underWay(plan);
+            }
         }
         return wanted.map(name -> new Routing(merge, topics.ensure(name, Shares.COUNT, Topics.KEPT)));
     }
@@ -92,9 +101,7 @@ final class Routing implements StartOffsets {
         while (Offsets.distance(offsets.stableEnds(), written) > 0) {
             merge.cluster().patience().rest(20);
         }
-        Map<Integer, Long> from = new HashMap<>(offsets.starts());
-        offsets.committed(merge.id()).forEach((partition, offset) -> from.merge(partition, offset, Math::max));
-        return offsets.afterLastRecords(from);
+        return offsets.afterLastRecords(offsets.unread(merge.id()));
     }
 
     /** Deleting what is merged also keeps the place, should the group's offsets expire. */

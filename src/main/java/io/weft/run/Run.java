@@ -24,6 +24,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
@@ -161,8 +162,15 @@ public final class Run {
     private void merge(Merging merging, Stages stages, StoreMemory memory) throws IOException {
         StateDirectory.Claim state = stages.state();
         Groups groups = stages.groups();
+        // Over HTTP, any key may be asked for.
+        boolean foreseeable = bounded && options.http() == null && stages.routing() == null;
         LoadContext context = new LoadContext(
-                state.stores(), memory, patience, progress, plan.topology().threads());
+                state.stores(),
+                memory,
+                patience,
+                progress,
+                plan.topology().threads(),
+                foreseeable ? new AskedKeys(plan, stages.feed(), progress)::of : reference -> Optional.empty());
         try (References references =
                 new References(stages.feed().application().cluster(), context, plan, stages.routing() != null)) {
             references.load(ledger, stages.drafts());

@@ -6,7 +6,7 @@ import io.weft.metrics.Ledger;
 import io.weft.plan.Plan;
 import io.weft.progress.Progress;
 import io.weft.store.StoreMemory;
-import io.weft.stream.MergeStreams;
+import io.weft.stream.RunningStreams;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,10 +22,12 @@ public final class RunParts {
     private final Ledger ledger;
     private final Progress progress;
     volatile @Nullable Input input;
+    volatile @Nullable Input routed;
     volatile @Nullable StoreMemory memory;
     volatile @Nullable References references;
-    volatile @Nullable MergeStreams streams;
-    volatile @Nullable MergeStreams grouping;
+    volatile @Nullable RunningStreams streams;
+    volatile @Nullable RunningStreams router;
+    volatile @Nullable RunningStreams grouping;
 
     RunParts(Plan plan, Ledger ledger, Progress progress) {
         this.plan = plan;
@@ -49,6 +51,11 @@ public final class RunParts {
         return Optional.ofNullable(input);
     }
 
+    /** Where the input waits to be merged, if a reference is partitioned. */
+    public Optional<Input> routed() {
+        return Optional.ofNullable(routed);
+    }
+
     public Optional<StoreMemory> memory() {
         return Optional.ofNullable(memory);
     }
@@ -58,17 +65,17 @@ public final class RunParts {
         return Optional.ofNullable(references);
     }
 
-    /** The applications of Kafka Streams that are at work: the merge, and the one that groups. */
-    public List<MergeStreams> streams() {
-        return Stream.of(streams, grouping)
+    /** The applications of Kafka Streams that are at work: the merge, and those that route and group. */
+    public List<RunningStreams> streams() {
+        return Stream.of(streams, router, grouping)
                 .filter(Objects::nonNull)
-                .filter(MergeStreams::isRunning)
+                .filter(RunningStreams::isRunning)
                 .toList();
     }
 
     /** Whether the references are loaded and records are being merged. */
     public boolean isReady() {
-        return Optional.ofNullable(streams).map(MergeStreams::isRunning).orElse(false)
+        return Optional.ofNullable(streams).map(RunningStreams::isRunning).orElse(false)
                 && references().map(References::areComplete).orElse(false);
     }
 

@@ -1,6 +1,8 @@
 package io.weft.run;
 
+import io.weft.failure.MistakeException;
 import io.weft.kafka.ClusterSettings;
+import io.weft.topology.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,5 +20,12 @@ public record Site(@Nullable ClusterSettings cluster, StateDirectory state) {
         return "The topic '" + topic
                 + "' needs a Kafka cluster. Give its address with --bootstrap-server ('weft broker' starts a"
                 + " local one), or put a file in the topic's place with --file NAME=PATH.";
+    }
+
+    /** Refuses a topic where there is only the embedded broker. */
+    public void requireClusterFor(Endpoint endpoint) {
+        if (isEmbedded() && endpoint instanceof Endpoint.Topic topic) {
+            throw new MistakeException(topic.position(), noBroker(topic.name()));
+        }
     }
 }

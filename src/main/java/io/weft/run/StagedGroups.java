@@ -87,7 +87,7 @@ final class StagedGroups {
             Offsets rows = new Offsets(
                     parts.cluster(),
                     new Topics(parts.cluster()).require(destinations.get(index).topic(), "Weft"));
-            rows.deleteBefore(rows.highEnds());
+            rows.deleteAll();
         }
         sorted.finish(group -> {
             if (toFile || group.lastOffset() >= writtenBefore) {

@@ -19,6 +19,8 @@ import org.apache.commons.io.FileUtils;
  * broker/data/               the embedded broker's topics
  * topologies/NAME/stores/    one RocksDB store for each reference
  * topologies/NAME/streams/   Kafka Streams' own state
+ * topologies/NAME/native/    RocksDB's library
+ * topologies/NAME/           instance-id, its name in the consumer group, or unfinished-run, what a killed run left
  * </pre>
  */
 public record StateDirectory(Path root) {

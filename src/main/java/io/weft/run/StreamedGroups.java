@@ -15,7 +15,7 @@ import io.weft.progress.Progress;
 import io.weft.progress.Step;
 import io.weft.store.StoreMemory;
 import io.weft.stream.GroupTopology;
-import io.weft.stream.MergeStreams;
+import io.weft.stream.RunningStreams;
 import io.weft.stream.StartOffsets;
 import io.weft.stream.StreamsSettings;
 import java.time.Duration;
@@ -40,7 +40,7 @@ final class StreamedGroups implements StartOffsets, AutoCloseable {
     private final String id;
     private final List<GroupTopology.Branch> branches;
     private final List<Destination> destinations;
-    private final MergeStreams streams;
+    private final RunningStreams streams;
     private long trimmed = System.nanoTime();
 
     /** @param destinations where each output's rows go, and then the rejects */
@@ -62,7 +62,7 @@ final class StreamedGroups implements StartOffsets, AutoCloseable {
         if (!settings.bounded()) {
             branches.forEach(branch -> signal(branch, Signal.CATCH_UP));
         }
-        this.streams = new MergeStreams(
+        this.streams = new RunningStreams(
                 GroupTopology.of(plan, branches, destinations, ledger, settings.bounded()),
                 settings.properties(destinations, memory),
                 this);
@@ -108,7 +108,7 @@ final class StreamedGroups implements StartOffsets, AutoCloseable {
                         cluster,
                         new Topics(cluster)
                                 .require(destinations.get(branch.index()).topic(), "Weft"));
-                rows.deleteBefore(rows.highEnds());
+                rows.deleteAll();
             }
             goals.put(branch, signal(branch, toFile ? Signal.WRITE_ALL : Signal.WRITE_CHANGED));
         }
@@ -173,7 +173,7 @@ final class StreamedGroups implements StartOffsets, AutoCloseable {
                 + ". Run with --from-beginning to count again.");
     }
 
-    MergeStreams streams() {
+    RunningStreams streams() {
         return streams;
     }
 

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.common.TopicPartition;
@@ -70,8 +69,7 @@ final class TopicFeed implements Feed {
 
     /** An empty topic that outlasts the group's offsets, and so tells their loss from a first start. */
     private String marker() {
-        return application.topic(
-                OwnTopics.started(HexFormat.of().toHexDigits(topic.id().getLeastSignificantBits())));
+        return application.topic(OwnTopics.started(topic.shortId()));
     }
 
     @Override

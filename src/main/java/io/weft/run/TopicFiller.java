@@ -12,8 +12,8 @@ import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.kafka.Cluster;
 import io.weft.kafka.Publisher;
-import io.weft.kafka.TopicPolicy;
 import io.weft.kafka.Topics;
+import io.weft.merge.Destination;
 import io.weft.plan.FormatCatalog;
 import io.weft.plan.Source;
 import io.weft.progress.Progress;
@@ -37,9 +37,6 @@ import org.jspecify.annotations.Nullable;
 /** Publishes a file to a pipe's topic, in the pipe's format and keyed by its id. */
 public final class TopicFiller {
     private static final int REPORT_EVERY = 4096;
-
-    /** More than Kafka puts around one record. */
-    private static final int FRAMING = 200;
 
     private final Endpoint.Topic topic;
     private final Source.File file;
@@ -103,13 +100,13 @@ public final class TopicFiller {
                 id.isEmpty()
                         ? Map.of(TopicConfig.RETENTION_MS_CONFIG, "-1")
                         : Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
-        TopicPolicy policy = topics.policy(topic.name());
+        Destination destination = Outlets.destination(cluster, topic.name());
         pass(progress.begin("Checking"), (key, value) -> {
             cluster.patience().proceed();
-            if (value.length + (key == null ? 0 : key.length) + FRAMING > policy.largestMessage()) {
+            if (value.length + (key == null ? 0 : key.length) > destination.room()) {
                 throw new BadValueException(
-                        "its " + value.length + " bytes are over the topic's limit of " + policy.largestMessage());
-            } else if (key == null && policy.compacted()) {
+                        "its " + value.length + " bytes are over the topic's limit of " + destination.largestMessage());
+            } else if (key == null && destination.needsKey()) {
                 throw new BadValueException("the topic is compacted, so it needs keys: give the reference an 'id'");
             }
         });

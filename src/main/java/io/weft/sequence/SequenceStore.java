@@ -100,7 +100,7 @@ public final class SequenceStore implements AutoCloseable {
 
     private List<Optional<String>> find(List<String> keys) {
         return Lists.transform(
-                PAIRS.find(store, keys, new Budget(Long.MAX_VALUE)),
+                PAIRS.find(store, keys, Budget.unlimited()),
                 found -> found.isEmpty() ? Optional.empty() : Optional.of(found.get(0)));
     }
 

@@ -5,7 +5,6 @@ import io.weft.merge.Destination;
 import io.weft.merge.GroupWriter;
 import io.weft.metrics.Ledger;
 import io.weft.plan.Plan;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.TopicConfig;
@@ -33,7 +32,7 @@ public final class GroupTopology {
     public record Branch(int index, TopicInfo parts, int largestMessage) {
         /** It has the topic's id, so that totals from before a reset are never taken for current ones, on any instance. */
         public String store() {
-            return "totals-" + HexFormat.of().toHexDigits(parts.id().getLeastSignificantBits());
+            return "totals-" + parts.shortId();
         }
 
         String sink(int destination) {
@@ -69,7 +68,7 @@ public final class GroupTopology {
                                             TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
                                             String.valueOf(branch.largestMessage()))),
                             processor);
-            for (int destination : List.of(branch.index(), plan.outputs().size())) {
+            for (int destination : List.of(branch.index(), plan.rejectsIndex())) {
                 topology.addSink(
                         branch.sink(destination),
                         destinations.get(destination).topic(),

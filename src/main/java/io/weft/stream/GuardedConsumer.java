@@ -1,9 +1,12 @@
 package io.weft.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -19,6 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /** A stream thread's consumer, which leaves congested partitions alone and never resets an offset unasked. */
 final class GuardedConsumer extends KafkaConsumer<byte[], byte[]> {
+    private static final ThreadLocal<GuardedConsumer> ON_THIS_THREAD = new ThreadLocal<>();
+
     private final StartOffsets startOffsets;
 
     GuardedConsumer(Map<String, Object> configuration, StartOffsets startOffsets) {
@@ -28,6 +33,7 @@ final class GuardedConsumer extends KafkaConsumer<byte[], byte[]> {
 
     @Override
     public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        ON_THIS_THREAD.set(this);
         Map<TopicPartition, OpenTask> congested = congested();
         pause(congested.keySet());
         try {
@@ -45,6 +51,14 @@ final class GuardedConsumer extends KafkaConsumer<byte[], byte[]> {
                 resume(congested.keySet());
             }
         }
+    }
+
+    /** The group's offsets for the tasks of the calling thread. Their owner may send them again, and nobody else. */
+    static Map<TopicPartition, OffsetAndMetadata> committedOfOpenTasks() {
+        return Maps.filterValues(
+                requireNonNull(ON_THIS_THREAD.get())
+                        .committed(Set.copyOf(OpenTask.ON_THIS_THREAD.get().keySet())),
+                Objects::nonNull);
     }
 
     /** Those that only this class pauses. */

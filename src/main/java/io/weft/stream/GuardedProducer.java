@@ -22,6 +22,10 @@ final class GuardedProducer extends KafkaProducer<byte[], byte[]> {
                 .forEach((partition, task) -> task.firstUnfinished()
                         .ifPresent(first -> finished.computeIfPresent(
                                 partition, (unused, taken) -> new OffsetAndMetadata(first, taken.metadata()))));
+        if (finished.isEmpty()) {
+            // Only sending offsets fences a zombie, and a task can release held records with no input at all.
+            finished.putAll(GuardedConsumer.committedOfOpenTasks());
+        }
         super.sendOffsetsToTransaction(finished, group);
     }
 

@@ -17,7 +17,7 @@ final class Sampling {
         if (!samples.isWanted() || merged.outcomes().isEmpty()) {
             return;
         }
-        int rejectsIndex = engine.plan().outputs().size();
+        int rejectsIndex = engine.plan().rejectsIndex();
         Collection<byte[]> rejects = EvictingQueue.create(Samples.MOST_REJECTS);
         long oldest = Long.MAX_VALUE;
         for (Outcome outcome : merged.outcomes()) {

@@ -60,17 +60,14 @@ public record GroupSpec(Position position, List<Node.Scalar> keys, Stage stage) 
                 // A file that stands in for the table has no database.
                 .filter(chosen -> !(chosen instanceof InTable && target.orElse(null) instanceof Endpoint.File))
                 .orElseGet(InStreams::new);
-        if (target.orElse(null) instanceof Endpoint.Jdbc table) {
-            if (table.rule().generatedIds() != null) {
-                output.refuse("groupBy", "cannot be used with 'generatedIds', since a group has no one old id.");
-            } else if (stage instanceof InTable staging
-                    && staging.name()
-                            .toString()
-                            .equalsIgnoreCase(String.valueOf(table.settings().table()))) {
-                output.refuse(
-                        "stage",
-                        "names the output's own table. A staging table is dropped after use, so give it another name.");
-            }
+        if (target.orElse(null) instanceof Endpoint.Jdbc table
+                && stage instanceof InTable staging
+                && staging.name()
+                        .toString()
+                        .equalsIgnoreCase(String.valueOf(table.settings().table()))) {
+            output.refuse(
+                    "stage",
+                    "names the output's own table. A staging table is dropped after use, so give it another name.");
         }
         return new GroupSpec(groupBy.position(), output.list("groupBy"), stage);
     }

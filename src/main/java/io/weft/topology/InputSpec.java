@@ -3,5 +3,5 @@ package io.weft.topology;
 import io.weft.yaml.Node;
 import org.jspecify.annotations.Nullable;
 
-/** The mandatory pipe. */
+/** The topology's {@code input}. */
 public record InputSpec(String name, Endpoint source, Node.@Nullable Scalar where) {}

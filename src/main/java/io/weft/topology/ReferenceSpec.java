@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A directed pipe.
+ * One entry of {@code references}.
  *
  * @param id the fields that identify a row; empty means the Kafka key
  * @param waitFor how long a miss is held; zero if it is not

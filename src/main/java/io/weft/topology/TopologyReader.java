@@ -24,11 +24,6 @@ public final class TopologyReader {
     static final Setting<String> KAFKA_NAME = Setting.matching(
             "(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}", "made of letters, digits, '.', '_' and '-', as Kafka's names are");
 
-    /** Short enough to leave room in the names of the topology's own topics. */
-    private static final Setting<String> TOPOLOGY_NAME = Setting.matching(
-            "[A-Za-z0-9][A-Za-z0-9._-]{0,119}",
-            "up to 120 letters, digits, '.', '_' and '-', starting with a letter or digit");
-
     private static final long DEFAULT_MEMORY = 256L << 20;
     private static final long LEAST_MEMORY = 16L << 20;
     private static final Duration DEFAULT_OUTAGE_LIMIT = Duration.ofMinutes(2);
@@ -60,7 +55,7 @@ public final class TopologyReader {
     }
 
     private Topology read(Section top) {
-        String name = top.value("name", TOPOLOGY_NAME).orElse("unnamed");
+        String name = top.value("name", SharedReader.NAME).orElse("unnamed");
         int threads = top.value("threads", Setting.whole(1, 256))
                 .orElse(Runtime.getRuntime().availableProcessors());
         long memory = top.value("memory", Setting.BYTES).orElse(DEFAULT_MEMORY);

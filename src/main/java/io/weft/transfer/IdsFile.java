@@ -3,9 +3,9 @@ package io.weft.transfer;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
-import io.weft.drain.PendingFile;
 import io.weft.failure.RunFailedException;
 import io.weft.format.FileSettings;
+import io.weft.format.PendingFile;
 import io.weft.format.TextInput;
 import io.weft.format.TextOutput;
 import io.weft.record.BadValueException;
@@ -13,6 +13,7 @@ import io.weft.xref.ListRecord;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
+import org.eclipse.jetty.server.Handler;
 
 /** {@code OLD|NEW} a line. Blank lines, and spaces around an id, do not count. There is no quoting. */
 record IdsFile(FileSettings settings) implements PairFile {

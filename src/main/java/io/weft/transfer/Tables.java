@@ -1,6 +1,5 @@
 package io.weft.transfer;
 
-import io.weft.drain.PendingFile;
 import io.weft.failure.MistakeException;
 import io.weft.failure.Position;
 import io.weft.failure.RunFailedException;
@@ -8,6 +7,7 @@ import io.weft.format.Declaration;
 import io.weft.format.FileSettings;
 import io.weft.format.FileTarget;
 import io.weft.format.Format;
+import io.weft.format.PendingFile;
 import io.weft.format.RowWriter;
 import io.weft.format.TableSettings;
 import io.weft.plan.FormatCatalog;

@@ -47,7 +47,7 @@ final class Comparison {
                 compareRows(output, expected.rows(), sent.get(i));
             }
         }
-        compareRejects(sent.get(plan.outputs().size()));
+        compareRejects(sent.get(plan.rejectsIndex()));
         return lines;
     }
 

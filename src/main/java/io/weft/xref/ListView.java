@@ -12,7 +12,7 @@ public interface ListView {
     List<List<String>> find(Direction direction, List<String> ids, Budget budget);
 
     default Optional<String> newId(String oldId) {
-        return find(Direction.FORWARD, List.of(oldId), new Budget(Long.MAX_VALUE)).get(0).stream()
+        return find(Direction.FORWARD, List.of(oldId), Budget.unlimited()).get(0).stream()
                 .findFirst();
     }
 
@@ -22,7 +22,7 @@ public interface ListView {
             return own.isEmpty() ? below : own;
         }
         List<String> oldIds = new ArrayList<>(own);
-        List<List<String>> moved = find(Direction.FORWARD, below, new Budget(Long.MAX_VALUE));
+        List<List<String>> moved = find(Direction.FORWARD, below, Budget.unlimited());
         IntStream.range(0, below.size()).filter(i -> moved.get(i).isEmpty()).forEach(i -> oldIds.add(below.get(i)));
         return oldIds;
     }
@@ -33,7 +33,7 @@ public interface ListView {
             List<List<String>> own = find(direction, ids, budget);
             // It is spent once, or a batch of plain lookups would not fit.
             List<List<String>> below =
-                    lower.find(direction, ids, direction == Direction.FORWARD ? new Budget(Long.MAX_VALUE) : budget);
+                    lower.find(direction, ids, direction == Direction.FORWARD ? Budget.unlimited() : budget);
             return IntStream.range(0, ids.size())
                     .mapToObj(i -> cover(direction, own.get(i), below.get(i)))
                     .toList();

@@ -1,2 +1,2 @@
-/** Xref lists as they lie on the cluster and in files. {@link io.weft.xref.ListRecord} gives the stored format. */
+/** Xref lists as they lie on the cluster. {@link io.weft.xref.ListRecord} gives the stored format. */
 package io.weft.xref;

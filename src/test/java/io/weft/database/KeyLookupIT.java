@@ -173,7 +173,7 @@ class KeyLookupIT {
             return Lists.partition(
                             keys.stream().map(new KeyEncoding(padded)::key).toList(), groupSize)
                     .stream()
-                    .flatMap(group -> lookup.lookUp(group, new Budget(Long.MAX_VALUE)).stream())
+                    .flatMap(group -> lookup.lookUp(group, Budget.unlimited()).stream())
                     .map(rows -> rows.stream()
                             .map(row -> Texts.format(row[row.length - 1]))
                             .sorted()

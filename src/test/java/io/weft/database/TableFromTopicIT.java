@@ -73,10 +73,14 @@ class TableFromTopicIT extends DatabaseTest {
         database.execute("DROP TABLE weft_offsets_v1");
 
         payments(10, 15, 10);
+        job.topology(FOLLOW.replace(" out:", " renamed:"));
+        assertThat(job.command("run", "--until-end").expect(2).err()).contains("weft.output-out", "renamed, removed");
+        job.topology(FOLLOW);
         job.run(0, "--until-end", "--set", "outputs.out.fields.twice=t.n * 2");
 
         assertThat(database.rows("SELECT COUNT(*), SUM(n), SUM(twice) FROM paid"))
                 .containsExactly("15|105|120");
+        job.topology(FOLLOW.replace(" out:", " renamed:")).run(0, "--until-end");
     }
 
     @Test
@@ -130,8 +134,63 @@ class TableFromTopicIT extends DatabaseTest {
     }
 
     @Test
-    void twoInstancesOfWhichOneIsKilledWriteEachRowAndEachRejectOnce() throws Exception {
-        use(Product.POSTGRESQL).execute("CREATE TABLE paid (n INTEGER CHECK (n % 1000 <> 7), acct TEXT)");
+    void aQueryThatOutlastsTheSessionAndTheTransactionIsWaitedOutAndACacheSparesTheNext()
+            throws InterruptedException, IOException {
+        use(Product.POSTGRESQL)
+                .execute(
+                        "CREATE TABLE account AS SELECT 'A' || i AS id, i FROM generate_series(0, 9) i",
+                        "CREATE TABLE delay AS SELECT 0 AS seconds");
+        Job.Running running = job.topology(FOLLOW + """
+                references:
+                  a:
+                    jdbc:
+                      url: ${DB}
+                      query: SELECT id, i FROM account WHERE (SELECT count(pg_sleep(seconds)) FROM delay) = 1 AND id IN ({_keyList})
+                    match: {id: t.acct}
+                    missing: reject
+                    cache: {maxAge: 1h}
+                """).start().awaitReady();
+        String before = rebalances(running);
+        database.execute("UPDATE delay SET seconds = 15");
+        payments(0, 100, 10);
+        await().during(Duration.ofSeconds(12)).atMost(Duration.ofSeconds(14)).until(() -> committed() == 0);
+        database.execute("UPDATE delay SET seconds = 0");
+        awaitRows(100);
+        assertThat(rebalances(running)).isEqualTo(before);
+
+        database.execute("DELETE FROM account");
+        payments(100, 200, 10);
+        awaitRows(200);
+    }
+
+    private static String rebalances(Job.Running running) throws InterruptedException, IOException {
+        return Http.get(running.port(), "/metrics")
+                .body()
+                .lines()
+                .filter(line -> line.startsWith("kafka_streams_rebalances_total"))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Test
+    void aBoundedRunGivesUpAfterItsOutageLimit() throws IOException {
+        use(Product.POSTGRESQL);
+        DatabaseServer server = TestDatabase.server(Product.POSTGRESQL);
+        server.stop();
+        try {
+            assertThat(job.command("run", "--until-end", "--set", "outageLimit=1s")
+                            .expect(1)
+                            .err())
+                    .contains("jdbc:postgresql", "outageLimit");
+        } finally {
+            server.start();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    void twoInstancesOfWhichOneIsKilledWriteEachRowAndEachRejectOnce(Product product) throws Exception {
+        use(product).execute("CREATE TABLE paid (n INTEGER CHECK (n % 1000 <> 7), acct TEXT)");
         payments(0, 60_000, 10);
         Process killed = job.process("run", "job.yaml", "--http", "127.0.0.1:" + Http.freePort());
         await().atMost(Duration.ofMinutes(3))

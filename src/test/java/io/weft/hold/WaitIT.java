@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.cli.ExitCode;
-import io.weft.kafka.Offsets;
 import io.weft.metrics.Summary;
 import io.weft.testing.Job;
 import io.weft.testing.KafkaTest;
@@ -81,18 +80,34 @@ class WaitIT extends KafkaTest {
 
     @Test
     void aHeldRecordIsAskedForAgainOnlyWhenItsOwnRowArrives() {
-        Job.Running running = job.start("--set", "references.a.workerSize=1").awaitReady();
+        Job.Running running = job.start(
+                        "--set",
+                        "references.a.workerSize=1",
+                        "--summary",
+                        job.path("summary.json").toString())
+                .awaitReady();
         payments(0, 200, 200);
-        await().until(() -> Offsets.distance(Map.of(), topics.offsets("in").committed(topics.prefix())) == 200);
+        await().until(() -> committed() == 200);
         accounts(1000, 2000);
         accounts(7, 8);
         assertThat(topics.awaitValues("out", 1)).containsExactly("{'n':7,'name':'name7'}");
         running.stop();
-        assertThat(job.start("--summary", job.path("summary.json").toString())
-                        .awaitReady()
-                        .stop()
-                        .out())
-                .contains("199 waiting");
+        assertThat(job.summary().waiting()).isEqualTo(199);
+        assertThat(job.summary().references().get("a").queries()).isEqualTo(201);
+    }
+
+    @Test
+    void atItsLimitTheInputPausesAndNothingIsDropped() throws InterruptedException {
+        payments(0, 100_000, 100_000);
+        Process weft = job.with("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Dweft.mostWaiting=1000")
+                .process("run", "job.yaml", "--http", "127.0.0.1:0");
+        await().atMost(Duration.ofMinutes(1)).until(() -> committed() > 0);
+        await().during(Duration.ofSeconds(3)).until(() -> committed() < 50_000);
+        assertThat(job.lines("weft.log")).anyMatch(line -> line.contains("The input pauses"));
+        accounts(0, 100_000);
+        assertThat(sortedOutput(100_000)).isEqualTo(enriched(0, 100_000, 100_000));
+        weft.destroy();
+        assertThat(weft.waitFor()).isZero();
     }
 
     @Test
@@ -121,7 +136,7 @@ class WaitIT extends KafkaTest {
                       out: {topic: "${K}-out", fields: {n: t.n, name: a.name}}
                     """).start().awaitReady();
             send("k", 1, "old");
-            await().until(() -> Offsets.distance(Map.of(), topics.offsets("in").committed(topics.prefix())) == 1);
+            await().until(() -> committed() == 1);
             job.weft("xref", "put", topics.prefix(), "old", "new").expect(0);
             await().during(Duration.ofSeconds(1))
                     .until(() -> topics.values("out").isEmpty());
@@ -134,7 +149,7 @@ class WaitIT extends KafkaTest {
     void newInputPartitionsAreTakenInWhileRecordsAreHeld() {
         job.start().awaitReady();
         payments(0, 1, 10);
-        await().until(() -> Offsets.distance(Map.of(), topics.offsets("in").committed(topics.prefix())) == 1);
+        await().until(() -> committed() == 1);
         topics.cluster()
                 .call(admin -> admin.createPartitions(Map.of(topics.name("in"), NewPartitions.increaseTo(2)))
                         .all());
@@ -149,10 +164,10 @@ class WaitIT extends KafkaTest {
     }
 
     @Test
-    void aChangeOfDistributionIsRefusedWhileRecordsAreHeldAndAResetForgetsThem() {
+    void aChangeOfDistributionIsRefusedWhileRecordsAreHeldAndStartingOverForgetsThem() {
         Job.Running running = job.start().awaitReady();
         payments(0, 1, 10);
-        await().until(() -> Offsets.distance(Map.of(), topics.offsets("in").committed(topics.prefix())) == 1);
+        await().until(() -> committed() == 1);
         running.stop();
         assertThat(job.command("run", "--until-end", "--set", "references.a.distribution=partitioned")
                         .expect(ExitCode.MISTAKE)

@@ -92,7 +92,7 @@ class StatusPageIT extends KafkaTest {
         awaitText("#reasons", "125 missing");
 
         demo.send("accounts", "X", "{'account_id':'X','holder':'" + MARKUP + "'}");
-        demo.send("payments", "X", "{'amount':1,'account_id':'" + MARKUP + "'}").flush();
+        demo.send("payments", "X", "{'amount':1,'account_id':'" + MARKUP + "'}");
         find("X");
         awaitText("#answer", MARKUP);
         awaitText("#rejects summary", MARKUP);

@@ -82,6 +82,18 @@ class PartitionedIT extends KafkaTest {
         assertThat(sortedOutput(110)).isEqualTo(enriched(0, 110, 10));
     }
 
+    @Test
+    void anInputOfChangeEventsAndAKeyFromAListAreRefused() {
+        assertThat(job.command("check", "--set", "input.envelope=debezium")
+                        .expect(ExitCode.MISTAKE)
+                        .err())
+                .contains("could overtake");
+        assertThat(job.command("check", "--set", "references.a.match.id=XREF_READ('ids', t.acct)")
+                        .expect(ExitCode.MISTAKE)
+                        .err())
+                .contains("input alone");
+    }
+
     private Job.Running start(String state) {
         return job.start("--state-dir", job.path(state).toString());
     }

@@ -106,7 +106,7 @@ class ReferenceTopicIT extends KafkaTest {
     @Test
     void aTopicThatHasLostItsStartIsRefusedUnlessThatIsAllowed() {
         accounts(0, 5);
-        topics.offsets("ref").deleteBefore(topics.offsets("ref").highEnds());
+        topics.offsets("ref").deleteAll();
         assertThat(job.command("run", "--until-end").expect(ExitCode.FAILED).err())
                 .contains("allowPartial");
         job.run(0, "--until-end", "--set", "references.a.allowPartial=true");

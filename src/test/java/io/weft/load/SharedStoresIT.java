@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -56,7 +57,10 @@ class SharedStoresIT extends KafkaTest {
 
     private SharedStores open(Plan plan) {
         SharedStores stores = new SharedStores(
-                topics.cluster(), new LoadContext(job.path("stores"), memory, Patience.endless(), progress, 1), plan);
+                topics.cluster(),
+                new LoadContext(
+                        job.path("stores"), memory, Patience.endless(), progress, 1, reference -> Optional.empty()),
+                plan);
         stores.load(plan, Map.of());
         return stores;
     }

@@ -28,9 +28,11 @@ class WatchdogTest {
 
     @Test
     void aLoadExcusesEveryThreadAndTheClockThenStartsAgain() {
-        await().until(() -> watchdog.look(SILENT, false).equals(List.of("silent")));
-        assertThat(watchdog.look(SILENT, true)).isEmpty();
-        await().until(() -> watchdog.look(SILENT, false).equals(List.of("silent")));
+        Watchdog lenient = new Watchdog(patience, Duration.ofSeconds(1));
+        await().until(() -> lenient.look(SILENT, false).equals(List.of("silent")));
+        assertThat(lenient.look(SILENT, true)).isEmpty();
+        assertThat(lenient.look(SILENT, false)).isEmpty();
+        await().until(() -> lenient.look(SILENT, false).equals(List.of("silent")));
     }
 
     @Test
@@ -64,6 +66,7 @@ class WatchdogTest {
             }
         });
         Watchdog lenient = new Watchdog(patience, Duration.ofSeconds(1));
+        await().until(() -> patience.pulses().silences().containsKey("weft-follower-0"));
         await().during(Duration.ofMillis(1500))
                 .until(() -> lenient.look(patience.pulses().silences(), false).isEmpty());
     }

@@ -10,10 +10,13 @@ import io.weft.metrics.Summary;
 import io.weft.testing.Job;
 import io.weft.testing.TestBroker;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -158,5 +161,37 @@ class FileRunIT {
                   out: {file: out.jsonl, fields: {n: CAST(t.n AS INT), name: again.name}}
                 """.formatted(ending)).run(0);
         assertThat(job.lines("out.jsonl")).containsExactly("{\"n\":1,\"name\":\"=Zoë\"}", "{\"n\":2,\"name\":null}");
+    }
+
+    @Test
+    void aLargeReferenceFileIsStoredOnlyForTheKeysThatTheInputAsksFor(@TempDir Path folder) throws IOException {
+        Job large = new Job(folder)
+                .onSharedBroker()
+                .write(
+                        "ref.csv",
+                        IntStream.range(0, 100_000)
+                                .mapToObj(n -> n % 50_000 + ",name" + n)
+                                .collect(Collectors.joining("\n", "id,name\n", "\n")))
+                .topology("""
+                        name: ${K}
+                        input: {name: t, file: in.csv}
+                        references:
+                          a: {file: ref.csv, id: [id], match: {id: t.acct}}
+                          next: {file: ref.csv, id: [id], match: {id: "SUBSTRING(a.name, 6)"}}
+                        outputs:
+                          out: {file: out.csv, fields: {name: a.name, next: next.name}}
+                        """);
+        for (int account : List.of(1234, 4321)) {
+            large.write("in.csv", "acct\n" + account + "\nnone\n").run(0);
+            assertThat(large.lines("out.csv"))
+                    .containsExactly("name,next", "name5%1$d,name5%1$d".formatted(account), "\"\",");
+        }
+        try (Stream<Path> stores = Files.find(
+                large.path("state"), 4, (path, file) -> path.toString().endsWith("-asked"))) {
+            assertThat(stores.toList())
+                    .singleElement()
+                    .satisfies(store -> assertThat(FileUtils.sizeOfDirectory(store.toFile()))
+                            .isLessThan(100_000));
+        }
     }
 }

@@ -49,7 +49,7 @@ class GroupedFileIT {
         assertThat(job.lines("total.csv")).containsExactly("records,top", "7,9223372036854775807");
         assertThat(job.lines("rejects.jsonl"))
                 .satisfiesExactly(
-                        huge -> assertThat(huge).contains("\"expression\"", "huge", "BIGINT"),
+                        huge -> assertThat(huge).contains("\"expression\"", "huge", "BIGINT", "\"topology\""),
                         zero -> assertThat(zero).contains("\"expression\"", "zero", "share: division by zero"));
     }
 

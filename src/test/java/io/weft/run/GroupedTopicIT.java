@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.TransactionListing;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,14 +97,7 @@ class GroupedTopicIT extends KafkaTest {
         Job.Running running = job.start().awaitReady();
         await().atMost(Duration.ofMinutes(2)).until(() -> latest().equals(expected(100_000, 10)));
         payments(100_000, 150_000, 10);
-        List<String> producers = topics
-                .cluster()
-                .call(admin -> admin.listTransactions().all())
-                .stream()
-                .map(TransactionListing::transactionalId)
-                .filter(id -> id.startsWith(topics.prefix()))
-                .toList();
-        topics.cluster().call(admin -> admin.fenceProducers(producers).all());
+        topics.fenceProducers();
         await().atMost(Duration.ofMinutes(2)).until(() -> latest().equals(expected(150_000, 10)));
         running.stop().expect(0);
         assertThat(topics.values("out")).doesNotHaveDuplicates().hasSizeLessThan(15_000);

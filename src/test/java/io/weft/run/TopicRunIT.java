@@ -116,7 +116,7 @@ class TopicRunIT extends KafkaTest {
         payments(0, 10, 5);
         job.run(0, "--until-end");
         payments(10, 20, 5);
-        topics.offsets("in").deleteBefore(topics.offsets("in").highEnds());
+        topics.offsets("in").deleteAll();
         assertThat(job.command("run", "--until-end").expect(ExitCode.FAILED).err())
                 .contains("retention has overtaken", "--from-beginning");
         topics.cluster()
@@ -177,5 +177,18 @@ class TopicRunIT extends KafkaTest {
         assertThat(job.weft("infer", "--topic", topics.name("ref")).expect(0).out())
                 .contains("\"id\"", "\"string\"")
                 .doesNotContain("\"int\"", "\"long\"");
+    }
+
+    @Test
+    void aChangeEventTellsItsOperationAndItsEarlierRow() {
+        topics.create("events", 1);
+        topics.add("events", "1", "{'op':'u','before':{'n':1},'after':{'n':2}}").flush();
+        job.topology("""
+                name: ${K}
+                input: {name: t, topic: "${K}-events", envelope: debezium, types: {n: INT}}
+                outputs:
+                  out: {topic: "${K}-out", fields: {op: _record.op, was: _record.before.n, now: t.n}}
+                """).run(0, "--until-end");
+        assertThat(topics.values("out")).containsExactly("{'op':'u','was':1,'now':2}");
     }
 }

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.TransactionListing;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -33,8 +32,7 @@ class ExactlyOnceIT extends KafkaTest {
         // Without its topic the fence cannot be passed, so these stay unfinished through many commits.
         new Topics(topics.cluster()).delete(List.of(topics.name("ref")));
         payments(10, 30_000, 100);
-        await().during(Duration.ofSeconds(2))
-                .until(() -> Offsets.distance(Map.of(), topics.offsets("in").committed(topics.prefix())) == 10);
+        await().during(Duration.ofSeconds(2)).until(() -> committed() == 10);
         assertThat(running.stop().expect(0).out()).contains(": 10 read");
 
         topics.create("ref", 1);
@@ -57,14 +55,7 @@ class ExactlyOnceIT extends KafkaTest {
             await().pollInterval(Duration.ofMillis(10))
                     .until(() ->
                             Offsets.distance(Map.of(), topics.offsets("out").highEnds()) > written + 100);
-            List<String> producers = topics
-                    .cluster()
-                    .call(admin -> admin.listTransactions().all())
-                    .stream()
-                    .map(TransactionListing::transactionalId)
-                    .filter(id -> id.startsWith(topics.prefix()))
-                    .toList();
-            topics.cluster().call(admin -> admin.fenceProducers(producers).all());
+            topics.fenceProducers();
             topics.awaitValues("out", round * 10_000 + 10_000);
         }
         assertThat(running.stop().expect(0).out()).contains(": 20,000 read");
@@ -78,7 +69,7 @@ class ExactlyOnceIT extends KafkaTest {
         Process killed = job.process("run", "job.yaml", "--http", "127.0.0.1:" + port);
         await().atMost(Duration.ofMinutes(2))
                 .pollInterval(Duration.ofMillis(20))
-                .until(() -> Offsets.distance(Map.of(), topics.offsets("in").committed(topics.prefix())) > 0);
+                .until(() -> committed() > 0);
         killed.destroyForcibly().waitFor();
 
         Process restarted = job.process("run", "job.yaml", "--http", "127.0.0.1:" + port);

@@ -124,6 +124,11 @@ public final class Job implements AutoCloseable {
                         ArrayUtils.addAll(
                                 arguments, "--summary", path("summary.json").toString()))
                 .expect(code);
+        return summary();
+    }
+
+    /** What a run wrote to {@code summary.json}, with its ledger checked. */
+    public Summary summary() {
         try {
             Summary summary = new ObjectMapper().readValue(path("summary.json").toFile(), Summary.class);
             assertThat(summary.read())

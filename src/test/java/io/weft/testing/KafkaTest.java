@@ -1,7 +1,9 @@
 package io.weft.testing;
 
+import io.weft.kafka.Offsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -64,5 +66,10 @@ public abstract class KafkaTest {
 
     protected final List<String> sortedOutput(int count) {
         return topics.awaitValues("out", count).stream().sorted().toList();
+    }
+
+    /** How many offsets of the input the topology has committed. */
+    protected final long committed() {
+        return Offsets.distance(Map.of(), topics.offsets("in").committed(topics.prefix()));
     }
 }

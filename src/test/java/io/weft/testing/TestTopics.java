@@ -1,6 +1,7 @@
 package io.weft.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.kafka.Cluster;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -123,5 +125,15 @@ public final class TestTopics implements AutoCloseable {
     @Override
     public void close() {
         producer.close();
+    }
+
+    /** Aborts the topology's open transactions, and refuses its producers from now on. */
+    public void fenceProducers() {
+        List<String> producers = cluster.call(admin -> admin.listTransactions().all()).stream()
+                .map(TransactionListing::transactionalId)
+                .filter(id -> id.startsWith(prefix))
+                .toList();
+        assertThat(producers).isNotEmpty();
+        cluster.call(admin -> admin.fenceProducers(producers).all());
     }
 }

@@ -1,4 +1,4 @@
-package io.weft.drain;
+package io.weft.format;
 
 import static java.util.Objects.requireNonNull;
 

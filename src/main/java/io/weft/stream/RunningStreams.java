@@ -22,15 +22,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A running Kafka Streams application, whose failures come back to the thread that started it. */
-public final class MergeStreams implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(MergeStreams.class);
+public final class RunningStreams implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RunningStreams.class);
     private static final Duration CLOSING = Duration.ofSeconds(20);
 
     private final KafkaStreams streams;
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private volatile boolean hasRun;
 
-    public MergeStreams(Topology topology, Properties properties, StartOffsets startOffsets) {
+    public RunningStreams(Topology topology, Properties properties, StartOffsets startOffsets) {
         try {
             streams = new KafkaStreams(topology, properties, new GuardedClients(startOffsets));
         } catch (ConfigException wrong) {
