@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The summary's JSON, with the state, the lags, the loads and the shape of the topology. */
 record Status(Topology topology, Optional<Monitor.Watched> run) {
-    /** How the label of a step that builds a store begins. */
     private static final ObjectMapper JSON = new ObjectMapper();
 
     JsonNode toJson(State state, Map<String, Duration> outages, List<String> stuckThreads) {

@@ -134,8 +134,8 @@ final class MergeTask implements OpenTask {
         begin(batchIsDue && !backlog.isEmpty());
         if (merged != null) {
             sender.send(merged.outcomes());
-            uncommitted.add(merged.tally());
             Sampling.sample(merged, engine);
+            uncommitted.add(merged.tally());
         }
     }
 

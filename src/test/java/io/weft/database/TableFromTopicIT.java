@@ -181,7 +181,7 @@ class TableFromTopicIT extends DatabaseTest {
             assertThat(job.command("run", "--until-end", "--set", "outageLimit=1s")
                             .expect(1)
                             .err())
-                    .contains("jdbc:postgresql", "outageLimit");
+                    .contains("Gave up after 1 s", "jdbc:postgresql");
         } finally {
             server.start();
         }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.weft.testing.Job;
 import io.weft.testing.TestDatabase;
 import io.weft.testing.TestDatabase.Product;
@@ -157,14 +158,17 @@ class GroupsAgainstSqlIT {
         return records;
     }
 
-    /** SQL leaves open how 1 and 1.0 are spelled, once they are one value. */
+    /** SQL leaves open how 1 and 1.0 are spelled, once they are one value, and which digits spell a double. */
     private static List<String> byValue(List<String> rows) {
         return rows.stream()
-                .map(row -> Splitter.on('|')
-                        .splitToStream(row)
-                        .map(cell -> cell.matches("-?[\\d.]+([eE][-+]?\\d+)?")
-                                ? new BigDecimal(cell).stripTrailingZeros().toString()
-                                : cell)
+                .map(row -> Streams.mapWithIndex(Splitter.on('|').splitToStream(row), (cell, field) -> {
+                            if (!cell.matches("-?[\\d.]+([eE][-+]?\\d+)?")) {
+                                return cell;
+                            }
+                            return FIELDS.get((int) field).get(0).contains("floating")
+                                    ? Double.toHexString(Double.parseDouble(cell))
+                                    : new BigDecimal(cell).stripTrailingZeros().toString();
+                        })
                         .collect(Collectors.joining("|")))
                 .toList();
     }
