@@ -69,7 +69,7 @@ public final class Lab implements Closeable {
         return builder;
     }
 
-    /** A peer, with the collector that Weft's launcher picks. */
+    /** A peer, with the collector and the page size that Weft's launcher picks. */
     public ProcessBuilder java(String heap, String name, Class<?> main, String... arguments) {
         return java(heap, name, System.getProperty("java.class.path"), main.getName(), arguments);
     }
@@ -90,6 +90,7 @@ public final class Lab implements Closeable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
                 "-XX:+UseParallelGC",
+                "-XX:+UseTransparentHugePages",
                 "-cp",
                 classPath,
                 main));

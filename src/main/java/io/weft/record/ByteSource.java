@@ -77,6 +77,11 @@ public final class ByteSource {
         return start;
     }
 
+    /** Moves past what {@link #getSized} would give, and returns where that starts. */
+    public int skipSized() {
+        return skip(getCount());
+    }
+
     public int position() {
         return position;
     }

@@ -159,7 +159,8 @@ final class Merging implements Closeable {
                 .thenApply(end -> end.offset()));
     }
 
-    private void watchToEnd(RunningStreams streams, @Nullable RunningStreams router, BooleanSupplier goesOn) {
+    private void watchToEnd(RunningStreams streams, @Nullable RunningStreams router, BooleanSupplier goesOn)
+            throws IOException {
         try (Step step = parts.progress().begin("Merging " + plan.input().name())) {
             BooleanSupplier reports = () -> {
                 long read = parts.ledger().summary().read();
@@ -173,6 +174,8 @@ final class Merging implements Closeable {
                 routing.trim();
             }
             if (whole && (held.isEmpty() || await(() -> isAllReleased(streams), reports))) {
+                // The broker has the last commit a moment before the ledger does.
+                close();
                 step.advance(parts.ledger().summary().read() - step.records(), 1);
                 step.complete();
             }

@@ -204,7 +204,7 @@ public final class BulkLoad implements Closeable {
             }
             ByteSource value = new ByteSource(bytes, valueStart);
             long offset = value.getUnsigned();
-            int entryStart = value.skip(value.getCount());
+            int entryStart = value.skipSized();
             int entryEnd = value.position();
             int flags = bytes[entryStart];
             if (flags != 0 || !tombstones.isEmpty()) {

@@ -28,6 +28,7 @@ import org.slf4j.LoggerFactory;
 /** The rows of one reference. Any number of threads look up, while one at a time updates. */
 public final class RowStore implements Reference, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RowStore.class);
+    private static final int USUAL_VALUE_BYTES = 1024;
 
     final RocksDB database;
     final StoreLayout layout;
@@ -121,15 +122,21 @@ public final class RowStore implements Reference, AutoCloseable {
     /** Key by key: the Java binding's multiGet gives null for a key in a corrupt block, which would pass for a miss. */
     private void readInline(List<GroupKey> keys, List<List<Object[]>> rows) throws RocksDBException {
         ByteSink id = new ByteSink();
+        byte[] value = new byte[USUAL_VALUE_BYTES];
         for (int i = 0; i < keys.size(); i++) {
             byte[] key = keys.get(i).bytes();
             Entries.start(id, Entries.IDS, key, key.length);
-            byte[] value = database.get(id.buffer(), 0, id.size());
-            if (value != null && (value[0] & Entries.POINTER) == 0) {
-                Object[] row = decode(
-                        value[0] == 0
-                                ? new ByteSource(value, 1)
-                                : new ByteSource(Entries.IdEntry.read(value).body()));
+            int size = database.get(id.buffer(), 0, id.size(), value, 0, value.length);
+            while (size > value.length) {
+                value = new byte[2 * size];
+                size = database.get(id.buffer(), 0, id.size(), value, 0, value.length);
+            }
+            if (size != RocksDB.NOT_FOUND && (value[0] & Entries.POINTER) == 0) {
+                ByteSource stored = new ByteSource(value);
+                if ((stored.get() & Entries.OTHER_OWNER) != 0) {
+                    stored.skipSized();
+                }
+                Object[] row = decode(stored);
                 rows.set(i, row == null ? List.of() : Collections.singletonList(row));
             }
         }

@@ -1,7 +1,11 @@
 package io.weft.store;
 
+import com.google.common.primitives.Longs;
 import io.weft.record.ByteSource;
 import java.util.Arrays;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
 import org.rocksdb.RocksDBException;
 
 /** Entries of a {@link Spool} in key order, with only the last of each key. */
@@ -9,11 +13,11 @@ final class SortedChunk {
     /** Past this many equal bytes, keys are compared whole. It bounds the recursion. */
     private static final int DEEPEST = 256;
 
-    private final byte[] bytes;
-    private int[] keyStarts = new int[1024];
-    private int[] keyEnds = new int[1024];
+    private static final int LEAST_FOR_RADIX = 1024;
+    private static final long OVERTAKEN = -1;
 
-    /** Four bytes of an entry's key above its index: a plain sort of these is quick, and keeps equal keys in order. */
+    private final byte[] bytes;
+    /** Four bytes of an entry's key above its position: a plain sort of these is quick, and keeps equal keys in order. */
     private final long[] order;
 
     interface Visitor {
@@ -22,28 +26,29 @@ final class SortedChunk {
 
     SortedChunk(byte[] bytes) {
         this.bytes = bytes;
-        int count = 0;
-        for (ByteSource source = new ByteSource(bytes); source.hasMore(); count++) {
-            if (count == keyStarts.length) {
-                keyStarts = Arrays.copyOf(keyStarts, count * 2);
-                keyEnds = Arrays.copyOf(keyEnds, count * 2);
+        LongStream.Builder positions = LongStream.builder();
+        int firstKey = new ByteSource(bytes).skipSized();
+        int shared = Integer.MAX_VALUE;
+        for (ByteSource source = new ByteSource(bytes); source.hasMore(); source.skipSized()) {
+            positions.add(source.position());
+            int key = source.skipSized();
+            shared = Math.min(shared, source.position() - key);
+            while (!Arrays.equals(bytes, firstKey, firstKey + shared, bytes, key, key + shared)) {
+                shared--;
             }
-            keyStarts[count] = source.skip(source.getCount());
-            keyEnds[count] = source.position();
-            source.skip(source.getCount());
         }
-        order = new long[count];
-        Arrays.setAll(order, index -> index);
-        sort(0, count, Entries.HEAD);
+        order = positions.build().toArray();
+        sort(0, order.length, shared);
     }
 
     void forEach(Visitor visitor) throws RocksDBException {
-        for (int i = 0; i < order.length; i++) {
-            int entry = (int) order[i];
-            if (i + 1 == order.length || compare(entry, (int) order[i + 1]) != 0) {
-                ByteSource value = new ByteSource(bytes, keyEnds[entry]);
-                int start = value.skip(value.getCount());
-                visitor.visit(bytes, keyStarts[entry], keyEnds[entry], start, value.position());
+        for (long entry : order) {
+            if (entry != OVERTAKEN) {
+                ByteSource source = new ByteSource(bytes, (int) entry);
+                int keyStart = source.skipSized();
+                int keyEnd = source.position();
+                int valueStart = source.skipSized();
+                visitor.visit(bytes, keyStart, keyEnd, valueStart, source.position());
             }
         }
     }
@@ -51,41 +56,72 @@ final class SortedChunk {
     /** Sorts a range whose keys agree before {@code depth}. No key is a prefix of another, so padding is harmless. */
     private void sort(int from, int to, int depth) {
         if (depth > DEEPEST) {
-            long[] sorted = Arrays.stream(order, from, to)
-                    .boxed()
-                    .sorted((left, right) -> compare(left.intValue(), right.intValue()))
-                    .mapToLong(Long::longValue)
-                    .toArray();
-            System.arraycopy(sorted, 0, order, from, sorted.length);
+            sortByWholeKeys(from, to);
             return;
         }
         for (int i = from; i < to; i++) {
-            int entry = (int) order[i];
-            order[i] = ((long) (digits(entry, depth) ^ Integer.MIN_VALUE) << Integer.SIZE) | entry;
+            int position = (int) order[i];
+            order[i] = ((long) digits(position, depth) << Integer.SIZE) | position;
         }
-        Arrays.sort(order, from, to);
+        sortByDigits(from, to);
         int next = depth + Integer.BYTES;
         for (int start = from, end; start < to; start = end) {
             end = start + 1;
             while (end < to && order[end] >> Integer.SIZE == order[start] >> Integer.SIZE) {
                 end++;
             }
-            int first = (int) order[start];
-            if (end - start > 1 && keyStarts[first] + next < keyEnds[first]) {
-                sort(start, end, next);
+            if (end - start > 1) {
+                if (next < new ByteSource(bytes, (int) order[start]).getCount()) {
+                    sort(start, end, next);
+                } else {
+                    Arrays.fill(order, start, end - 1, OVERTAKEN);
+                }
             }
         }
     }
 
-    private int digits(int entry, int depth) {
+    /** With the top bit turned, so that signed numbers sort as the bytes do. */
+    private int digits(int position, int depth) {
+        ByteSource source = new ByteSource(bytes, position);
         int digits = 0;
-        for (int at = keyStarts[entry] + depth, left = Integer.BYTES; left > 0; at++, left--) {
-            digits = (digits << Byte.SIZE) | (at < keyEnds[entry] ? bytes[at] & 0xFF : 0);
+        for (int at = source.skipSized() + depth, left = Integer.BYTES; left > 0; at++, left--) {
+            digits = (digits << Byte.SIZE) | (at < source.position() ? bytes[at] & 0xFF : 0);
         }
-        return digits;
+        return digits ^ Integer.MIN_VALUE;
     }
 
-    private int compare(int left, int right) {
-        return Arrays.compareUnsigned(bytes, keyStarts[left], keyEnds[left], bytes, keyStarts[right], keyEnds[right]);
+    /** The positions already rise, so a radix sort needs a pass only for each byte of the digits. */
+    private void sortByDigits(int from, int to) {
+        if (to - from < LEAST_FOR_RADIX) {
+            Arrays.sort(order, from, to);
+            return;
+        }
+        long[] dealt = new long[to - from];
+        for (int shift = Integer.SIZE; shift < Long.SIZE; shift += Byte.SIZE) {
+            int[] starts = new int[(1 << Byte.SIZE) + 1];
+            for (int i = from; i < to; i++) {
+                starts[digit(order[i], shift) + 1]++;
+            }
+            for (int digit = 1; digit < starts.length; digit++) {
+                starts[digit] += starts[digit - 1];
+            }
+            for (int i = from; i < to; i++) {
+                dealt[starts[digit(order[i], shift)]++] = order[i];
+            }
+            System.arraycopy(dealt, 0, order, from, dealt.length);
+        }
+    }
+
+    private static int digit(long entry, int shift) {
+        return (int) ((entry ^ Long.MIN_VALUE) >>> shift) & 0xFF;
+    }
+
+    private void sortByWholeKeys(int from, int to) {
+        NavigableMap<byte[], Long> last = new TreeMap<>(Arrays::compareUnsigned);
+        for (int i = from; i < to; i++) {
+            last.put(new ByteSource(bytes, (int) order[i]).getSized(), order[i]);
+        }
+        Arrays.fill(order, from, to, OVERTAKEN);
+        System.arraycopy(Longs.toArray(last.values()), 0, order, from, last.size());
     }
 }

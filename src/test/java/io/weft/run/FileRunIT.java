@@ -77,7 +77,9 @@ class FileRunIT {
         job.write("ref.csv", "id,name\nA,Eve\nB,Bo\nZ,Zoe\n").run(0);
         assertThat(job.lines("out.csv")).containsExactly("n,name", "1,Eve", "2,Bo", "3,Zoe");
         assertThat(job.path("rejects.jsonl")).doesNotExist();
-        assertThat(job.path("state/topologies/leftovers/stores").toFile().list((parent, name) -> !name.equals("shared")))
+        assertThat(job.path("state/topologies/leftovers/stores")
+                        .toFile()
+                        .list((parent, name) -> !name.equals("shared")))
                 .hasSize(1);
         assertThat(new Topics(TestBroker.cluster()).names()).noneMatch(topic -> topic.startsWith("leftovers"));
     }

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.commons.io.file.PathUtils;
@@ -96,6 +97,23 @@ class RowStoreTest {
                 load.finish(1, Patience.endless()).close();
             }
             assertThat(RowStore.open(folder, layout, memory)).isEmpty();
+        }
+    }
+
+    @Test
+    void shortAndLongRowsComeBackWholeInOneLookup(@TempDir Path folder) throws IOException {
+        StoreLayout layout = PairLayout.BY_LEFT.layout();
+        List<String> values =
+                Stream.of(5, 5000, 3, 1020, 1021, 70_000, 0).map("x"::repeat).toList();
+        List<String> keys = values.stream().map(value -> "k" + value.length()).toList();
+        try (StoreMemory memory = new StoreMemory(16 << 20, Path.of("target/native"));
+                BulkLoad load = new BulkLoad(folder, layout, memory)) {
+            RowFeed feed = load.newFeed();
+            values.forEach(value -> PairLayout.put(feed, "k" + value.length(), value));
+            try (RowStore store = load.finish(1, Patience.endless())) {
+                assertThat(PairLayout.BY_LEFT.find(store, keys, new Budget(1000)))
+                        .isEqualTo(values.stream().map(List::of).toList());
+            }
         }
     }
 
