@@ -10,27 +10,51 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import kafka.server.BrokerServer;
+import kafka.server.ControllerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import kafka.server.SharedServer;
+import kafka.server.StandardFaultHandlerFactory;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.ServerSocketFactory;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.slf4j.LoggerFactory;
 
 /** A KRaft broker and controller. Its data outlasts it, in its folder. */
 public final class EmbeddedBroker implements Closeable {
     private static final String HOST = "127.0.0.1";
 
-    private final KafkaRaftServer server;
+    private final ControllerServer controller;
+    private final BrokerServer broker;
     private final int port;
 
-    private EmbeddedBroker(KafkaRaftServer server, int port) {
-        this.server = server;
+    private EmbeddedBroker(KafkaConfig configuration, int port, int controllerPort) {
+        var stored =
+                KafkaRaftServer.initializeLogDirs(configuration, LoggerFactory.getLogger(KafkaRaftServer.class), "");
+        SharedServer shared = new SharedServer(
+                configuration,
+                stored._1(),
+                Time.SYSTEM,
+                new Metrics(),
+                CompletableFuture.completedFuture(
+                        Map.of(configuration.nodeId(), new InetSocketAddress(HOST, controllerPort))),
+                List.of(),
+                new StandardFaultHandlerFactory(),
+                ServerSocketFactory.INSTANCE);
+        this.controller = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
+        this.broker = new MendedBroker(shared);
         this.port = port;
     }
 
@@ -55,9 +79,10 @@ public final class EmbeddedBroker implements Closeable {
         Properties properties = properties(folder.toAbsolutePath(), port, controllerPort);
         properties.putAll(overrides);
         format(folder.toAbsolutePath());
-        KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
-        server.startup();
-        return new EmbeddedBroker(server, port);
+        EmbeddedBroker embedded = new EmbeddedBroker(KafkaConfig.fromProps(properties, false), port, controllerPort);
+        embedded.controller.startup();
+        embedded.broker.startup();
+        return embedded;
     }
 
     public String address() {
@@ -103,7 +128,7 @@ public final class EmbeddedBroker implements Closeable {
 
     @Override
     public void close() {
-        server.shutdown();
-        server.awaitShutdown();
+        broker.shutdown();
+        controller.shutdown();
     }
 }

@@ -57,7 +57,7 @@ final class RunCommand extends Subcommand {
                 return summaryOption.accountFor(run, run::execute, options.site(), patience, session());
             }
         } catch (CancellationException stopped) {
-            if (bounded) {
+            if (bounded || !patience.hasEnded()) {
                 throw stopped;
             }
             return ExitCode.DONE;

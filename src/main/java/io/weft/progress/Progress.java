@@ -94,7 +94,7 @@ public final class Progress implements AutoCloseable {
         } else if (step.isComplete()) {
             LOG.info(String.format(
                     Locale.ROOT,
-                    "%s: done, %,d records in %.1f s",
+                    step.records() == 0 ? "%s: done in %3$.1f s" : "%s: done, %,d records in %.1f s",
                     step.label(),
                     step.records(),
                     step.elapsed().toMillis() / 1000.0));
