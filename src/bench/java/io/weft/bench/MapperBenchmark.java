@@ -49,7 +49,9 @@ import picocli.CommandLine.Command;
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 5, time = 1)
-@Fork(value = 2, jvmArgs = "-XX:+UseParallelGC")
+@Fork(
+        value = 2,
+        jvmArgs = {"-XX:+UseParallelGC", "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"})
 public class MapperBenchmark {
     private static final int FIELDS = 20;
     private static final int RECORDS = 1024;

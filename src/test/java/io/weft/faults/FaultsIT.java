@@ -61,7 +61,7 @@ class FaultsIT {
         Map<String, Long> found = endure(
                 mutant.compile(folder),
                 100_000,
-                List.of(Fleet.Fault.KILL, Fleet.Fault.KILL, Fleet.Fault.KILL),
+                List.of(Fleet.Fault.KILL_IN_OUTAGE, Fleet.Fault.KILL_IN_OUTAGE),
                 new Random(SEED),
                 Duration.ofSeconds(20));
         assertThat(found).containsKey(mutant == Mutant.NO_FENCE ? "stale account" : "lost from the output");

@@ -62,6 +62,8 @@ final class Fleet implements AutoCloseable {
         FREEZE,
         RESTART_BROKER,
         DATABASE_OUTAGE,
+        /** The instance dies with records that it has read and cannot finish. */
+        KILL_IN_OUTAGE,
         LOSE_DISK,
         ADD_OR_REMOVE
     }
@@ -136,6 +138,13 @@ final class Fleet implements AutoCloseable {
                 Thread.sleep(OUTAGE.toMillis());
                 database.start();
             }
+            case KILL_IN_OUTAGE -> {
+                database.stop();
+                Thread.sleep(OUTAGE.toMillis());
+                process.destroyForcibly().waitFor();
+                startInstance(victim);
+                database.start();
+            }
             case ADD_OR_REMOVE -> {
                 if (instances.size() == 1 || (instances.size() < MOST_INSTANCES && random.nextBoolean())) {
                     startInstance(nextInstance++);
@@ -174,8 +183,14 @@ final class Fleet implements AutoCloseable {
                         "127.0.0.1:0"));
     }
 
-    /** With the quick compiler alone, since these processes are short-lived and share few cores. */
     private Process launch(String classes, String state, String... arguments) throws IOException {
+        ProcessBuilder builder = weft(folder, classes, state, arguments);
+        builder.environment().put("DATABASE", database.url());
+        return builder.start();
+    }
+
+    /** With the quick compiler alone, since these processes are short-lived and share few cores. */
+    static ProcessBuilder weft(Path folder, String classes, String state, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx512m",
@@ -187,13 +202,11 @@ final class Fleet implements AutoCloseable {
                 "io.weft.cli.Main"));
         command.addAll(List.of(arguments));
         command.addAll(List.of("--state-dir", state));
-        ProcessBuilder builder = new ProcessBuilder(command)
+        return new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
                         folder.resolve(state + ".log").toFile()));
-        builder.environment().put("DATABASE", database.url());
-        return builder.start();
     }
 
     private static Process terminated(Process process) {

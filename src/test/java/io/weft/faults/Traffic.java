@@ -25,6 +25,11 @@ final class Traffic implements AutoCloseable {
     private static final int ROUND = 500;
     private static final Duration LATENESS = Duration.ofSeconds(2);
 
+    /** A burst of other accounts puts the stores behind the input, so that only the fence keeps a record from overtaking its row. */
+    private static final int BURST = 20_000;
+
+    private static final Duration BETWEEN_BURSTS = Duration.ofSeconds(8);
+
     private final KafkaProducer<String, String> producer;
     private final Deque<Map.Entry<Instant, Long>> lateRows = new ArrayDeque<>();
     private final AtomicReference<Exception> failure = new AtomicReference<>();
@@ -65,9 +70,16 @@ final class Traffic implements AutoCloseable {
     /** Sends the records evenly over about the time, and then whatever late rows are left. */
     void run(long records, Duration time) throws InterruptedException {
         Instant began = Instant.now();
+        Instant nextBurst = began;
         send("late", "0", "{\"id\":0}");
         for (long first = 0; first < records; first += ROUND) {
             long end = Math.min(records, first + ROUND);
+            if (Instant.now().isAfter(nextBurst)) {
+                for (int other = 0; other < BURST; other++) {
+                    send("accounts", "B" + other, "{\"id\":\"B" + other + "\",\"version\":" + first + "}");
+                }
+                nextBurst = Instant.now().plus(BETWEEN_BURSTS);
+            }
             for (long number = first; number < end; number++) {
                 send("accounts", account(number), "{\"id\":\"" + account(number) + "\",\"version\":" + number + "}");
             }
