@@ -48,8 +48,8 @@ public final class EmbeddedBroker implements Closeable {
                 stored._1(),
                 Time.SYSTEM,
                 new Metrics(),
-                CompletableFuture.completedFuture(
-                        Map.of(configuration.nodeId(), new InetSocketAddress(HOST, controllerPort))),
+                CompletableFuture.completedFuture(Map.of(
+                        configuration.nodeId(), new InetSocketAddress(InetAddresses.forString(HOST), controllerPort))),
                 List.of(),
                 new StandardFaultHandlerFactory(),
                 ServerSocketFactory.INSTANCE);

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.config.ConfigException;
@@ -32,7 +33,10 @@ public final class RunningStreams implements AutoCloseable {
 
     public RunningStreams(Topology topology, Properties properties, StartOffsets startOffsets) {
         try {
-            streams = new KafkaStreams(topology, properties, new GuardedClients(startOffsets));
+            streams = new KafkaStreams(
+                    topology,
+                    properties,
+                    new GuardedClients(startOffsets, properties.getProperty(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG)));
         } catch (ConfigException wrong) {
             throw new MistakeException(Position.of("kafka"), String.valueOf(wrong.getMessage()));
         }

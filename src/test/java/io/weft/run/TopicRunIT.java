@@ -40,6 +40,16 @@ class TopicRunIT extends KafkaTest {
     }
 
     @Test
+    void aRestartTakesOverTheTransactionsOfTheRunBefore() {
+        payments(0, 3, 5);
+        job.run(0, "--until-end");
+        List<String> before = topics.transactionalIds();
+        payments(3, 6, 5);
+        job.run(0, "--until-end");
+        assertThat(topics.transactionalIds()).isNotEmpty().hasSameElementsAs(before);
+    }
+
+    @Test
     void aResumedRunDoesNotReplaceAFile() {
         payments(0, 3, 5);
         String file = "out=" + job.path("out.csv");

@@ -127,12 +127,17 @@ public final class TestTopics implements AutoCloseable {
         producer.close();
     }
 
-    /** Aborts the topology's open transactions, and refuses its producers from now on. */
-    public void fenceProducers() {
-        List<String> producers = cluster.call(admin -> admin.listTransactions().all()).stream()
+    /** Of every producer that the topology has had. */
+    public List<String> transactionalIds() {
+        return cluster.call(admin -> admin.listTransactions().all()).stream()
                 .map(TransactionListing::transactionalId)
                 .filter(id -> id.startsWith(prefix))
                 .toList();
+    }
+
+    /** Aborts the topology's open transactions, and refuses its producers from now on. */
+    public void fenceProducers() {
+        List<String> producers = transactionalIds();
         assertThat(producers).isNotEmpty();
         cluster.call(admin -> admin.fenceProducers(producers).all());
     }
