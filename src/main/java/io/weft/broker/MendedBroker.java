@@ -18,6 +18,12 @@ final class MendedBroker extends BrokerServer {
         super(shared);
     }
 
+    /** Its lines are a library's, and not Weft's own. */
+    @Override
+    public String loggerName() {
+        return BrokerServer.class.getName();
+    }
+
     /** Scala's setter, which the broker calls once, before any part of it has the cache. */
     @Override
     public void metadataCache_$eq(KRaftMetadataCache faulty) {

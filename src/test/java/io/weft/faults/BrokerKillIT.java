@@ -57,6 +57,7 @@ class BrokerKillIT {
         } finally {
             broker.destroyForcibly().waitFor();
         }
+        assertThat(folder.resolve("broker.log")).content().doesNotContain("BrokerServer");
     }
 
     private Process startBroker() throws IOException {
