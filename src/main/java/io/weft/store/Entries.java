@@ -72,6 +72,15 @@ final class Entries {
             return new IdEntry(flags, owner, source.get(value.length - source.position()));
         }
 
+        /** The body in place, with no copy, for lookups. Other bytes may follow the value. */
+        static ByteSource bodyOf(byte[] value) {
+            ByteSource source = new ByteSource(value);
+            if ((source.get() & OTHER_OWNER) != 0) {
+                source.skipSized();
+            }
+            return source;
+        }
+
         boolean isPointer() {
             return (flags & POINTER) != 0;
         }

@@ -132,11 +132,7 @@ public final class RowStore implements Reference, AutoCloseable {
                 size = database.get(id.buffer(), 0, id.size(), value, 0, value.length);
             }
             if (size != RocksDB.NOT_FOUND && (value[0] & Entries.POINTER) == 0) {
-                ByteSource stored = new ByteSource(value);
-                if ((stored.get() & Entries.OTHER_OWNER) != 0) {
-                    stored.skipSized();
-                }
-                Object[] row = decode(stored);
+                Object[] row = decode(Entries.IdEntry.bodyOf(value));
                 rows.set(i, row == null ? List.of() : Collections.singletonList(row));
             }
         }
