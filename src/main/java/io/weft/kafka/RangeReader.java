@@ -20,6 +20,9 @@ import org.apache.kafka.common.TopicPartition;
 public final class RangeReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(200);
 
+    /** Few enough to be still in the processor's cache when they are handled. */
+    private static final int POLL_RECORDS = 1000;
+
     /** After this many polls that bring nothing, the cluster is asked, so that an outage is named and timed. */
     private static final int QUIET_POLLS = 25;
 
@@ -30,7 +33,8 @@ public final class RangeReader implements AutoCloseable {
     public RangeReader(Cluster cluster, String topic) {
         this.cluster = cluster;
         this.topic = topic;
-        this.consumer = cluster.newConsumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
+        this.consumer = cluster.newConsumer(Map.of(
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, POLL_RECORDS));
     }
 
     /** Hands over each committed record of the partitions in {@code to}. */

@@ -19,6 +19,7 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Options;
+import org.rocksdb.PerfLevel;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
@@ -103,6 +104,8 @@ public final class RowStore implements Reference, AutoCloseable {
             if (!database.isOwningHandle()) {
                 throw new CancellationException("The store is closed");
             }
+            // RocksDB counts every step of a read for the calling thread, unless that thread says not to.
+            database.setPerfLevel(PerfLevel.DISABLE);
             List<List<Object[]>> rows = new ArrayList<>(Collections.nCopies(keys.size(), List.of()));
             if (shape.has(Shape.INLINE)) {
                 readInline(keys, rows);

@@ -15,10 +15,13 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.WriteBufferManager;
 
-/** The one memory budget of the process: every store's blocks and write buffers are charged to one cache. */
+/** The one memory budget of the process: every store's write buffers and cached blocks are charged to one cache. */
 public final class StoreMemory implements AutoCloseable {
     /** A lookup reads and checks one whole block, so small blocks make fast lookups. */
     private static final int BLOCK_BYTES = 1024;
+
+    /** An index whose entries share their prefixes is smaller, so more of it stays in the processor's cache. */
+    private static final int INDEX_ENTRIES_PER_WHOLE_KEY = 16;
 
     private static final int BLOOM_BITS_PER_KEY = 10;
 
@@ -59,8 +62,12 @@ public final class StoreMemory implements AutoCloseable {
                 .setAllowFAllocate(false);
     }
 
-    private BlockBasedTableConfig table() {
-        return new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(BLOCK_BYTES);
+    /** Mapped blocks never enter a block cache, so asking one would only cost each lookup a lock. */
+    private static BlockBasedTableConfig table() {
+        return new BlockBasedTableConfig()
+                .setNoBlockCache(true)
+                .setBlockSize(BLOCK_BYTES)
+                .setIndexBlockRestartInterval(INDEX_ENTRIES_PER_WHOLE_KEY);
     }
 
     /** Mapped and not compressed, blocks are read in place from the page cache, with no copy and no system call. */
