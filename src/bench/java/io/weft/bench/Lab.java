@@ -69,7 +69,7 @@ public final class Lab implements Closeable {
         return builder;
     }
 
-    /** A peer, with the collector and the page size that Weft's launcher picks. */
+    /** A peer, with the collector, the page size and the inlining that Weft's launcher picks on Linux. */
     public ProcessBuilder java(String heap, String name, Class<?> main, String... arguments) {
         return java(heap, name, System.getProperty("java.class.path"), main.getName(), arguments);
     }
@@ -91,6 +91,8 @@ public final class Lab implements Closeable {
                 "-Xmx" + heap,
                 "-XX:+UseParallelGC",
                 "-XX:+UseTransparentHugePages",
+                "-XX:FreqInlineSize=100",
+                "-XX:InlineSmallCode=800",
                 "-cp",
                 classPath,
                 main));
