@@ -66,7 +66,7 @@ public final class Bookmark {
     }
 
     public List<String> statements() {
-        return List.of(table.createStatement(), insert(), select(), update());
+        return List.of(table.createStatement(), table.describeStatement(), insert(), select(), update());
     }
 
     private String insert() {

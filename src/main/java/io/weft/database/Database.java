@@ -16,6 +16,8 @@ import org.slf4j.LoggerFactory;
 
 /** One database and the account used on it. It holds no connection. {@code toString} names it, with no secret. */
 public final class Database {
+    static final Duration IDLE_TRANSACTION = Duration.ofSeconds(60);
+
     private static final int LONGEST_REASON = 1000;
 
     private final JdbcSettings settings;
@@ -122,8 +124,8 @@ public final class Database {
     }
 
     /** Has the server end this session if it hangs in a transaction, whose locks would stall every other instance. */
-    public void limitIdleTransactions(Connection connection, Duration limit) throws SQLException {
-        for (String statement : dialect.idleLimitStatements(limit)) {
+    public void limitIdleTransactions(Connection connection) throws SQLException {
+        for (String statement : dialect.idleLimitStatements(IDLE_TRANSACTION)) {
             execute(connection, statement);
         }
         connection.commit();

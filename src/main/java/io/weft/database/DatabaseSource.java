@@ -44,19 +44,17 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
         JdbcSettings settings = database.settings();
         TableName table = null;
         List<Column> columns;
-        String everything;
         if (settings.table() != null) {
             Table found = requireTable(database, connection, settings.table());
             table = found.name();
             columns = found.columns();
-            everything = "SELECT * FROM " + found.sql();
         } else {
             KeyList query = new KeyList(requireNonNull(settings.query()));
             columns = queryColumns(database, connection, query.with(KeyList.plain(settings.keyCount(), 1)));
-            everything = query.forAnyKey(settings.keyCount());
         }
-        if (columns.stream().anyMatch(column -> column.typeName().isEmpty())) {
-            columns = sampled(connection, everything, columns);
+        Optional<String> sampling = sampling(database, table, columns);
+        if (sampling.isPresent()) {
+            columns = sampled(connection, sampling.get(), columns);
         }
         RecordType own = new RecordType(columns.stream().map(Column::field).toList());
         return new DatabaseSource(
@@ -93,6 +91,18 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
             }
             return columns;
         }
+    }
+
+    /** The statement whose first rows tell the types of untyped columns, if there are any. */
+    static Optional<String> sampling(Database database, @Nullable TableName table, List<Column> columns) {
+        JdbcSettings settings = database.settings();
+        if (columns.stream().noneMatch(column -> column.typeName().isEmpty())) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                table == null
+                        ? new KeyList(requireNonNull(settings.query())).forAnyKey(settings.keyCount())
+                        : "SELECT * FROM " + table.sql(database.dialect()));
     }
 
     /** An untyped column is text or bytes if any of its first values is, and else a decimal, which holds any number. */

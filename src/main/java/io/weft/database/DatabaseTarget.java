@@ -168,16 +168,25 @@ public final class DatabaseTarget {
 
     /** What a run sends for the rows, in order. */
     public List<String> statements() {
+        return statements(name);
+    }
+
+    boolean isPresent() {
+        return found != null;
+    }
+
+    /** @param created the name under which an absent table is made and filled */
+    List<String> statements(TableName created) {
         List<String> statements = new ArrayList<>();
         Table table = found;
         if (table == null) {
-            statements.add(createStatement(name));
+            statements.add(createStatement(created));
             Stream<Field> id = Stream.ofNullable(rule.generatedIds())
                     .filter(ids -> type.indexOf(ids.column()) < 0)
                     .map(ids -> new Field(ids.column(), Type.BIGINT));
             table = new Table(
                     database.dialect(),
-                    name,
+                    created,
                     Stream.concat(type.fields().stream(), id)
                             .map(field -> new Column(field, "", 0))
                             .toList());

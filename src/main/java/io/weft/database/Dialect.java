@@ -115,6 +115,11 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
         return 1000;
     }
 
+    /** What {@link #tables} and the checks of a table send. What a driver sends for JDBC's metadata is its own. */
+    List<String> catalogStatements(@Nullable String schema, Database.Access access) {
+        return List.of();
+    }
+
     /** The tables and views of the schema, or those that need no schema before their names. */
     List<TableName> tables(Connection connection, @Nullable String schema) throws SQLException {
         List<TableName> tables = new ArrayList<>();

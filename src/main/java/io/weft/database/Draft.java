@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -42,10 +44,7 @@ public final class Draft {
     /** For after the commit. */
     public void publish(Connection connection) throws SQLException {
         if (draft(connection).isPresent()) {
-            Database.execute(
-                    connection,
-                    "ALTER TABLE " + name.sql(dialect) + " RENAME TO "
-                            + target.name().sql(dialect));
+            Database.execute(connection, rename());
         }
         connection.commit();
     }
@@ -53,9 +52,27 @@ public final class Draft {
     /** For before {@link #open}, and after a rollback. */
     public void discard(Connection connection) throws SQLException {
         if (draft(connection).isPresent()) {
-            Database.execute(connection, "DROP TABLE " + name.sql(dialect));
+            Database.execute(connection, drop());
         }
         connection.commit();
+    }
+
+    /** What a run sends for the rows, in order. */
+    public List<String> statements() {
+        List<String> statements = new ArrayList<>(target.statements(name));
+        if (!dialect.rollsBackCreation() && !target.isPresent()) {
+            statements.addAll(List.of(Table.describeStatement(dialect, name), rename(), drop()));
+        }
+        return statements;
+    }
+
+    private String rename() {
+        return "ALTER TABLE " + name.sql(dialect) + " RENAME TO "
+                + target.name().sql(dialect);
+    }
+
+    private String drop() {
+        return "DROP TABLE " + name.sql(dialect);
     }
 
     private Optional<Table> draft(Connection connection) throws SQLException {

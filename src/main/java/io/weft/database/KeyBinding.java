@@ -10,15 +10,18 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Turns a key into values of its columns' own types, so that the database can use an index and rounds nothing. */
 record KeyBinding(Dialect dialect, List<Column> columns, List<Boolean> padded) {
-    /** Each way in which a row may hold the key; none if no row can. */
-    List<List<Object>> tuples(List<Object> key) {
+    /** Each way in which a row may hold the key, one tuple after another; none if no row can. */
+    List<Object> parameters(List<Object> key) {
+        if (key.size() == 1) {
+            return spellings(key.get(0), columns.get(0), padded.get(0));
+        }
         List<List<Object>> parts = new ArrayList<>(key.size());
         for (int part = 0; part < key.size(); part++) {
             parts.add(spellings(key.get(part), columns.get(part), padded.get(part)));
         }
-        return parts.stream().allMatch(part -> part.size() == 1)
-                ? List.of(parts.stream().map(part -> part.get(0)).toList())
-                : Lists.cartesianProduct(parts);
+        List<Object> parameters = new ArrayList<>(key.size());
+        Lists.cartesianProduct(parts).forEach(parameters::addAll);
+        return parameters;
     }
 
     private List<Object> spellings(Object value, Column column, boolean isPadded) {

@@ -1,5 +1,6 @@
 package io.weft.database;
 
+import com.google.common.collect.Maps;
 import io.weft.failure.Patience;
 import io.weft.failure.RunFailedException;
 import io.weft.record.BadValueException;
@@ -13,7 +14,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -69,33 +69,34 @@ public final class KeyLookup implements Reference, AutoCloseable {
 
     @Override
     public List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
-        Map<GroupKey, List<Object[]>> found = new HashMap<>(2 * keys.size());
-        int room = (dialect.mostParameters() - selection.parameterCount()) / (sql.marks() * fields.length);
-        List<Asked> statement = new ArrayList<>();
-        int tuples = 0;
+        List<List<Object[]>> found = new ArrayList<>(keys.size());
+        int room = (dialect.mostParameters() - selection.parameterCount()) / sql.marks();
+        List<Asked> statement = new ArrayList<>(keys.size());
+        int parameters = 0;
         for (GroupKey key : keys) {
-            Asked asked = new Asked(key, binding.tuples(key.values()));
-            if (tuples > 0 && tuples + asked.tuples().size() > room) {
-                found.putAll(persist(statement, budget));
+            Asked asked = new Asked(key, binding.parameters(key.values()), new ArrayList<>(1));
+            found.add(asked.rows());
+            if (parameters > 0 && parameters + asked.parameters().size() > room) {
+                persist(statement, budget);
                 statement.clear();
-                tuples = 0;
+                parameters = 0;
             }
-            if (!asked.tuples().isEmpty()) {
+            if (!asked.parameters().isEmpty()) {
                 statement.add(asked);
-                tuples += asked.tuples().size();
+                parameters += asked.parameters().size();
             }
         }
-        if (tuples > 0) {
-            found.putAll(persist(statement, budget));
+        if (parameters > 0) {
+            persist(statement, budget);
         }
-        return keys.stream().map(key -> found.getOrDefault(key, List.of())).toList();
+        return found;
     }
 
     /** All the spellings of a key go in one statement, so that no row comes twice. */
-    private record Asked(GroupKey key, List<List<Object>> tuples) {}
+    private record Asked(GroupKey key, List<Object> parameters, List<Object[]> rows) {}
 
-    private Map<GroupKey, List<Object[]>> persist(List<Asked> keys, Budget budget) {
-        return patience.persist(() -> pool.call(connection -> {
+    private void persist(List<Asked> keys, Budget budget) {
+        patience.persist(() -> pool.call(connection -> {
             try {
                 return fetch(connection, keys, budget);
             } catch (SQLException failure) {
@@ -104,7 +105,7 @@ public final class KeyLookup implements Reference, AutoCloseable {
                 }
                 connection.rollback();
                 List<Asked> possible = possible(connection, keys);
-                return possible.isEmpty() ? Map.of() : fetch(connection, possible, budget);
+                return possible.isEmpty() ? possible : fetch(connection, possible, budget);
             }
         }));
     }
@@ -132,10 +133,13 @@ public final class KeyLookup implements Reference, AutoCloseable {
         return possible;
     }
 
-    private Map<GroupKey, List<Object[]>> fetch(Connection connection, List<Asked> keys, Budget budget)
-            throws SQLException {
-        Map<GroupKey, List<Object[]>> found = new HashMap<>(2 * keys.size());
-        keys.forEach(asked -> found.put(asked.key(), new ArrayList<>(1)));
+    /** Gives the keys their rows, in place of any that a broken attempt has left. */
+    private List<Asked> fetch(Connection connection, List<Asked> keys, Budget budget) throws SQLException {
+        Map<GroupKey, List<Object[]>> found = Maps.newHashMapWithExpectedSize(keys.size());
+        for (Asked asked : keys) {
+            asked.rows().clear();
+            found.put(asked.key(), asked.rows());
+        }
         try (PreparedStatement statement = prepare(connection, keys, UnaryOperator.identity());
                 ResultSet result = statement.executeQuery()) {
             ResultRows rows = selection.rows(result);
@@ -157,7 +161,7 @@ public final class KeyLookup implements Reference, AutoCloseable {
                 }
             }
         }
-        return found;
+        return keys;
     }
 
     private Object[] read(ResultRows rows) throws SQLException {
@@ -171,18 +175,20 @@ public final class KeyLookup implements Reference, AutoCloseable {
 
     private PreparedStatement prepare(Connection connection, List<Asked> keys, UnaryOperator<String> wrapping)
             throws SQLException {
-        List<List<Object>> tuples =
-                keys.stream().flatMap(asked -> asked.tuples().stream()).toList();
-        PreparedStatement statement =
-                connection.prepareStatement(wrapping.apply(sql.expand(dialect, columns, tuples.size())));
+        List<Object> parameters = new ArrayList<>(keys.size());
+        keys.forEach(asked -> parameters.addAll(asked.parameters()));
+        int count = selection.takesArray() ? 1 : parameters.size() / fields.length;
+        PreparedStatement statement = connection.prepareStatement(wrapping.apply(sql.expand(dialect, columns, count)));
         statement.setFetchSize(FETCH_SIZE);
         selection.bind(statement);
         int index = selection.parameterCount();
+        if (selection.takesArray()) {
+            Postgres.bindArray(statement, ++index, parameters);
+            return statement;
+        }
         for (int mark = 0; mark < sql.marks(); mark++) {
-            for (List<Object> tuple : tuples) {
-                for (int part = 0; part < fields.length; part++) {
-                    dialect.bind(statement, ++index, tuple.get(part), columns.get(part));
-                }
+            for (int i = 0; i < parameters.size(); i++) {
+                dialect.bind(statement, ++index, parameters.get(i), columns.get(i % fields.length));
             }
         }
         return statement;

@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
 
 /** MariaDB. Sessions are in UTC, and those that write are strict, so that no value is cut to fit. */
 final class MariaDb extends Dialect {
+    private static final String LACKS_TRANSACTIONS =
+            "SELECT 1 FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine"
+                    + " WHERE t.table_schema = ? AND t.table_name = ? AND e.transactions = 'NO'";
+
     private static final int MOST_DIGITS = 65;
     private static final int MOST_SCALE = 38;
 
@@ -114,9 +118,7 @@ final class MariaDb extends Dialect {
 
     @Override
     boolean hasTransactions(Connection connection, TableName table) throws SQLException {
-        try (PreparedStatement query = connection.prepareStatement(
-                "SELECT 1 FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine"
-                        + " WHERE t.table_schema = ? AND t.table_name = ? AND e.transactions = 'NO'")) {
+        try (PreparedStatement query = connection.prepareStatement(LACKS_TRANSACTIONS)) {
             query.setString(1, table.schema() == null ? connection.getCatalog() : table.schema());
             query.setString(2, table.name());
             try (ResultSet found = query.executeQuery()) {
@@ -131,11 +133,21 @@ final class MariaDb extends Dialect {
     }
 
     @Override
+    List<String> catalogStatements(@Nullable String schema, Database.Access access) {
+        return access == Database.Access.READ
+                ? List.of(tablesQuery(schema))
+                : List.of(tablesQuery(schema), LACKS_TRANSACTIONS);
+    }
+
+    private String tablesQuery(@Nullable String schema) {
+        return "SHOW TABLES" + (schema == null ? "" : " FROM " + quote(schema));
+    }
+
+    @Override
     List<TableName> tables(Connection connection, @Nullable String schema) throws SQLException {
         List<TableName> tables = new ArrayList<>();
         try (Statement query = connection.createStatement();
-                ResultSet found =
-                        query.executeQuery("SHOW TABLES" + (schema == null ? "" : " FROM " + quote(schema)))) {
+                ResultSet found = query.executeQuery(tablesQuery(schema))) {
             while (found.next()) {
                 tables.add(new TableName(schema, found.getString(1)));
             }

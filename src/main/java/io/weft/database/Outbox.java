@@ -117,7 +117,7 @@ public final class Outbox {
     }
 
     public List<String> statements() {
-        return List.of(table.createStatement(), insert(), select(), delete());
+        return List.of(table.createStatement(), table.describeStatement(), insert(), select(), delete());
     }
 
     private String insert() {

@@ -14,6 +14,10 @@ record OwnTable(Dialect dialect, TableName name, String definition) {
         return "CREATE TABLE " + sql() + " (" + definition + ")" + dialect.tableOptions();
     }
 
+    String describeStatement() {
+        return Table.describeStatement(dialect, name);
+    }
+
     /** Creates it if it is absent, and commits. */
     void ensure(Connection connection) throws SQLException {
         Table.ensure(connection, dialect, name, createStatement());

@@ -25,6 +25,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -32,6 +33,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
+import org.postgresql.PGStatement;
 import org.postgresql.copy.CopyIn;
 
 /** PostgreSQL. Values go as text of no stated type, so that the server reads each as its column's type. */
@@ -72,6 +74,10 @@ final class Postgres extends Dialect {
             Type.VARCHAR,
             "_uuid",
             Type.VARCHAR);
+
+    /** COPY passes rules by, and refuses views and tables with row security. */
+    private static final String TAKES_COPY =
+            "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND NOT relhasrules AND NOT relrowsecurity";
 
     private static final int COPY_CHARACTERS = 1 << 16;
 
@@ -141,14 +147,22 @@ final class Postgres extends Dialect {
     }
 
     @Override
+    List<String> catalogStatements(@Nullable String schema, Database.Access access) {
+        return access == Database.Access.READ ? List.of(tablesQuery(schema)) : List.of(tablesQuery(schema), TAKES_COPY);
+    }
+
+    private static String tablesQuery(@Nullable String schema) {
+        return "SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+                + " WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND "
+                + (schema == null
+                        ? "pg_table_is_visible(c.oid) AND n.nspname <> 'pg_catalog'"
+                        : "lower(n.nspname) = lower(?) ORDER BY n.nspname <> ?");
+    }
+
+    @Override
     List<TableName> tables(Connection connection, @Nullable String schema) throws SQLException {
         List<TableName> tables = new ArrayList<>();
-        try (PreparedStatement query = connection.prepareStatement(
-                "SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
-                        + " WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND "
-                        + (schema == null
-                                ? "pg_table_is_visible(c.oid) AND n.nspname <> 'pg_catalog'"
-                                : "lower(n.nspname) = lower(?) ORDER BY n.nspname <> ?"))) {
+        try (PreparedStatement query = connection.prepareStatement(tablesQuery(schema))) {
             if (schema != null) {
                 query.setString(1, schema);
                 query.setString(2, schema);
@@ -204,6 +218,15 @@ final class Postgres extends Dialect {
     @Override
     void bind(PreparedStatement statement, int index, @Nullable Object value, Column column) throws SQLException {
         statement.setObject(index, value == null ? null : literal(value), Types.OTHER);
+    }
+
+    /**
+     * The statement is planned anew each time. A plan that is kept takes the array for a short one, and where there is no
+     * index it would compare each row with every key.
+     */
+    static void bindArray(PreparedStatement statement, int index, List<Object> values) throws SQLException {
+        statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+        statement.setObject(index, literal(values), Types.OTHER);
     }
 
     @Override
@@ -269,10 +292,8 @@ final class Postgres extends Dialect {
         copy.endCopy();
     }
 
-    /** COPY passes rules by, and refuses views and tables with row security. */
     private static boolean takesCopy(Connection connection, Table table) throws SQLException {
-        try (PreparedStatement query = connection.prepareStatement(
-                "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND NOT relhasrules AND NOT relrowsecurity")) {
+        try (PreparedStatement query = connection.prepareStatement(TAKES_COPY)) {
             query.setString(1, table.sql());
             try (ResultSet found = query.executeQuery()) {
                 return found.next();
@@ -298,11 +319,14 @@ final class Postgres extends Dialect {
         if (value instanceof byte[] bytes) {
             return "\\x" + HexFormat.of().formatHex(bytes);
         } else if (value instanceof List<?> elements) {
-            return elements.stream()
-                    .map(element -> element == null
-                            ? "NULL"
-                            : '"' + literal(element).replace("\\", "\\\\").replace("\"", "\\\"") + '"')
-                    .collect(Collectors.joining(",", "{", "}"));
+            StringJoiner array = new StringJoiner(",", "{", "}");
+            for (Object element : elements) {
+                array.add(
+                        element == null
+                                ? "NULL"
+                                : '"' + literal(element).replace("\\", "\\\\").replace("\"", "\\\"") + '"');
+            }
+            return array.toString();
         }
         return value instanceof Temporal ? moment(value) : Texts.format(value);
     }

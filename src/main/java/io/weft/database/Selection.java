@@ -43,11 +43,18 @@ public final class Selection {
 
     private String statement(TableName table) {
         List<String> where = new ArrayList<>(pushDown.conditions());
-        if (keys.length > 0) {
+        if (takesArray()) {
+            where.add(names(keys) + " = ANY (" + KeyList.MARK + ")");
+        } else if (keys.length > 0) {
             where.add((keys.length == 1 ? names(keys) : "(" + names(keys) + ")") + " IN (" + KeyList.MARK + ")");
         }
         return "SELECT " + (fields.length == 0 ? "1" : names(fields)) + " FROM " + table.sql(source.dialect())
                 + (where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where));
+    }
+
+    /** Whether all keys of a group go as one parameter, which the database parses and plans quicker than a list. */
+    boolean takesArray() {
+        return source.table() != null && keys.length == 1 && source.dialect() instanceof Postgres;
     }
 
     private String names(int[] chosen) {
@@ -66,7 +73,7 @@ public final class Selection {
         return new CursorReader(this);
     }
 
-    DatabaseSource source() {
+    public DatabaseSource source() {
         return source;
     }
 

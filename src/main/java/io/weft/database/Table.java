@@ -26,9 +26,17 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
 
     static Table describe(Connection connection, Dialect dialect, TableName name) throws SQLException {
         try (Statement statement = connection.createStatement();
-                ResultSet none = statement.executeQuery("SELECT * FROM " + name.sql(dialect) + " WHERE 1 = 0")) {
+                ResultSet none = statement.executeQuery(describeStatement(dialect, name))) {
             return new Table(dialect, name, Column.of(dialect, none.getMetaData()));
         }
+    }
+
+    static String describeStatement(Dialect dialect, TableName name) {
+        return "SELECT * FROM " + name.sql(dialect) + " WHERE 1 = 0";
+    }
+
+    static String anyRowStatement(Dialect dialect, TableName name) {
+        return "SELECT 1 FROM " + name.sql(dialect);
     }
 
     /** A column for each field. On MariaDB this commits the transaction. */
@@ -129,7 +137,7 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
     boolean hasRows(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setMaxRows(1);
-            try (ResultSet first = statement.executeQuery("SELECT 1 FROM " + sql())) {
+            try (ResultSet first = statement.executeQuery(anyRowStatement(dialect, name))) {
                 return first.next();
             }
         }

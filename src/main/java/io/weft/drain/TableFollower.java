@@ -23,7 +23,6 @@ final class TableFollower implements AutoCloseable {
     private static final int IDLE_MILLIS = 100;
     private static final Duration TRIM_EVERY = Duration.ofSeconds(5);
     private static final Duration LAST_ROUND = Duration.ofSeconds(5);
-    private static final Duration IDLE_TRANSACTION = Duration.ofSeconds(60);
 
     private final List<TableDrain> drains;
     private final Database database;
@@ -52,7 +51,7 @@ final class TableFollower implements AutoCloseable {
     }
 
     private boolean follow(Connection connection) throws SQLException {
-        database.limitIdleTransactions(connection, IDLE_TRANSACTION);
+        database.limitIdleTransactions(connection);
         List<TableWriter> writers = new ArrayList<>();
         for (TableDrain drain : drains) {
             drain.prepare(connection);

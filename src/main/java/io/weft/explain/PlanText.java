@@ -46,7 +46,7 @@ public final class PlanText {
         RecordType type = input.source().type();
         heading("Input " + input.name(), plan.topology().input().source());
         line("where", plan.topology().input().where());
-        DatabaseText.statements(input).forEach(this::statement);
+        DatabaseText.describe(input, this::line);
         Set<Integer> verbatim = input.projection().verbatim();
         fields("decoded", type, index -> input.projection().used().contains(index) && !verbatim.contains(index));
         fields("as bytes", type, verbatim::contains);
@@ -86,7 +86,7 @@ public final class PlanText {
                             ? "restored to their keys"
                             : sequence.endpoint().assigns() ? "assigned to new keys" : "only looked up");
         }
-        DatabaseText.statements(reference).forEach(this::statement);
+        DatabaseText.describe(reference, this::line);
         fields(
                 reference.source() instanceof Source.Jdbc ? "fetched" : "stored",
                 reference.type(),
@@ -110,7 +110,7 @@ public final class PlanText {
         }
         fields("fields", output.type(), unused -> true);
         GroupText.describe(plan, output, this::line);
-        DatabaseText.statements(plan, output).forEach(this::statement);
+        DatabaseText.describe(plan, output, this::line);
     }
 
     private void resources(Site site) {
@@ -179,10 +179,6 @@ public final class PlanText {
 
     private void line(String label, Node.@Nullable Scalar value) {
         line(label, value == null ? "" : value.text());
-    }
-
-    private void statement(String sql) {
-        line("sql", sql);
     }
 
     /** A line with nothing to say is left out. */

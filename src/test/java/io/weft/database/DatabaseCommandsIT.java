@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.h2.Driver;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -17,6 +19,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class DatabaseCommandsIT extends DatabaseTest {
     private static final String SECRET = "s3cr3t-w0rd";
+
+    private static final Pattern OF_THE_DRIVER = Pattern.compile(
+            "^(BEGIN|COMMIT|ROLLBACK|SAVEPOINT|RELEASE|SET application_name|SHOW |select current_catalog|$)|pg_catalog\\.");
 
     private static final String JOB = """
       name: ${K}
@@ -48,12 +53,40 @@ class DatabaseCommandsIT extends DatabaseTest {
 
         assertThat(job.command("explain").expect(0).out())
                 .contains(
-                        "SELECT \"id\", \"name\", \"status\" FROM \"account\" WHERE \"status\" = ? AND \"id\" IN ({_keyList}) -- with 'open'",
+                        "SELECT \"id\", \"name\", \"status\" FROM \"account\" WHERE \"status\" = ? AND \"id\" = ANY ({_keyList}) -- with 'open'",
                         "CREATE TABLE \"named\" (\"acct\" INTEGER, \"name\" TEXT, UNIQUE (\"acct\"))",
                         "UPDATE \"named\" SET \"name\" = ? WHERE \"acct\" = ?",
                         "COPY \"named\"")
                 .doesNotContain(SECRET);
         assertThat(database.tables()).containsExactly("account");
+    }
+
+    @Test
+    void everyStatementThatTheServerGetsWasExplained() throws IOException {
+        use(Product.POSTGRESQL).execute(ACCOUNT, "INSERT INTO account VALUES (1, 'Ann', 'open', 0)");
+        job.with("DB", database.url() + "&options=-c%20log_statement=all").topology(JOB + """
+                  totals:
+                    jdbc: {url: "${DB}", table: totals}
+                    groupBy: [a.name]
+                    stage: {table: staged}
+                    fields: {name: a.name, accounts: COUNT(*)}
+                """);
+        String explained = job.command("explain").expect(0).out().replace(KeyList.MARK, "?");
+        job.run(0);
+
+        List<String> sent = ((PostgresServer) TestDatabase.server(Product.POSTGRESQL))
+                .log().stream()
+                        .map(Pattern.compile("LOG:  (?:execute [^:]+|statement): (.*)")::matcher)
+                        .filter(Matcher::find)
+                        .map(line -> line.group(1)
+                                .strip()
+                                .replaceAll("\\$\\d+", "?")
+                                .replaceAll("(weft_stage_\\w+_)\\w+", "$1RUN"))
+                        .filter(OF_THE_DRIVER.asPredicate().negate())
+                        .toList();
+        assertThat(sent)
+                .anyMatch(sql -> sql.contains("GROUP BY"))
+                .allSatisfy(sql -> assertThat(explained).contains(sql));
     }
 
     @ParameterizedTest

@@ -112,6 +112,24 @@ class KeyLookupIT {
     }
 
     @Test
+    void whatMeansSomethingInAnArrayIsAKeyLikeAnyOther() {
+        TestDatabase database = TestDatabase.create(Product.POSTGRESQL, folder)
+                .execute(
+                        "CREATE TABLE t (k TEXT, v INTEGER)",
+                        "INSERT INTO t VALUES ('NULL', 1), ('a,b', 2), ('{a}', 3), ('\"', 4), ('\\', 5), ('', 6), (' a ', 7), ('a', 8)",
+                        "CREATE TABLE bytes AS SELECT '\\x005c22'::bytea k, 1 v",
+                        "CREATE DOMAIN code AS CHAR(2) CHECK (VALUE <> 'no')",
+                        "CREATE TABLE codes AS SELECT 'ab'::code k, 1 v");
+
+        assertThat(lookUp(database, "t", "NULL", "a,b", "{a}", "\"", "\\", "", " a ", "b\",\"a"))
+                .containsExactly("[1]", "[2]", "[3]", "[4]", "[5]", "[6]", "[7]", "[]");
+        assertThat(lookUp(database, "bytes", new byte[] {0, '\\', '"'}, new byte[] {0}))
+                .containsExactly("[1]", "[]");
+        assertThat(lookUp(database, "codes", "no", "ab", "abc")).containsExactly("[]", "[1]", "[]");
+        assertThat(unasked).hasValue(0);
+    }
+
+    @Test
     void aFaultInTheQueryIsNoMiss() {
         TestDatabase database =
                 TestDatabase.create(Product.POSTGRESQL, folder).execute("CREATE TABLE t AS SELECT 1 k, 0 d");

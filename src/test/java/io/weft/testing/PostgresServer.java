@@ -87,6 +87,10 @@ public final class PostgresServer implements DatabaseServer {
         return "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=" + USER;
     }
 
+    public List<String> log() throws IOException {
+        return Files.readAllLines(folder.resolve("server.log"));
+    }
+
     public int port() {
         return port;
     }
