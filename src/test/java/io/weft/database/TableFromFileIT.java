@@ -7,6 +7,8 @@ import io.weft.metrics.Summary;
 import io.weft.testing.Job;
 import io.weft.testing.TestDatabase.Product;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -76,6 +78,45 @@ class TableFromFileIT extends DatabaseTest {
                         + reject.path("record").asText().strip())
                 .containsExactly("output 3 2,", "output 5 1,d");
         assertThat(rejects().get(0).path("message").asText()).containsIgnoringCase("null");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    void aKillDuringTheLoadLeavesTheTablesAsTheyWere(Product product) throws Exception {
+        use(product)
+                .execute(
+                        "CREATE TABLE people (n INTEGER, name VARCHAR(9))",
+                        "INSERT INTO people VALUES (9, 'old')",
+                        "CREATE TABLE blocked (n INTEGER PRIMARY KEY, name VARCHAR(9))");
+        job.topology(LOAD + """
+            mode: overwrite
+          fresh: {jdbc: {url: "${DB}", table: fresh}, copy: [t]}
+          blocked: {jdbc: {url: "${DB}", table: blocked}, copy: [t]}
+        """).write("in.csv", "n,name\n1,a\n2,b\n");
+        String waiting = product == Product.POSTGRESQL
+                ? "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'transactionid'"
+                : "SELECT 1 FROM information_schema.innodb_lock_waits";
+
+        // An open transaction with the last row's key stops the load there, with all other rows written.
+        try (Connection rival = DriverManager.getConnection(database.url())) {
+            rival.setAutoCommit(false);
+            Database.execute(rival, "INSERT INTO blocked VALUES (2, 'rival')");
+            Process weft = job.process("run", "job.yaml");
+            await().pollInterval(Duration.ofMillis(200))
+                    .atMost(Duration.ofMinutes(1))
+                    .until(() -> !database.rows(waiting).isEmpty());
+            weft.destroyForcibly().waitFor();
+            rival.rollback();
+        }
+        assertThat(database.rows("SELECT * FROM people")).containsExactly("9|old");
+        assertThat(database.rows("SELECT * FROM blocked")).isEmpty();
+        assertThat(database.tables()).doesNotContain("fresh");
+
+        job.run(0);
+        assertThat(database.tables())
+                .containsExactlyInAnyOrder("people", "fresh", "blocked")
+                .allSatisfy(table ->
+                        assertThat(database.rows("SELECT * FROM " + table)).containsExactlyInAnyOrder("1|a", "2|b"));
     }
 
     @ParameterizedTest
