@@ -1,5 +1,7 @@
 package io.weft.bench;
 
+import com.google.common.math.Quantiles;
+import io.weft.database.Database;
 import io.weft.testing.PostgresServer;
 import java.io.IOException;
 import java.sql.Connection;
@@ -41,6 +43,12 @@ final class DatabaseBenchmark implements Callable<Integer> {
     @Option(names = "--sizes", split = ",", defaultValue = "100,1000,5000")
     private List<Integer> sizes;
 
+    @Option(names = "--runs", description = "Of the comparison. Medians are reported.")
+    private int runs = 3;
+
+    @Option(names = "--shared-buffers", description = "PostgreSQL's cache, which is filled before the first run.")
+    private String sharedBuffers = "3GB";
+
     private interface Launch {
         ProcessBuilder process(String name) throws IOException;
     }
@@ -50,6 +58,12 @@ final class DatabaseBenchmark implements Callable<Integer> {
         try (Lab lab = new Lab();
                 PostgresServer server = PostgresServer.create();
                 DelayProxy proxy = new DelayProxy(server.port(), DELAY)) {
+            try (Connection connection = server.connect()) {
+                Database.execute(
+                        connection, "ALTER SYSTEM SET shared_buffers = '" + sharedBuffers.replace("'", "''") + "'");
+            }
+            server.stop();
+            server.start();
             try (Connection connection = server.connect()) {
                 new LookupWorkload(accounts, payments).fillTable(connection);
             }
@@ -68,9 +82,21 @@ final class DatabaseBenchmark implements Callable<Integer> {
     }
 
     private void compare(Lab lab, String link, String url, int part) throws IOException, InterruptedException {
-        double weft = weft(lab, payments, url, "");
-        LookupWorkload workload = new LookupWorkload(accounts, part);
-        double peer = rate(
+        double[] wefts = new double[runs];
+        double[] peers = new double[runs];
+        for (int run = 0; run < runs; run++) {
+            wefts[run] = weft(lab, payments, url, "");
+            peers[run] = peer(lab, part, url);
+            System.err.printf(Locale.ROOT, "%s: %,.0f and %,.0f%n", link, wefts[run], peers[run]);
+        }
+        double weft = Quantiles.median().compute(wefts);
+        double peer = Quantiles.median().compute(peers);
+        Lab.print("| %s | %,.0f | %,.0f (on %,d) | %.1f |", link, weft, peer, part, weft / peer);
+    }
+
+    private double peer(Lab lab, int count, String url) throws IOException, InterruptedException {
+        LookupWorkload workload = new LookupWorkload(accounts, count);
+        return rate(
                 lab,
                 workload,
                 name -> lab.java(
@@ -81,10 +107,9 @@ final class DatabaseBenchmark implements Callable<Integer> {
                         name,
                         lab.state(name).toString(),
                         workload.topic(lab),
-                        String.valueOf(part),
+                        String.valueOf(count),
                         url,
                         String.valueOf(CONNECTIONS)));
-        Lab.print("| %s | %,.0f | %,.0f (on %,d) | %.1f |", link, weft, peer, part, weft / peer);
     }
 
     private void grid(Lab lab, String url) throws IOException, InterruptedException {

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** The payments of {@link Workload}, against accounts in an indexed PostgreSQL table. */
 record LookupWorkload(int accounts, int payments) {
-    /** Frozen and analyzed, so that no contender pays for tidying the table up. */
+    /** Frozen, analyzed and read into the cache, so that no contender pays for being the first. */
     void fillTable(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute("SET maintenance_work_mem = '512MB'");
@@ -21,7 +21,9 @@ record LookupWorkload(int accounts, int payments) {
                             + " 'B' || i % 9000 AS branch_code, i % 100 * 50000 AS credit_limit, 'open' AS status FROM (SELECT generate_series(0, "
                             + (accounts - 1) + ") AS i) numbers");
             statement.execute("VACUUM (FREEZE, ANALYZE) account");
-            statement.execute("CREATE UNIQUE INDEX ON account (account_id)");
+            statement.execute("CREATE UNIQUE INDEX account_key ON account (account_id)");
+            statement.execute("CREATE EXTENSION pg_prewarm");
+            statement.execute("SELECT pg_prewarm('account'), pg_prewarm('account_key')");
         }
     }
 
