@@ -41,12 +41,14 @@ class TopicRunIT extends KafkaTest {
 
     @Test
     void aRestartTakesOverTheTransactionsOfTheRunBefore() {
+        // Each thread has its own id, and so short a run can end before a second thread has registered one.
+        job.topology("threads: 1\n" + ENRICH);
         payments(0, 3, 5);
         job.run(0, "--until-end");
         List<String> before = topics.transactionalIds();
         payments(3, 6, 5);
         job.run(0, "--until-end");
-        assertThat(topics.transactionalIds()).isNotEmpty().hasSameElementsAs(before);
+        assertThat(topics.transactionalIds()).hasSize(1).isEqualTo(before);
     }
 
     @Test
