@@ -27,11 +27,11 @@ record LookupWorkload(int accounts, int payments) {
         }
     }
 
-    /** The topic of the payments, which is filled if it is absent. */
+    /** Filled if it is absent. It is not the merge's topic, whose payments must be newer than its accounts. */
     String topic(Lab lab) {
-        Workload workload = new Workload(Scenario.AVRO, accounts, payments);
-        workload.publishPayments(lab);
-        return workload.paymentsTopic();
+        String topic = "lookups-" + accounts + "-" + payments;
+        new Workload(Scenario.AVRO, accounts, payments).publishPayments(lab, topic);
+        return topic;
     }
 
     Digest expected() {

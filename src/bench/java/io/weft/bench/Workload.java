@@ -72,15 +72,15 @@ record Workload(Scenario scenario, int accounts, int payments) {
     /** Accounts first, so that their timestamps are older and a KTable join reads them first. */
     void publish(Lab lab) {
         publishAccounts(lab);
-        publishPayments(lab);
+        publishPayments(lab, paymentsTopic());
     }
 
     void publishAccounts(Lab lab) {
         fill(lab, accountsTopic(), accounts, ACCOUNT, 0, number -> account(number * SHUFFLE % accounts));
     }
 
-    void publishPayments(Lab lab) {
-        fill(lab, paymentsTopic(), payments, PAYMENT, 1, this::payment);
+    void publishPayments(Lab lab, String topic) {
+        fill(lab, topic, payments, PAYMENT, 1, this::payment);
     }
 
     private void fill(Lab lab, String topic, int count, Schema schema, int keyField, IntFunction<Object[]> rows) {
