@@ -10,6 +10,7 @@ import io.weft.kafka.Publisher;
 import io.weft.kafka.RangeReader;
 import io.weft.kafka.TopicInfo;
 import io.weft.kafka.Topics;
+import io.weft.kafka.Transactions;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Message;
 import io.weft.merge.RefusalWriter;
@@ -35,7 +36,6 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.ApplicationRecoverableException;
 
 /** Turns the rows that a database refused into rejects, each once, and counts them. */
 final class Refusals {
@@ -84,7 +84,7 @@ final class Refusals {
      * For notes from the outbox, which a crash or another instance may have sent already. The rejects commit together with
      * an offset that says how far they go, and starting the transaction fences off any other sender.
      *
-     * @return false if another instance has taken over
+     * @return false if another instance has taken over or the transaction timed out, which leaves them for the next relay
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
     boolean sendOnce(List<Note> notes) {
@@ -117,8 +117,7 @@ final class Refusals {
             }
             return true;
         } catch (KafkaException failure) {
-            if (Throwables.getCausalChain(failure).stream()
-                    .anyMatch(ApplicationRecoverableException.class::isInstance)) {
+            if (Transactions.wasLost(failure)) {
                 return false;
             }
             throw cluster.explain(Throwables.getRootCause(failure) instanceof KafkaException cause ? cause : failure);

@@ -1,11 +1,14 @@
 package io.weft.stream;
 
+import io.weft.kafka.Transactions;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** A stream thread's producer, which never commits the offset of a record whose messages are not in the transaction. */
@@ -31,7 +34,17 @@ final class GuardedProducer extends KafkaProducer<byte[], byte[]> {
 
     @Override
     public void commitTransaction() {
-        super.commitTransaction();
+        try {
+            super.commitTransaction();
+        } catch (KafkaException failure) {
+            if (!Transactions.wasLost(failure)) {
+                throw failure;
+            }
+            // Told this, Kafka Streams recovers in place. A new thread would wait out the old one's session first.
+            ProducerFencedException fenced = new ProducerFencedException("The broker has aborted the transaction.");
+            fenced.initCause(failure);
+            throw fenced;
+        }
         OpenTask.ON_THIS_THREAD.get().values().forEach(OpenTask::committed);
     }
 }

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import io.weft.failure.MistakeException;
 import io.weft.failure.Position;
 import io.weft.failure.RunFailedException;
+import io.weft.kafka.Transactions;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Properties;
@@ -77,10 +78,10 @@ public final class RunningStreams implements AutoCloseable {
     }
 
     private StreamThreadExceptionResponse onFailure(Throwable thrown) {
-        if (thrown instanceof KafkaException
-                && Throwables.getRootCause(thrown) instanceof RetriableException outage
+        Throwable cause = Throwables.getRootCause(thrown);
+        if ((cause instanceof RetriableException || Transactions.wasLost(thrown))
                 && Throwables.getCausalChain(thrown).stream().allMatch(KafkaException.class::isInstance)) {
-            LOG.warn("A stream thread starts again after: {}", outage.getMessage());
+            LOG.warn("A stream thread starts again after: {}", cause.getMessage());
             return StreamThreadExceptionResponse.REPLACE_THREAD;
         }
         failure.compareAndSet(null, thrown);

@@ -2,7 +2,6 @@ package io.weft.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.weft.kafka.Offsets;
 import io.weft.kafka.Topics;
@@ -11,7 +10,6 @@ import io.weft.testing.Job;
 import io.weft.testing.KafkaTest;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,10 +93,10 @@ class GroupedTopicIT extends KafkaTest {
         killed.destroyForcibly().waitFor();
 
         Job.Running running = job.start().awaitReady();
-        await().atMost(Duration.ofMinutes(2)).until(() -> latest().equals(expected(100_000, 10)));
+        running.awaitThat(() -> latest().equals(expected(100_000, 10)));
         payments(100_000, 150_000, 10);
         topics.fenceProducers();
-        await().atMost(Duration.ofMinutes(2)).until(() -> latest().equals(expected(150_000, 10)));
+        running.awaitThat(() -> latest().equals(expected(150_000, 10)));
         running.stop().expect(0);
         assertThat(topics.values("out")).doesNotHaveDuplicates().hasSizeLessThan(15_000);
     }

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.ArrayUtils;
@@ -49,9 +50,14 @@ public final class Job implements AutoCloseable {
         }
 
         public Running awaitReady() {
+            return awaitThat(() -> Http.status(port, "/health/ready") == 200);
+        }
+
+        /** If the command ends first, this fails at once with what it printed. */
+        public Running awaitThat(Callable<Boolean> condition) {
             await().atMost(Duration.ofMinutes(2))
                     .failFast(() -> assertThat(result.getNow(null)).isNull())
-                    .until(() -> Http.status(port, "/health/ready") == 200);
+                    .until(condition);
             return this;
         }
 
