@@ -84,7 +84,7 @@ final class Refusals {
      * For notes from the outbox, which a crash or another instance may have sent already. The rejects commit together with
      * an offset that says how far they go, and starting the transaction fences off any other sender.
      *
-     * @return false if another instance has taken over or the transaction timed out, which leaves them for the next relay
+     * @return false if the transaction was lost, to another instance or to its timeout
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
     boolean sendOnce(List<Note> notes) {

@@ -13,8 +13,8 @@ import org.apache.kafka.common.errors.TransactionAbortableException;
 /** Tells a transaction that the broker gave up, at its timeout or for a newer producer, from other failures. */
 public final class Transactions {
     /**
-     * Which of these a producer hears depends on the request that it sends next. A commit hears of an "invalid state" and
-     * not of the abort (KAFKA-20785).
+     * Which of these a producer hears depends on the request that it sends next. A commit hears of an "invalid state"
+     * and not of the abort (KAFKA-20785).
      */
     private static final List<Class<? extends KafkaException>> SIGNS_OF_LOSS = List.of(
             ProducerFencedException.class,
