@@ -29,7 +29,7 @@ final class MergeBenchmark implements Callable<Integer> {
     @Option(names = "--runs", description = "Medians are reported.")
     private int runs = 3;
 
-    @Option(names = "--slow", paramLabel = "SECONDS", description = "A peer that takes longer is run only once.")
+    @Option(names = "--slow", paramLabel = "SECONDS", description = "If Flink takes longer, it is run only once.")
     private int slow = 300;
 
     @Option(names = "--chart", description = "An SVG file for the times of the first table.")
@@ -62,7 +62,7 @@ final class MergeBenchmark implements Callable<Integer> {
         for (int run = 0; run < runs; run++) {
             for (Map.Entry<Contender, List<Measurement>> entry : measured.entrySet()) {
                 if (run == 0
-                        || entry.getKey() == Contender.WEFT
+                        || entry.getKey() != Contender.FLINK
                         || entry.getValue().get(0).seconds() <= slow) {
                     entry.getValue().add(Measurement.take(lab, workload, entry.getKey(), expected));
                     System.err.println(entry.getKey() + ": " + entry.getValue().get(run));
