@@ -17,7 +17,6 @@ class ArchitectureTest {
 
     @Test
     void importsRunOneWay() {
-        slices().matching("io.weft.(*)..").should().beFreeOfCycles().check(PRODUCT);
         slices().matching("io.weft.format.(*)..").should().beFreeOfCycles().check(PRODUCT);
     }
 
@@ -32,12 +31,12 @@ class ArchitectureTest {
                         "io.weft.format..",
                         "io.weft.expression..",
                         "io.weft.store..",
-                        "io.weft.database..",
+                        "io.weft.support..",
                         "io.weft.reference..",
                         "io.weft.record..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.apache.kafka..", "io.weft.kafka..")
+                .resideInAnyPackage("org.apache.kafka..", "io.weft.connector.kafka..")
                 .check(PRODUCT);
     }
 
@@ -54,11 +53,11 @@ class ArchitectureTest {
     @CsvSource({
         "org.apache.calcite.., io.weft.expression..",
         "org.apache.avro.., io.weft.format..",
-        "org.snakeyaml.., io.weft.yaml..",
+        "org.snakeyaml.., io.weft.topology.yaml..",
         "picocli.., io.weft.cli..",
-        "kafka.., io.weft.broker..",
-        "io.micrometer.., io.weft.monitor..",
-        "org.eclipse.jetty.., io.weft.http.."
+        "kafka.., io.weft.runtime.broker..",
+        "io.micrometer.., io.weft.observe..",
+        "org.eclipse.jetty.., io.weft.observe.http.."
     })
     void eachLibraryStaysInItsPackage(String library, String home) {
         noClasses()

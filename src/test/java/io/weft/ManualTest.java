@@ -2,7 +2,7 @@ package io.weft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.failure.Problems;
+import io.weft.support.Problems;
 import io.weft.testing.Job;
 import io.weft.testing.Manual;
 import io.weft.topology.Overrides;

@@ -1,12 +1,12 @@
 package io.weft.bench;
 
 import com.google.common.collect.Maps;
-import io.weft.failure.Patience;
-import io.weft.kafka.Cluster;
-import io.weft.kafka.ClusterSettings;
-import io.weft.kafka.Offsets;
-import io.weft.kafka.RangeReader;
-import io.weft.kafka.Topics;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.ClusterSettings;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.Topics;
+import io.weft.support.Retrier;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -18,11 +18,10 @@ public final class FloorPeer {
     /** Arguments: the bootstrap server, and the topics. */
     public static void main(String[] arguments) {
         int threads = Runtime.getRuntime().availableProcessors();
-        try (Cluster cluster =
-                Cluster.connect(new ClusterSettings(arguments[0], Map.of()), Patience.endless(), false)) {
+        try (Cluster cluster = Cluster.connect(new ClusterSettings(arguments[0], Map.of()), Retrier.endless(), false)) {
             for (String topic : List.of(arguments).subList(1, arguments.length)) {
                 Map<Integer, Long> ends =
-                        new Offsets(cluster, new Topics(cluster).require(topic, "the floor")).stableEnds();
+                        new Offsets(cluster, new Topics(cluster).require(topic, "the floor")).lastStableOffsets();
                 IntStream.range(0, threads).parallel().forEach(thread -> {
                     try (RangeReader reader = new RangeReader(cluster, topic)) {
                         reader.read(

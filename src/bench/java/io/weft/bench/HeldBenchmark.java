@@ -1,6 +1,6 @@
 package io.weft.bench;
 
-import io.weft.kafka.Offsets;
+import io.weft.connector.kafka.Offsets;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -65,7 +65,7 @@ final class HeldBenchmark implements Callable<Integer> {
                         "127.0.0.1:0")
                 .start();
         Offsets offsets = input.offsets();
-        while (weft.isAlive() && Offsets.distance(offsets.committed(output.name()), offsets.highEnds()) > 0) {
+        while (weft.isAlive() && Offsets.distance(offsets.committed(output.name()), offsets.highWatermarks()) > 0) {
             Thread.sleep(500);
         }
         Lab.terminate(weft).waitFor();

@@ -2,8 +2,8 @@ package io.weft.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.Futures;
-import io.weft.kafka.Topics;
+import io.weft.connector.kafka.Topics;
+import io.weft.support.Futures;
 import io.weft.testing.Http;
 import java.io.BufferedWriter;
 import java.io.IOException;

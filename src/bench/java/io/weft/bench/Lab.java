@@ -2,10 +2,10 @@ package io.weft.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.Patience;
-import io.weft.kafka.Cluster;
-import io.weft.kafka.ClusterSettings;
-import io.weft.kafka.Publisher;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.ClusterSettings;
+import io.weft.connector.kafka.Publisher;
+import io.weft.support.Retrier;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -49,7 +49,7 @@ public final class Lab implements Closeable {
                 .addShutdownHook(new Thread(
                         () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
         cluster = Cluster.connect(
-                new ClusterSettings("127.0.0.1:" + port, Map.of()), Patience.upTo(Duration.ofMinutes(1)), true);
+                new ClusterSettings("127.0.0.1:" + port, Map.of()), Retrier.upTo(Duration.ofMinutes(1)), true);
     }
 
     public Path folder() {

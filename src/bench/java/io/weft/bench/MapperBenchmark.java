@@ -1,7 +1,5 @@
 package io.weft.bench;
 
-import io.weft.failure.Patience;
-import io.weft.failure.Problems;
 import io.weft.format.MessageDecoder;
 import io.weft.format.MessageEncoder;
 import io.weft.plan.FormatCatalog;
@@ -12,6 +10,8 @@ import io.weft.plan.Source;
 import io.weft.plan.Target;
 import io.weft.record.Frame;
 import io.weft.record.Type;
+import io.weft.support.Problems;
+import io.weft.support.Retrier;
 import io.weft.topology.Overrides;
 import io.weft.topology.TopologyReader;
 import java.io.IOException;
@@ -102,7 +102,7 @@ public class MapperBenchmark {
                 IntStream.range(0, FIELDS).mapToObj(i -> "g" + i + ": t.f" + i).collect(Collectors.joining(", ")),
                 mapper.equals("simple") ? "" : ", where: t._matched"));
         Problems problems = new Problems();
-        FormatCatalog catalog = new FormatCatalog(null, Patience.endless());
+        FormatCatalog catalog = new FormatCatalog(null, Retrier.endless());
         Plan plan = Planner.plan(TopologyReader.read(file, Overrides.NONE, problems), catalog, problems);
         Source.Topic source = (Source.Topic) plan.input().source();
         decoder = source.values().decoder(plan.input().projection());

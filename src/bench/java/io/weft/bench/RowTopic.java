@@ -1,9 +1,9 @@
 package io.weft.bench;
 
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.Topics;
 import io.weft.format.Format;
-import io.weft.kafka.Offsets;
-import io.weft.kafka.RangeReader;
-import io.weft.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ record RowTopic(Lab lab, String name, Format format, Schema schema) {
         LongSummaryStatistics times = new LongSummaryStatistics();
         LongAdder bytes = new LongAdder();
         try (RangeReader reader = new RangeReader(lab.cluster(), name)) {
-            reader.read(Map.of(), offsets().highEnds(), record -> {
+            reader.read(Map.of(), offsets().highWatermarks(), record -> {
                 rows.accept(record.key(), record.value() == null ? null : codec.decode(record.value()));
                 times.accept(record.timestamp());
                 bytes.add(Math.max(0, record.serializedValueSize()));

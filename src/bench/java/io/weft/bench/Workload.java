@@ -1,7 +1,7 @@
 package io.weft.bench;
 
+import io.weft.connector.kafka.Topics;
 import io.weft.format.Format;
-import io.weft.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

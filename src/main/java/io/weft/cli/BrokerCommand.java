@@ -1,9 +1,9 @@
 package io.weft.cli;
 
-import io.weft.broker.EmbeddedBroker;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
-import io.weft.run.StateDirectory;
+import io.weft.runtime.StateDirectory;
+import io.weft.runtime.broker.EmbeddedBroker;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
 import java.io.IOException;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -23,7 +23,7 @@ final class BrokerCommand extends Subcommand {
     @Override
     public Integer call() throws IOException {
         if (port < 0 || port > HIGHEST_PORT) {
-            throw new MistakeException(
+            throw new ConfigException(
                     Position.of("--port"), port + " is not a port, which is at most " + HIGHEST_PORT + ".");
         }
         try (StateDirectory.Claim claim = state.state(session()).broker();

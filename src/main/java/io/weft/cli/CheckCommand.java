@@ -11,11 +11,11 @@ final class CheckCommand extends Subcommand {
     /** Taken and not used, so that a {@code run} command line can be checked as it is. */
     @Mixin
     @SuppressWarnings("UnusedVariable")
-    private SiteOptions site;
+    private EnvironmentOptions environment;
 
     @Override
     public Integer call() {
-        session().out().println(topology.plan(session(), patience()).topology().file() + " has no mistakes.");
+        session().out().println(topology.plan(session(), retrier()).topology().file() + " has no mistakes.");
         return ExitCode.DONE;
     }
 }

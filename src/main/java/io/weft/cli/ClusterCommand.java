@@ -1,8 +1,8 @@
 package io.weft.cli;
 
-import io.weft.kafka.Cluster;
-import io.weft.run.Connection;
-import io.weft.run.Site;
+import io.weft.connector.kafka.Cluster;
+import io.weft.runtime.ClusterConnection;
+import io.weft.runtime.RunEnvironment;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -12,17 +12,17 @@ import picocli.CommandLine.Mixin;
 /** A command that works on a cluster with no topology. */
 abstract class ClusterCommand extends Subcommand {
     @Mixin
-    private SiteOptions siteOptions;
+    private EnvironmentOptions environmentOptions;
 
     /** The embedded broker, if that is the cluster, has been shut down cleanly when this returns. */
     final <T> T onCluster(Function<Cluster, T> work) throws IOException {
-        try (Connection connection = Connection.open(site(), patience(), false)) {
+        try (ClusterConnection connection = ClusterConnection.open(environment(), retrier(), false)) {
             return work.apply(connection.cluster());
         }
     }
 
-    final Site site() {
-        return siteOptions.site(session(), Map.of());
+    final RunEnvironment environment() {
+        return environmentOptions.environment(session(), Map.of());
     }
 
     /** Prints the names alone, one a line, so that a script can take them. */

@@ -1,7 +1,7 @@
 package io.weft.cli;
 
-import io.weft.explain.PlanDrawing;
-import io.weft.explain.PlanText;
+import io.weft.cli.explain.PlanDrawing;
+import io.weft.cli.explain.PlanText;
 import io.weft.plan.Plan;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,7 +18,7 @@ final class ExplainCommand extends Subcommand {
     private Style style = Style.TEXT;
 
     @Mixin
-    private SiteOptions siteOptions;
+    private EnvironmentOptions environmentOptions;
 
     private enum Style {
         TEXT,
@@ -27,14 +27,14 @@ final class ExplainCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Plan plan = topologyOptions.plan(session(), patience());
+        Plan plan = topologyOptions.plan(session(), retrier());
         session()
                 .out()
                 .print(
                         style == Style.TEXT
                                 ? PlanText.of(
                                         plan,
-                                        siteOptions.site(
+                                        environmentOptions.environment(
                                                 session(), plan.topology().kafka()))
                                 : PlanDrawing.of(plan));
         return ExitCode.DONE;

@@ -1,14 +1,14 @@
 package io.weft.cli;
 
 import com.google.common.net.HostAndPort;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Patience;
-import io.weft.failure.Position;
-import io.weft.http.HttpServer;
-import io.weft.monitor.Monitor;
-import io.weft.run.RunOptions;
+import io.weft.observe.Monitor;
+import io.weft.observe.http.HttpServer;
+import io.weft.runtime.RunOptions;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.Retrier;
 import io.weft.topology.Topology;
-import io.weft.yaml.Setting;
+import io.weft.topology.yaml.Setting;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -39,20 +39,20 @@ final class HttpOptions {
                 .read()
                 .apply(http)
                 .filter(address -> address.hasPort() && !address.getHost().isEmpty())
-                .orElseThrow(() -> new MistakeException(
+                .orElseThrow(() -> new ConfigException(
                         Position.of("--http"), "'" + http + "' is not HOST:PORT, as 127.0.0.1:8080 is."));
     }
 
     /** Null if the run serves nothing, and then neither Jetty nor Micrometer is loaded. */
     @Nullable
-    HttpServer open(RunOptions options, Topology topology, Patience patience, Session session) {
+    HttpServer open(RunOptions options, Topology topology, Retrier retrier, Session session) {
         HostAndPort address = options.httpAddress(topology).orElse(null);
         return address == null
                 ? null
                 : new HttpServer(
                         address,
                         session.variable("WEFT_API_TOKEN").orElse(null),
-                        new Monitor(topology, patience, stuckAfter()));
+                        new Monitor(topology, retrier, stuckAfter()));
     }
 
     private Duration stuckAfter() {
@@ -63,7 +63,7 @@ final class HttpOptions {
                 .read()
                 .apply(stuckAfter)
                 .filter(time -> time.toSeconds() >= 1)
-                .orElseThrow(() -> new MistakeException(
+                .orElseThrow(() -> new ConfigException(
                         Position.of("--stuck-after"),
                         "'" + stuckAfter + "' is not a time of a second or more, as 5m is."));
     }

@@ -2,16 +2,16 @@ package io.weft.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
-import io.weft.failure.RunFailedException;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.Topics;
 import io.weft.format.infer.SchemaInference;
-import io.weft.kafka.Offsets;
-import io.weft.kafka.RangeReader;
-import io.weft.kafka.Topics;
 import io.weft.plan.FormatCatalog;
-import io.weft.run.Connection;
-import io.weft.run.Site;
+import io.weft.runtime.ClusterConnection;
+import io.weft.runtime.RunEnvironment;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.RunFailedException;
 import io.weft.topology.LooseFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ final class InferCommand extends Subcommand {
     private int limit = 10_000;
 
     @Mixin
-    private SiteOptions siteOptions;
+    private EnvironmentOptions environmentOptions;
 
     private static final class Sample {
         @Parameters(paramLabel = "FILE", description = "Sample records.")
@@ -71,18 +71,18 @@ final class InferCommand extends Subcommand {
     }
 
     private String ofTopic(String name) throws IOException {
-        Site site = siteOptions.site(session(), Map.of());
-        if (site.isEmbedded()) {
-            throw new MistakeException(
+        RunEnvironment environment = environmentOptions.environment(session(), Map.of());
+        if (environment.isEmbedded()) {
+            throw new ConfigException(
                     Position.of("--topic"), "Give the address of the topic's cluster with --bootstrap-server.");
         }
         List<byte[]> values = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
-        try (Connection connection = Connection.open(site, patience(), false);
+        try (ClusterConnection connection = ClusterConnection.open(environment, retrier(), false);
                 RangeReader reader = new RangeReader(connection.cluster(), name)) {
             Offsets offsets =
                     new Offsets(connection.cluster(), new Topics(connection.cluster()).require(name, "this command"));
-            reader.readWhile(offsets.starts(), offsets.stableEnds(), record -> {
+            reader.readWhile(offsets.starts(), offsets.lastStableOffsets(), record -> {
                 if (record.value() != null) {
                     values.add(record.value());
                     bytes.addAndGet(record.value().length);

@@ -1,17 +1,17 @@
 package io.weft.cli;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Patience;
-import io.weft.failure.Position;
-import io.weft.failure.Suggestions;
 import io.weft.plan.FormatCatalog;
-import io.weft.progress.Progress;
-import io.weft.run.Connection;
-import io.weft.run.Site;
-import io.weft.run.TopicFiller;
+import io.weft.runtime.ClusterConnection;
+import io.weft.runtime.RunEnvironment;
+import io.weft.runtime.TopicFiller;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.Retrier;
+import io.weft.support.Suggestions;
+import io.weft.support.progress.Progress;
 import io.weft.topology.Endpoint;
 import io.weft.topology.Topology;
-import io.weft.yaml.Node;
+import io.weft.topology.yaml.Node;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,19 +35,19 @@ final class LoadCommand extends Subcommand {
     private Path file;
 
     @Mixin
-    private SiteOptions siteOptions;
+    private EnvironmentOptions environmentOptions;
 
     @Override
     public Integer call() throws IOException {
         Topology topology = topologyOptions.readAlone(session(), UnaryOperator.identity());
         Endpoint endpoint = endpoint(topology);
         if (!(endpoint instanceof Endpoint.Topic topic)) {
-            throw new MistakeException(
+            throw new ConfigException(
                     endpoint.position(),
                     "'" + pipe + "' reads the " + endpoint + ", not a topic, so there is nothing to load.");
         }
-        Site site = siteOptions.site(session(), topology.kafka());
-        site.requireClusterFor(topic);
+        RunEnvironment environment = environmentOptions.environment(session(), topology.kafka());
+        environment.requireClusterFor(topic);
         // The file is read exactly as --file would read it in the pipe's place.
         Endpoint.File records = (Endpoint.File)
                 endpoint(topologyOptions.readAlone(session(), overrides -> overrides.withFile(pipe, file)));
@@ -55,9 +55,9 @@ final class LoadCommand extends Subcommand {
                 .filter(reference -> reference.name().equals(pipe))
                 .flatMap(reference -> reference.id().stream())
                 .toList();
-        Patience patience = patience();
-        TopicFiller filler = new TopicFiller(new FormatCatalog(topology.registry(), patience), topic, id, records);
-        try (Connection connection = Connection.open(site, patience, false);
+        Retrier retrier = retrier();
+        TopicFiller filler = new TopicFiller(new FormatCatalog(topology.registry(), retrier), topic, id, records);
+        try (ClusterConnection connection = ClusterConnection.open(environment, retrier, false);
                 Progress progress = session().newProgress()) {
             long count = filler.fill(connection.cluster(), progress);
             session().out().printf(Locale.ROOT, "Published %,d records to the %s.%n", count, topic);
@@ -68,7 +68,7 @@ final class LoadCommand extends Subcommand {
     private Endpoint endpoint(Topology topology) {
         Map<String, Endpoint> pipes = topology.pipes();
         return Optional.ofNullable(pipes.get(pipe))
-                .orElseThrow(() -> new MistakeException(
+                .orElseThrow(() -> new ConfigException(
                         Position.of(topology.file().toString()),
                         "There is no pipe '" + pipe + "'. " + Suggestions.hint(pipe, pipes.keySet())));
     }

@@ -2,7 +2,7 @@ package io.weft.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.Futures;
+import io.weft.support.Futures;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.time.Duration;

@@ -2,22 +2,22 @@ package io.weft.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.Patience;
-import io.weft.failure.Problems;
-import io.weft.kafka.Cluster;
-import io.weft.kafka.Offsets;
-import io.weft.kafka.RangeReader;
-import io.weft.kafka.TopicInfo;
-import io.weft.kafka.Topics;
-import io.weft.merge.RejectReader;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.merge.reject.RejectReader;
 import io.weft.plan.Plan;
-import io.weft.progress.Progress;
-import io.weft.run.Connection;
-import io.weft.run.RejectsPlace;
-import io.weft.run.ReplayFeed;
-import io.weft.run.Run;
-import io.weft.run.RunOptions;
-import io.weft.run.Site;
+import io.weft.runtime.ClusterConnection;
+import io.weft.runtime.RejectsPlace;
+import io.weft.runtime.Run;
+import io.weft.runtime.RunEnvironment;
+import io.weft.runtime.RunOptions;
+import io.weft.runtime.streams.ReplayInput;
+import io.weft.support.Problems;
+import io.weft.support.Retrier;
+import io.weft.support.progress.Progress;
 import io.weft.topology.Endpoint;
 import io.weft.topology.Topology;
 import java.io.BufferedReader;
@@ -45,18 +45,18 @@ final class RejectsCommand {
         private boolean all;
 
         @Mixin
-        private SiteOptions siteOptions;
+        private EnvironmentOptions environmentOptions;
 
         @Override
         public Integer call() throws IOException {
             Topology topology = topologyOptions.readAlone(session(), UnaryOperator.identity());
-            Site site = siteOptions.site(session(), topology.kafka());
+            RunEnvironment environment = environmentOptions.environment(session(), topology.kafka());
             if (topology.rejects().file() == null) {
-                site.requireClusterFor(topology.input().source());
+                environment.requireClusterFor(topology.input().source());
             }
-            Path file = RejectsPlace.file(topology, site).orElse(null);
+            Path file = RejectsPlace.file(topology, environment).orElse(null);
             if (file == null) {
-                try (Connection connection = Connection.open(site, patience(), false)) {
+                try (ClusterConnection connection = ClusterConnection.open(environment, retrier(), false)) {
                     new Topics(connection.cluster())
                             .find(RejectsPlace.topic(topology))
                             .ifPresent(topic -> print(connection.cluster(), topology, topic));
@@ -74,8 +74,8 @@ final class RejectsCommand {
             RejectReader rejects = new RejectReader(topology.name());
             try (RangeReader reader = new RangeReader(cluster, topic.name())) {
                 reader.read(
-                        all ? offsets.starts() : ReplayFeed.firstUnreplayed(cluster, topology, topic),
-                        offsets.highEnds(),
+                        all ? offsets.starts() : ReplayInput.firstUnreplayed(cluster, topology, topic),
+                        offsets.highWatermarks(),
                         record -> {
                             if (rejects.owns(record.value())) {
                                 session().out().println(new String(record.value(), UTF_8));
@@ -96,13 +96,14 @@ final class RejectsCommand {
         private SummaryOption summaryOption;
 
         @Mixin
-        private SiteOptions siteOptions;
+        private EnvironmentOptions environmentOptions;
 
         @Override
         public Integer call() throws IOException {
             Problems problems = new Problems();
             Topology topology = topologyOptions.read(session(), problems);
-            RunOptions options = new RunOptions(siteOptions.site(session(), topology.kafka()), true, false, null);
+            RunOptions options =
+                    new RunOptions(environmentOptions.environment(session(), topology.kafka()), true, false, null);
             options.check(topology, problems);
             if (!(topology.input().source() instanceof Endpoint.Topic)
                     || topology.rejects().file() != null) {
@@ -117,11 +118,11 @@ final class RejectsCommand {
                             output.position(),
                             "A replay cannot add to the totals of '" + output.name()
                                     + "'. Run with --from-beginning to count everything again."));
-            Patience patience = session().untilStopped(Patience.upTo(topology.outageLimit()));
-            Plan plan = TopologyOptions.plan(session(), topology, patience, problems);
+            Retrier retrier = session().untilStopped(Retrier.upTo(topology.outageLimit()));
+            Plan plan = TopologyOptions.plan(session(), topology, retrier, problems);
             try (Progress progress = session().newProgress()) {
-                Run run = new Run(plan, options, patience, progress);
-                return summaryOption.accountFor(run, run::replay, options.site(), patience, session());
+                Run run = new Run(plan, options, retrier, progress);
+                return summaryOption.accountFor(run, run::replay, options.environment(), retrier, session());
             }
         }
     }

@@ -2,12 +2,12 @@ package io.weft.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
-import io.weft.kafka.Application;
-import io.weft.run.Connection;
-import io.weft.run.Site;
-import io.weft.run.StateDirectory;
+import io.weft.connector.kafka.Application;
+import io.weft.runtime.ClusterConnection;
+import io.weft.runtime.RunEnvironment;
+import io.weft.runtime.StateDirectory;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
 import io.weft.topology.Topology;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -30,21 +30,21 @@ final class ResetCommand extends Subcommand {
     private boolean confirmed;
 
     @Mixin
-    private SiteOptions siteOptions;
+    private EnvironmentOptions environmentOptions;
 
     @Override
     public Integer call() throws IOException {
         Topology topology = topologyOptions.readAlone(session(), UnaryOperator.identity());
-        Site site = siteOptions.site(session(), topology.kafka());
-        site.requireClusterFor(topology.input().source());
+        RunEnvironment environment = environmentOptions.environment(session(), topology.kafka());
+        environment.requireClusterFor(topology.input().source());
         if (!confirmed && !ask(topology)) {
             session().err().println("Nothing was reset.");
             return ExitCode.FAILED;
         }
-        try (StateDirectory.Claim claim = site.state().topology(topology.name())) {
-            if (!site.isEmbedded()) {
-                try (Connection connection = Connection.open(site, patience(), false)) {
-                    new Application(connection.cluster(), topology.name()).forget();
+        try (StateDirectory.Claim claim = environment.state().topology(topology.name())) {
+            if (!environment.isEmbedded()) {
+                try (ClusterConnection connection = ClusterConnection.open(environment, retrier(), false)) {
+                    new Application(connection.cluster(), topology.name()).deleteGroupsAndTopics();
                 }
             }
             claim.clear();
@@ -62,7 +62,7 @@ final class ResetCommand extends Subcommand {
         String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
         if (answer == null) {
             session().err().println();
-            throw new MistakeException(Position.of("reset"), "There is nobody to ask. Add --yes to go ahead.");
+            throw new ConfigException(Position.of("reset"), "There is nobody to ask. Add --yes to go ahead.");
         }
         return Set.of("y", "yes").contains(answer.strip().toLowerCase(Locale.ROOT));
     }

@@ -1,12 +1,12 @@
 package io.weft.cli;
 
-import io.weft.failure.Patience;
-import io.weft.failure.Problems;
-import io.weft.http.HttpServer;
+import io.weft.observe.http.HttpServer;
 import io.weft.plan.Plan;
-import io.weft.progress.Progress;
-import io.weft.run.Run;
-import io.weft.run.RunOptions;
+import io.weft.runtime.Run;
+import io.weft.runtime.RunOptions;
+import io.weft.support.Problems;
+import io.weft.support.Retrier;
+import io.weft.support.progress.Progress;
 import io.weft.topology.Topology;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
@@ -34,30 +34,32 @@ final class RunCommand extends Subcommand {
     private HttpOptions httpOptions;
 
     @Mixin
-    private SiteOptions siteOptions;
+    private EnvironmentOptions environmentOptions;
 
     @Override
     public Integer call() throws IOException {
         Problems problems = new Problems();
         Topology topology = topologyOptions.read(session(), problems);
         RunOptions options = new RunOptions(
-                siteOptions.site(session(), topology.kafka()), untilEnd, fromBeginning, httpOptions.address());
+                environmentOptions.environment(session(), topology.kafka()),
+                untilEnd,
+                fromBeginning,
+                httpOptions.address());
         options.check(topology, problems);
         boolean bounded = options.isBounded(topology);
-        Patience patience =
-                session().untilStopped(bounded ? Patience.upTo(topology.outageLimit()) : Patience.endless());
+        Retrier retrier = session().untilStopped(bounded ? Retrier.upTo(topology.outageLimit()) : Retrier.endless());
         try (HttpServer server =
-                problems.count() > 0 ? null : httpOptions.open(options, topology, patience, session())) {
-            Plan plan = TopologyOptions.plan(session(), topology, patience, problems);
+                problems.count() > 0 ? null : httpOptions.open(options, topology, retrier, session())) {
+            Plan plan = TopologyOptions.plan(session(), topology, retrier, problems);
             try (Progress progress = session().newProgress()) {
-                Run run = new Run(plan, options, patience, progress);
+                Run run = new Run(plan, options, retrier, progress);
                 if (server != null) {
                     server.monitor().watch(run.parts());
                 }
-                return summaryOption.accountFor(run, run::execute, options.site(), patience, session());
+                return summaryOption.accountFor(run, run::execute, options.environment(), retrier, session());
             }
         } catch (CancellationException stopped) {
-            if (bounded || !patience.hasEnded()) {
+            if (bounded || !retrier.hasEnded()) {
                 throw stopped;
             }
             return ExitCode.DONE;

@@ -1,8 +1,8 @@
 package io.weft.cli;
 
-import io.weft.progress.Progress;
-import io.weft.sequence.SequenceLog;
-import io.weft.transfer.SequenceFile;
+import io.weft.cli.transfer.SequenceFile;
+import io.weft.connector.sequence.SequenceLog;
+import io.weft.support.progress.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -35,7 +35,7 @@ final class SequenceCommand {
             SequenceFile file = new SequenceFile(path);
             try (Progress progress = session().newProgress()) {
                 long count = onCluster(cluster -> file.export(
-                        new SequenceLog(cluster, name), site().state().root(), progress));
+                        new SequenceLog(cluster, name), environment().state().root(), progress));
                 session().out().printf(Locale.ROOT, "Exported %,d keys to %s.%n", count, path);
             }
             return ExitCode.DONE;

@@ -1,7 +1,7 @@
 package io.weft.cli;
 
-import io.weft.failure.Patience;
-import io.weft.progress.Progress;
+import io.weft.support.Retrier;
+import io.weft.support.progress.Progress;
 import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -51,9 +51,9 @@ public final class Session {
 
     /** The same patience, which from now on ends when the command is stopped. */
     @SuppressWarnings("FutureReturnValueIgnored") // Ending patience cannot fail.
-    Patience untilStopped(Patience patience) {
-        stopped.thenRun(patience::end);
-        return patience;
+    Retrier untilStopped(Retrier retrier) {
+        stopped.thenRun(retrier::end);
+        return retrier;
     }
 
     void awaitStop() {

@@ -1,6 +1,6 @@
 package io.weft.cli;
 
-import io.weft.run.StateDirectory;
+import io.weft.runtime.StateDirectory;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

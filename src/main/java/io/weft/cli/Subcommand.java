@@ -1,6 +1,6 @@
 package io.weft.cli;
 
-import io.weft.failure.Patience;
+import io.weft.support.Retrier;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,7 +18,7 @@ abstract class Subcommand implements Callable<Integer> {
         return ((WeftCommand) spec.root().userObject()).session;
     }
 
-    final Patience patience() {
-        return session().untilStopped(Patience.upTo(OUTAGE_LIMIT));
+    final Retrier retrier() {
+        return session().untilStopped(Retrier.upTo(OUTAGE_LIMIT));
     }
 }

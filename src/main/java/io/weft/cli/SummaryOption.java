@@ -1,12 +1,12 @@
 package io.weft.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.weft.failure.Patience;
 import io.weft.format.PendingFile;
-import io.weft.metrics.Summary;
+import io.weft.merge.count.Summary;
 import io.weft.plan.Plan;
-import io.weft.run.Run;
-import io.weft.run.Site;
+import io.weft.runtime.Run;
+import io.weft.runtime.RunEnvironment;
+import io.weft.support.Retrier;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -23,7 +23,8 @@ final class SummaryOption {
         void run() throws IOException;
     }
 
-    int accountFor(Run run, Work work, Site site, Patience patience, Session session) throws IOException {
+    int accountFor(Run run, Work work, RunEnvironment environment, Retrier retrier, Session session)
+            throws IOException {
         Optional.ofNullable(file).ifPresent(PendingFile::checkWritable);
         boolean done = false;
         try {
@@ -32,14 +33,14 @@ final class SummaryOption {
             return run.summary().rejects() > 0 ? ExitCode.REJECTS : ExitCode.DONE;
         } finally {
             // What a failed or stopped run has committed stays, so it is accounted for too.
-            if (done || run.summary().read() > 0 || patience.hasEnded()) {
-                report(run.summary(), run.parts().plan(), site, session);
+            if (done || run.summary().read() > 0 || retrier.hasEnded()) {
+                report(run.summary(), run.parts().plan(), environment, session);
             }
         }
     }
 
-    private void report(Summary summary, Plan plan, Site site, Session session) throws IOException {
-        String text = SummaryText.of(summary, plan, site);
+    private void report(Summary summary, Plan plan, RunEnvironment environment, Session session) throws IOException {
+        String text = SummaryText.of(summary, plan, environment);
         if (session.variable(Main.LOG_FORMAT).filter("json"::equalsIgnoreCase).isPresent()) {
             // A container's log has both streams in one.
             LoggerFactory.getLogger(SummaryOption.class).info("{}", text.strip());

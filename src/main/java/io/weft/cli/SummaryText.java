@@ -2,11 +2,11 @@ package io.weft.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.metrics.Summary;
+import io.weft.merge.count.Summary;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.run.RejectsPlace;
-import io.weft.run.Site;
+import io.weft.runtime.RejectsPlace;
+import io.weft.runtime.RunEnvironment;
 import java.util.Locale;
 import java.util.stream.Stream;
 
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 final class SummaryText {
     private SummaryText() {}
 
-    static String of(Summary summary, Plan plan, Site site) {
+    static String of(Summary summary, Plan plan, RunEnvironment environment) {
         StringBuilder text = new StringBuilder(format(
                 "%s: %,d read = %,d emitted + %,d filtered + %,d dropped + %,d rejected + %,d waiting%n",
                 plan.name(),
@@ -49,7 +49,7 @@ final class SummaryText {
                             + (counts.rejected() == 0 ? "" : format(", %,d rejected", counts.rejected()))));
         }
         if (summary.rejects() > 0) {
-            text.append(format("The rejects are in %s%n", RejectsPlace.describe(plan.topology(), site)));
+            text.append(format("The rejects are in %s%n", RejectsPlace.describe(plan.topology(), environment)));
         }
         return text.toString();
     }

@@ -1,9 +1,9 @@
 package io.weft.cli;
 
-import io.weft.failure.Problems;
-import io.weft.trial.TestCase;
-import io.weft.trial.TestFile;
-import io.weft.trial.TestRunner;
+import io.weft.cli.test.TestCase;
+import io.weft.cli.test.TestFile;
+import io.weft.cli.test.TestRunner;
+import io.weft.support.Problems;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.weft.cli;
 
-import io.weft.failure.Patience;
-import io.weft.failure.Problems;
 import io.weft.plan.Catalog;
 import io.weft.plan.DatabaseCatalog;
 import io.weft.plan.FormatCatalog;
 import io.weft.plan.Plan;
 import io.weft.plan.Planner;
+import io.weft.support.Problems;
+import io.weft.support.Retrier;
 import io.weft.topology.Overrides;
 import io.weft.topology.Topology;
 import io.weft.topology.TopologyReader;
@@ -45,22 +45,22 @@ final class TopologyOptions {
         return topology;
     }
 
-    Plan plan(Session session, Patience patience) {
+    Plan plan(Session session, Retrier retrier) {
         Problems problems = new Problems();
         Topology topology = read(session, problems);
         // A command that only looks says at once that a database is away.
         return plan(
                 session,
                 topology,
-                new DatabaseCatalog(new FormatCatalog(topology.registry(), patience), null),
+                new DatabaseCatalog(new FormatCatalog(topology.registry(), retrier), null),
                 problems);
     }
 
-    static Plan plan(Session session, Topology topology, Patience patience, Problems problems) {
+    static Plan plan(Session session, Topology topology, Retrier retrier, Problems problems) {
         return plan(
                 session,
                 topology,
-                new DatabaseCatalog(new FormatCatalog(topology.registry(), patience), patience),
+                new DatabaseCatalog(new FormatCatalog(topology.registry(), retrier), retrier),
                 problems);
     }
 

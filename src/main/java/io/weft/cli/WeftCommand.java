@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
-import io.weft.failure.FileFailures;
-import io.weft.failure.MistakeException;
-import io.weft.failure.OutageException;
-import io.weft.failure.RunFailedException;
 import io.weft.store.StoreException;
+import io.weft.support.ConfigException;
+import io.weft.support.FileFailures;
+import io.weft.support.OutageException;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -71,7 +71,7 @@ public final class WeftCommand {
 
     private static int report(Throwable failure, PrintWriter err) {
         LOG.debug("The command failed", failure);
-        if (failure instanceof MistakeException) {
+        if (failure instanceof ConfigException) {
             err.println(failure.getMessage());
             return ExitCode.MISTAKE;
         } else if (failure instanceof RunFailedException || failure instanceof StoreException) {

@@ -3,18 +3,18 @@ package io.weft.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Strings;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
-import io.weft.failure.RunFailedException;
-import io.weft.kafka.Cluster;
-import io.weft.progress.Progress;
+import io.weft.cli.transfer.ListFile;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.xref.Ids;
+import io.weft.connector.xref.ListAppender;
+import io.weft.connector.xref.ListLog;
+import io.weft.connector.xref.ListRecord;
+import io.weft.connector.xref.XrefList;
 import io.weft.record.BadValueException;
-import io.weft.transfer.ListFile;
-import io.weft.xref.Ids;
-import io.weft.xref.ListAppender;
-import io.weft.xref.ListLog;
-import io.weft.xref.ListRecord;
-import io.weft.xref.XrefList;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.RunFailedException;
+import io.weft.support.progress.Progress;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ final class XrefCommand {
         @Override
         public final Integer call() throws IOException {
             if (!name.matches(Ids.NAME)) {
-                throw new MistakeException(Position.of(name), "The name of a list is " + Ids.NAME_RULE + ".");
+                throw new ConfigException(Position.of(name), "The name of a list is " + Ids.NAME_RULE + ".");
             }
             return call(name);
         }
@@ -124,7 +124,7 @@ final class XrefCommand {
                 onCluster(cluster -> append(cluster, list, pair));
                 return ExitCode.DONE;
             } catch (BadValueException unfit) {
-                throw new MistakeException(Position.of("xref put"), unfit.getMessage() + ".");
+                throw new ConfigException(Position.of("xref put"), unfit.getMessage() + ".");
             }
         }
     }
@@ -161,7 +161,7 @@ final class XrefCommand {
         int call(String list) throws IOException {
             try (Progress progress = session().newProgress()) {
                 ListFile file = new ListFile(path, list, encoding, progress);
-                long count = file.check(patience());
+                long count = file.check(retrier());
                 if (overwrite && count == 0) {
                     throw new RunFailedException(
                             "The list '" + list + "' was not replaced, since " + path + " has no pairs.");
@@ -189,8 +189,8 @@ final class XrefCommand {
         int call(String list) throws IOException {
             try (Progress progress = session().newProgress()) {
                 ListFile file = new ListFile(path, list, UTF_8, progress);
-                long count =
-                        onCluster(cluster -> file.export(cluster, site().state().root()));
+                long count = onCluster(
+                        cluster -> file.export(cluster, environment().state().root()));
                 session().out().printf(Locale.ROOT, "Exported %,d pairs to %s.%n", count, path);
             }
             return ExitCode.DONE;

@@ -138,7 +138,7 @@ final class Aggregates {
                         value.offset(),
                         name + " cannot take values of type " + value.type() + "."
                                 + (value.type().kind() == Kind.VARCHAR
-                                        ? " " + Hints.declare(value.expression())
+                                        ? " " + SyntaxHints.declare(value.expression())
                                         : "")));
         return distinct ? aggregator.distinct() : aggregator;
     }

@@ -34,17 +34,17 @@ final class Binder {
     /** {@code CASE value WHEN} repeats its value for each branch, so nesting it multiplies the size. */
     private static final int MOST_NODES = 100_000;
 
-    private final Source source;
+    private final ExpressionText source;
     private final Resolver resolver;
     private int depth;
     private int nodes;
 
-    private Binder(Source source, Resolver resolver) {
+    private Binder(ExpressionText source, Resolver resolver) {
         this.source = source;
         this.resolver = resolver;
     }
 
-    static Expression compile(Source source, Resolver resolver) {
+    static Expression compile(ExpressionText source, Resolver resolver) {
         return new Binder(source, resolver).operand(Syntax.parse(source)).expression();
     }
 

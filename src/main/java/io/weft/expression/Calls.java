@@ -5,12 +5,12 @@ import io.weft.expression.function.Argument;
 import io.weft.expression.function.Coercion;
 import io.weft.expression.function.Functions;
 import io.weft.expression.function.Routine;
-import io.weft.failure.Suggestions;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Frame;
 import io.weft.record.Kind;
 import io.weft.record.Type;
+import io.weft.support.Suggestions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -43,7 +43,7 @@ final class Calls {
             throw new ExpressionException(
                     offset,
                     "There is no function " + name + ". "
-                            + Hints.notRepeatable(name).orElseGet(() -> nearFunction(name)));
+                            + SyntaxHints.notRepeatable(name).orElseGet(() -> nearFunction(name)));
         }
         boolean compares = ORDERING.contains(name) || EQUALITY.contains(name);
         if (ORDERING.contains(name)) {
@@ -180,8 +180,9 @@ final class Calls {
                             + ". Compare plain values of one type.");
         }
         Operand blamed = first.type().kind() == Kind.VARCHAR ? first : other;
-        String fix =
-                blamed.type().kind() == Kind.VARCHAR ? Hints.declare(blamed.expression()) : "Convert one with CAST.";
+        String fix = blamed.type().kind() == Kind.VARCHAR
+                ? SyntaxHints.declare(blamed.expression())
+                : "Convert one with CAST.";
         return new ExpressionException(
                 blamed.offset(),
                 label(name) + " needs values of one type, but has " + first.type() + " and " + other.type() + ". "
@@ -206,7 +207,7 @@ final class Calls {
                 .min(Comparator.comparing(operand -> operand.expression().trait() != Field.Trait.UNDECLARED))
                 .map(text -> new ExpressionException(
                         arithmetic ? text.offset() : offset,
-                        message + " " + Hints.declare(text.expression())
+                        message + " " + SyntaxHints.declare(text.expression())
                                 + (name.equals("+") ? " To join text, write ||." : "")))
                 .orElseGet(() -> new ExpressionException(offset, message + " CAST converts a value."));
     }

@@ -38,7 +38,7 @@ public final class Expressions {
                 && tokens.get(3).is("]")) {
             return resolver.key(tokens.get(2).text(), tokens.get(2).offset());
         }
-        return Binder.compile(new Source(text, tokens), resolver);
+        return Binder.compile(new ExpressionText(text, tokens), resolver);
     }
 
     /** The names of a plain dotted path such as {@code order."line items"}, without quotes; empty for anything else. */

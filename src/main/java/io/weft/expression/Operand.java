@@ -76,7 +76,7 @@ record Operand(Expression expression, int offset) {
             throw new ExpressionException(
                     offset, "Values of type " + type() + " have no order. Use one of their parts.");
         } else if (expression.trait() == Field.Trait.UNDECLARED) {
-            String name = Hints.undeclared(expression).orElse("column");
+            String name = SyntaxHints.undeclared(expression).orElse("column");
             throw new ExpressionException(
                     offset,
                     "The column '" + name

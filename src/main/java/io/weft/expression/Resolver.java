@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
-import io.weft.failure.Suggestions;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
+import io.weft.support.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -180,10 +180,10 @@ final class Resolver {
                     + Name.spell(word) + "._matched for whether it has a row.";
         }
         String asText = Spelling.isProse(text)
-                ? Hints.meantAsText(text)
+                ? SyntaxHints.meantAsText(text)
                 : "If it is meant as text, write '" + word + "' in single quotes.";
         return "'" + word + "' is not known here. "
-                + Hints.notRepeatable(word)
+                + SyntaxHints.notRepeatable(word)
                         .orElse(qualified(word).orElse("A field is written pipe.field.") + " " + asText);
     }
 

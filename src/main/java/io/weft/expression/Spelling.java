@@ -29,7 +29,8 @@ final class Spelling {
                     0, "The expression is empty. For empty text write \"''\", and for no value NULL.");
         } else if (CODE.matcher(text).matches()) {
             throw new ExpressionException(
-                    0, "As a number, " + text.strip() + " would lose its leading zeros. " + Hints.meantAsText(text));
+                    0,
+                    "As a number, " + text.strip() + " would lose its leading zeros. " + SyntaxHints.meantAsText(text));
         }
         int depth = 0;
         int operators = 0;
@@ -73,14 +74,14 @@ final class Spelling {
             throw new ExpressionException(
                     token.offset(),
                     "Without quotes, " + date.group() + " is a subtraction. Write DATE '" + date.group() + "'."
-                            + (isProse(text) ? " " + Hints.meantAsText(text) : ""));
+                            + (isProse(text) ? " " + SyntaxHints.meantAsText(text) : ""));
         }
         if (token.shape() == Shape.SYMBOL || token.is("SELECT") || token.is("OVER") || token.is("ANY")) {
-            Hints.foreign(token.text()).ifPresent(hint -> {
+            SyntaxHints.foreign(token.text()).ifPresent(hint -> {
                 throw new ExpressionException(
                         token.offset(),
                         BadValueException.quote(token.text()) + " cannot be used here. "
-                                + (isProse(text) ? hint + " " + Hints.meantAsText(text) : hint));
+                                + (isProse(text) ? hint + " " + SyntaxHints.meantAsText(text) : hint));
             });
         }
     }

@@ -2,12 +2,12 @@ package io.weft.expression;
 
 import com.google.common.primitives.Ints;
 import io.weft.expression.function.Sizes;
-import io.weft.failure.Suggestions;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.Suggestions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

@@ -21,7 +21,7 @@ final class Syntax {
 
     private Syntax() {}
 
-    static SqlNode parse(Source source) {
+    static SqlNode parse(ExpressionText source) {
         try {
             return SqlParser.create(source.sql(), CONFIG).parseExpression();
         } catch (SqlParseException failure) {
@@ -29,13 +29,13 @@ final class Syntax {
         }
     }
 
-    private static ExpressionException explain(SqlParseException failure, Source source) {
+    private static ExpressionException explain(SqlParseException failure, ExpressionText source) {
         if (failure.getCause() instanceof StackOverflowError) {
             return new ExpressionException(
                     0, "The expression has too many operators in a row. Use IN (...), or group them in brackets.");
         }
         String text = source.text();
-        String prose = Spelling.isProse(text) ? " " + Hints.meantAsText(text) : "";
+        String prose = Spelling.isProse(text) ? " " + SyntaxHints.meantAsText(text) : "";
         SqlParserPos position = requireNonNullElse(failure.getPos(), SqlParserPos.ZERO);
         Token token = source.tokenAt(position.getLineNum(), position.getColumnNum());
         if (failure.getCause() instanceof ParseException cause && cause.currentToken != null) {
@@ -55,8 +55,9 @@ final class Syntax {
             }
             token = source.tokenAt(stop.beginLine, stop.beginColumn);
         }
-        String hint =
-                Hints.foreign(token.text()).map(found -> " " + found).orElse(prose.isEmpty() ? general(text) : prose);
+        String hint = SyntaxHints.foreign(token.text())
+                .map(found -> " " + found)
+                .orElse(prose.isEmpty() ? general(text) : prose);
         return new ExpressionException(
                 token.offset(), BadValueException.quote(token.text()) + " was not expected here." + hint);
     }

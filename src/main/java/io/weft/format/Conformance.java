@@ -2,16 +2,16 @@ package io.weft.format;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
-import io.weft.failure.Problems;
-import io.weft.failure.Suggestions;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
 import io.weft.record.Values;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.Problems;
+import io.weft.support.Suggestions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -37,7 +37,7 @@ public final class Conformance {
     /**
      * Fields of {@code to} that {@code from} lacks are null.
      *
-     * @throws MistakeException if a field of {@code from} has no place in {@code to}, or a type that can never fit
+     * @throws ConfigException if a field of {@code from} has no place in {@code to}, or a type that can never fit
      */
     public static Conformance of(RecordType from, RecordType to, Position position) {
         return new Conformance(to, from.equals(to) ? row -> row : rows(from, to, "", position));
@@ -57,7 +57,7 @@ public final class Conformance {
      * Converts values that are not null.
      *
      * @param path names the value in a mistake
-     * @throws MistakeException if no value of the one type fits the other
+     * @throws ConfigException if no value of the one type fits the other
      */
     public static UnaryOperator<Object> converter(Type from, Type to, String path, Position position) {
         if (from.equals(to)) {
@@ -84,8 +84,8 @@ public final class Conformance {
         throw neverFits(path, from, to, position);
     }
 
-    public static MistakeException neverFits(String path, Type from, Type to, Position position) {
-        return new MistakeException(
+    public static ConfigException neverFits(String path, Type from, Type to, Position position) {
+        return new ConfigException(
                 position,
                 "Field '" + path + "' is " + from + ", which can never fit " + to + ". Change one of the two types.");
     }

@@ -1,10 +1,10 @@
 package io.weft.format;
 
-import io.weft.failure.Position;
-import io.weft.failure.Problems;
-import io.weft.failure.Suggestions;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
+import io.weft.support.Position;
+import io.weft.support.Problems;
+import io.weft.support.Suggestions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

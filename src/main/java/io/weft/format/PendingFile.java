@@ -2,7 +2,7 @@ package io.weft.format;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.failure.FileFailures;
+import io.weft.support.FileFailures;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.weft.format;
 
 import com.google.common.io.CountingInputStream;
-import io.weft.failure.RunFailedException;
+import io.weft.support.RunFailedException;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;

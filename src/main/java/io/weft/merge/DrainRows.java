@@ -43,7 +43,7 @@ public final class DrainRows {
     }
 
     /** @param source at the start of the message; it is left after the row */
-    Object @Nullable [] decode(byte[] message, ByteSource source) {
+    public Object @Nullable [] decode(byte[] message, ByteSource source) {
         boolean fits = message.length >= head.length && Arrays.equals(message, 0, head.length, head, 0, head.length);
         if (!fits) {
             return null;

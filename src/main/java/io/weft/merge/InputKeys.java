@@ -4,7 +4,7 @@ import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
-import io.weft.reference.GroupKey;
+import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import java.util.Arrays;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class InputKeys {
     }
 
     /** Null if the record will look nothing up. */
-    public @Nullable GroupKey of(InputRecord record) {
+    public @Nullable JoinKey of(InputRecord record) {
         List<Frame> frames = input.read(record, null).frames;
         if (frames.isEmpty()) {
             return null;

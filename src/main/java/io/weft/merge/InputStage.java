@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.format.Change;
 import io.weft.format.MessageDecoder;
-import io.weft.metrics.RejectReason;
-import io.weft.metrics.Verdict;
+import io.weft.merge.count.RejectReason;
+import io.weft.merge.count.Verdict;
+import io.weft.merge.reject.Rejection;
 import io.weft.plan.InputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.RecordField;
@@ -35,34 +36,34 @@ final class InputStage {
         this.scratchCodec = ScratchRecord.codec(input);
     }
 
-    Work read(InputRecord record, @Nullable ListReading lists) {
-        Work work = new Work(record);
-        work.lists = lists;
+    RecordState read(InputRecord record, @Nullable ListReading lists) {
+        RecordState state = new RecordState(record);
+        state.lists = lists;
         Frame frame;
         try {
             byte[] value = record.value();
             frame = value == null
                     ? null
-                    : decoder == null ? fromScratch(value) : fromTopic(work, decoder.decode(value));
+                    : decoder == null ? fromScratch(value) : fromTopic(state, decoder.decode(value));
         } catch (BadValueException unreadable) {
-            work.reject(new Rejection(RejectReason.UNREADABLE, String.valueOf(unreadable.getMessage())));
-            return work;
+            state.reject(new Rejection(RejectReason.UNREADABLE, String.valueOf(unreadable.getMessage())));
+            return state;
         }
         if (frame == null) {
-            work.end(Verdict.FILTERED);
+            state.end(Verdict.FILTERED);
         } else {
-            work.frames = List.of(lists == null ? frame : frame.reading(lists));
+            state.frames = List.of(lists == null ? frame : frame.reading(lists));
         }
-        return work;
+        return state;
     }
 
-    void filter(Work work) {
+    void filter(RecordState state) {
         try {
-            if (work.verdict == null && !work.passes(input.where(), work.frames.get(0))) {
-                work.end(Verdict.FILTERED);
+            if (state.verdict == null && !state.passes(input.where(), state.frames.get(0))) {
+                state.end(Verdict.FILTERED);
             }
         } catch (BadValueException failure) {
-            work.reject(new Rejection(RejectReason.EXPRESSION, input.name(), failure));
+            state.reject(new Rejection(RejectReason.EXPRESSION, input.name(), failure));
         }
     }
 
@@ -79,7 +80,7 @@ final class InputStage {
         });
     }
 
-    private @Nullable Frame fromTopic(Work work, Change change) {
+    private @Nullable Frame fromTopic(RecordState state, Change change) {
         if (change.action() == Change.Action.TRUNCATE || change.action() == Change.Action.NONE) {
             return null;
         } else if (change.action() == Change.Action.PARTIAL_ROW) {
@@ -89,8 +90,8 @@ final class InputStage {
                             + input.source().type().field(field).name()
                             + "', which did not change. Have the source send whole rows (in PostgreSQL: REPLICA IDENTITY FULL).");
         }
-        work.delete = change.action() == Change.Action.DELETE;
-        InputRecord record = work.record;
+        state.delete = change.action() == Change.Action.DELETE;
+        InputRecord record = state.record;
         return frame(change.values(), field -> switch (field) {
             case KEY ->
                 record.key() == null

@@ -1,10 +1,10 @@
 package io.weft.merge;
 
+import io.weft.connector.xref.Direction;
+import io.weft.connector.xref.Ids;
+import io.weft.connector.xref.ListMatch;
 import io.weft.record.IdReader;
-import io.weft.reference.GroupKey;
-import io.weft.xref.Direction;
-import io.weft.xref.Ids;
-import io.weft.xref.ListMatch;
+import io.weft.reference.JoinKey;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class ListReading implements IdReader {
     }
 
     /** The rows of a reference to a list, with the task's own writes laid over the stored ones. */
-    List<Object[]> cover(String list, ListMatch match, GroupKey key, List<Object[]> stored) {
+    List<Object[]> cover(String list, ListMatch match, JoinKey key, List<Object[]> stored) {
         if (lists.ownWrites(list) == null) {
             return stored;
         }

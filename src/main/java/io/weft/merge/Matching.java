@@ -1,7 +1,9 @@
 package io.weft.merge;
 
-import io.weft.metrics.Ledger;
-import io.weft.metrics.Tally;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.merge.count.PendingCounts;
+import io.weft.merge.hold.BatchHolds;
+import io.weft.merge.hold.HeldSince;
 import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import java.util.ArrayList;
@@ -13,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 /** Takes input records through the input's {@code where} and the references. */
 final class Matching {
     private final TaskLists lists;
-    private final Ledger ledger;
+    private final CommittedCounts committedCounts;
     private final InputStage input;
     private final List<ListUse.Call> inputCalls;
     private final List<ReferenceStage> references;
     private final List<List<ListUse.Call>> referenceCalls;
 
-    Matching(Plan plan, List<Workers> workers, TaskLists lists, Ledger ledger) {
+    Matching(Plan plan, List<Workers> workers, TaskLists lists, CommittedCounts committedCounts) {
         this.lists = lists;
-        this.ledger = ledger;
+        this.committedCounts = committedCounts;
         this.input = new InputStage(plan);
         this.inputCalls = ListUse.calls(plan, Stream.ofNullable(plan.input().where()));
         this.references = IntStream.range(0, workers.size())
@@ -32,52 +34,53 @@ final class Matching {
                 .toList();
     }
 
-    Round match(List<InputRecord> records, @Nullable Holds holds, Allowance allowance, Tally tally) {
-        return new Round(records, holds, allowance, tally);
+    Round match(List<InputRecord> records, @Nullable BatchHolds holds, Allowance allowance, PendingCounts counts) {
+        return new Round(records, holds, allowance, counts);
     }
 
     /** One batch, matched with one round of lookups for each reference, as if none of its records wrote to a list. */
     final class Round {
         private final Allowance allowance;
-        private final Tally tally;
-        private final List<Work> batch;
+        private final PendingCounts counts;
+        private final List<RecordState> batch;
         private final List<Probes> found = new ArrayList<>();
 
-        private Round(List<InputRecord> records, @Nullable Holds holds, Allowance allowance, Tally tally) {
+        private Round(
+                List<InputRecord> records, @Nullable BatchHolds holds, Allowance allowance, PendingCounts counts) {
             this.allowance = allowance;
-            this.tally = tally;
+            this.counts = counts;
             this.batch = new ArrayList<>(records.size());
             for (InputRecord record : records) {
-                Work work = input.read(record, lists.newReading());
-                work.lookups = lists.readsOwnWrites() || holds != null ? ledger.newTally() : null;
-                work.holds = holds;
-                work.hold = holds == null ? Hold.NONE : holds.of(batch.size());
-                batch.add(work);
+                RecordState state = input.read(record, lists.newReading());
+                state.lookups = lists.readsOwnWrites() || holds != null ? committedCounts.newPendingCounts() : null;
+                state.holds = holds;
+                state.hold = holds == null ? HeldSince.NONE : holds.of(batch.size());
+                batch.add(state);
             }
             lists.fetch(inputCalls, batch);
             batch.forEach(input::filter);
             for (int i = 0; i < references.size(); i++) {
                 lists.fetch(referenceCalls.get(i), batch);
-                found.add(references.get(i).merge(batch, allowance, tally, null));
+                found.add(references.get(i).merge(batch, allowance, counts, null));
             }
         }
 
-        List<Work> batch() {
+        List<RecordState> batch() {
             return batch;
         }
 
         /** The record as it stands once all before it have written: the same, or matched again. It is called once for each, in order. */
-        Work settle(Work work) {
-            if (work.lists == null || !lists.readsOwnWrites() || !work.lists.isOutdated()) {
-                return work;
+        RecordState settle(RecordState state) {
+            if (state.lists == null || !lists.readsOwnWrites() || !state.lists.isOutdated()) {
+                return state;
             }
-            Work again = input.read(work.record, lists.newReading());
-            again.lookups = ledger.newTally();
-            again.holds = work.holds;
-            again.hold = work.hold;
+            RecordState again = input.read(state.record, lists.newReading());
+            again.lookups = committedCounts.newPendingCounts();
+            again.holds = state.holds;
+            again.hold = state.hold;
             input.filter(again);
             for (int i = 0; i < references.size(); i++) {
-                references.get(i).merge(List.of(again), allowance, tally, found.get(i));
+                references.get(i).merge(List.of(again), allowance, counts, found.get(i));
             }
             return again;
         }

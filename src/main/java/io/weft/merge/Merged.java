@@ -1,7 +1,7 @@
 package io.weft.merge;
 
-import io.weft.metrics.Tally;
+import io.weft.merge.count.PendingCounts;
 import java.util.List;
 
 /** The outcomes of the first records of a batch, in order, and their counts. */
-public record Merged(List<Outcome> outcomes, Tally tally) {}
+public record Merged(List<Outcome> outcomes, PendingCounts counts) {}

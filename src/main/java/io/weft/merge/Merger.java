@@ -2,10 +2,14 @@ package io.weft.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.metrics.Ledger;
-import io.weft.metrics.RejectReason;
-import io.weft.metrics.Tally;
-import io.weft.metrics.Verdict;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.merge.count.PendingCounts;
+import io.weft.merge.count.RejectReason;
+import io.weft.merge.count.Verdict;
+import io.weft.merge.hold.BatchHolds;
+import io.weft.merge.hold.KeyOrderQueues;
+import io.weft.merge.reject.RejectWriter;
+import io.weft.merge.reject.Rejection;
 import io.weft.plan.ListUse;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
@@ -22,11 +26,11 @@ public final class Merger {
     private static final int SHRINKING = 8;
 
     private final Plan plan;
-    private final Ledger ledger;
+    private final CommittedCounts committedCounts;
     private final TaskLists lists;
     private final Matching matching;
     private final List<ListUse.Call> outputCalls;
-    private final List<BiFunction<Work, Frame, @Nullable Message>> outputs;
+    private final List<BiFunction<RecordState, Frame, @Nullable Message>> outputs;
     private final RejectWriter rejects;
 
     /** How many records fitted the allowance lately. */
@@ -36,11 +40,16 @@ public final class Merger {
      * @param workers one for each reference
      * @param destinations one for each output, and then the rejects'
      */
-    public Merger(Plan plan, List<Workers> workers, ListStores stores, List<Destination> destinations, Ledger ledger) {
+    public Merger(
+            Plan plan,
+            List<Workers> workers,
+            ListStores stores,
+            List<Destination> destinations,
+            CommittedCounts committedCounts) {
         this.plan = plan;
-        this.ledger = ledger;
+        this.committedCounts = committedCounts;
         this.lists = new TaskLists(plan, stores);
-        this.matching = new Matching(plan, workers, lists, ledger);
+        this.matching = new Matching(plan, workers, lists, committedCounts);
         this.outputCalls = ListUse.calls(plan, plan.outputs().stream().flatMap(OutputPlan::expressions));
         this.outputs = IntStream.range(0, plan.outputs().size())
                 .mapToObj(i -> stage(i, destinations.get(i)))
@@ -48,11 +57,11 @@ public final class Merger {
         this.rejects = new RejectWriter(plan, destinations.get(outputs.size()));
     }
 
-    private BiFunction<Work, Frame, @Nullable Message> stage(int index, Destination destination) {
+    private BiFunction<RecordState, Frame, @Nullable Message> stage(int index, Destination destination) {
         OutputPlan output = plan.outputs().get(index);
         return output.grouping() == null
                 ? new OutputStage(plan, index, destination)::message
-                : new PartStage(output.name(), output.grouping(), index, destination)::message;
+                : new AggregateStage(output.name(), output.grouping(), index, destination)::message;
     }
 
     /**
@@ -60,7 +69,7 @@ public final class Merger {
      *
      * @param holds null if no record can be held, so that {@code missing} applies at once
      */
-    public Merged merge(List<InputRecord> batch, @Nullable Holds holds) {
+    public Merged merge(List<InputRecord> batch, @Nullable BatchHolds holds) {
         while (true) {
             List<InputRecord> part = batch.subList(0, Math.min(Math.min(stride, lists.longestBatch()), batch.size()));
             try {
@@ -76,80 +85,80 @@ public final class Merger {
         }
     }
 
-    private Merged attempt(List<InputRecord> records, @Nullable Holds holds) {
+    private Merged attempt(List<InputRecord> records, @Nullable BatchHolds holds) {
         Allowance allowance = Allowance.of(records.size(), plan.references().size());
-        Tally tally = ledger.newTally();
+        PendingCounts counts = committedCounts.newPendingCounts();
         lists.beginBatch();
-        Matching.Round round = matching.match(records, holds, allowance, tally);
-        Queues queues = holds == null ? null : new Queues(holds);
-        List<Work> batch = round.batch();
+        Matching.Round round = matching.match(records, holds, allowance, counts);
+        KeyOrderQueues queues = holds == null ? null : new KeyOrderQueues(holds);
+        List<RecordState> batch = round.batch();
         lists.fetch(outputCalls, batch);
         List<Outcome> outcomes = new ArrayList<>(batch.size());
-        for (Work matched : batch) {
-            Work work = round.settle(matched);
+        for (RecordState matched : batch) {
+            RecordState state = round.settle(matched);
             if (queues != null) {
-                queues.admit(work);
+                queues.admit(state);
             }
-            Outcome outcome = conclude(work, work.isOpen() ? map(work, allowance.bytes()) : List.of(), tally);
+            Outcome outcome = conclude(state, state.isOpen() ? map(state, allowance.bytes()) : List.of(), counts);
             lists.wrote(outcome.messages());
             outcomes.add(outcome);
         }
-        lists.endBatch(tally);
-        return new Merged(outcomes, tally);
+        lists.endBatch(counts);
+        return new Merged(outcomes, counts);
     }
 
     /** Every message is made and checked before any is sent, since a rejected record writes to no output. */
-    private List<Message> map(Work work, Budget bytes) {
+    private List<Message> map(RecordState state, Budget bytes) {
         List<Message> messages = new ArrayList<>(outputs.size());
         try {
-            for (Frame pair : work.frames) {
+            for (Frame pair : state.frames) {
                 Frame frame = plan.shared() == 0 ? pair : pair.with(Plan.SHARED_SLOT, new Object[plan.shared()]);
-                for (BiFunction<Work, Frame, @Nullable Message> output : outputs) {
-                    Message message = output.apply(work, frame);
+                for (BiFunction<RecordState, Frame, @Nullable Message> output : outputs) {
+                    Message message = output.apply(state, frame);
                     if (message != null) {
                         bytes.spend(message.size());
                         messages.add(message);
                     }
                 }
             }
-            work.end(messages.isEmpty() ? Verdict.FILTERED : Verdict.EMITTED);
+            state.end(messages.isEmpty() ? Verdict.FILTERED : Verdict.EMITTED);
         } catch (Rejection rejection) {
-            work.reject(rejection);
+            state.reject(rejection);
         }
         return messages;
     }
 
-    private Outcome conclude(Work work, List<Message> messages, Tally tally) {
-        if (work.waits != null) {
-            return new Outcome(work.record, List.of(), work.waits);
+    private Outcome conclude(RecordState state, List<Message> messages, PendingCounts counts) {
+        if (state.waits != null) {
+            return new Outcome(state.record, List.of(), state.waits);
         }
-        if (work.lookups != null) {
-            tally.add(work.lookups);
+        if (state.lookups != null) {
+            counts.add(state.lookups);
         }
-        tally.count(requireNonNull(work.verdict));
-        if (work.rejection != null) {
-            tally.count(work.rejection.reason());
-            return new Outcome(work.record, List.of(rejects.write(work.record, work.rejection)), null);
+        counts.count(requireNonNull(state.verdict));
+        if (state.rejection != null) {
+            counts.count(state.rejection.reason());
+            return new Outcome(state.record, List.of(rejects.write(state.record, state.rejection)), null);
         }
         for (Message message : messages) {
             // A grouped output counts the rows of its groups.
             if (plan.outputs().get(message.destination()).grouping() == null) {
-                tally.countWritten(message.destination());
+                counts.countWritten(message.destination());
             }
         }
-        return new Outcome(work.record, messages, null);
+        return new Outcome(state.record, messages, null);
     }
 
-    private Merged tooLarge(InputRecord record, @Nullable Holds holds) {
-        Work work = new Work(record);
-        work.reject(new Rejection(
+    private Merged tooLarge(InputRecord record, @Nullable BatchHolds holds) {
+        RecordState state = new RecordState(record);
+        state.reject(new Rejection(
                 RejectReason.MULTIPLE,
                 "This record alone needs more than " + Allowance.MOST_ROWS + " reference rows or "
                         + Allowance.MOST_MEGABYTES + " MB of output. Match on more keys."));
         if (holds != null) {
-            new Queues(holds).admit(work);
+            new KeyOrderQueues(holds).admit(state);
         }
-        Tally tally = ledger.newTally();
-        return new Merged(List.of(conclude(work, List.of(), tally)), tally);
+        PendingCounts counts = committedCounts.newPendingCounts();
+        return new Merged(List.of(conclude(state, List.of(), counts)), counts);
     }
 }

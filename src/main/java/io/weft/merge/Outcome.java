@@ -1,5 +1,6 @@
 package io.weft.merge;
 
+import io.weft.merge.hold.PendingMatch;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,4 +12,4 @@ import org.jspecify.annotations.Nullable;
 public record Outcome(
         InputRecord record,
         List<Message> messages,
-        @Nullable Wait waits) {}
+        @Nullable PendingMatch waits) {}

@@ -2,8 +2,10 @@ package io.weft.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import io.weft.connector.xref.ListRecord;
 import io.weft.expression.FieldUse;
-import io.weft.metrics.RejectReason;
+import io.weft.merge.count.RejectReason;
+import io.weft.merge.reject.Rejection;
 import io.weft.plan.Mapper;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
@@ -12,11 +14,10 @@ import io.weft.plan.Source;
 import io.weft.plan.Target;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
-import io.weft.xref.ListRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Maps and encodes merged records for one output. */
-final class OutputStage {
+public final class OutputStage {
     private final OutputPlan output;
     private final int index;
     private final Destination destination;
@@ -26,7 +27,7 @@ final class OutputStage {
     private final @Nullable TableMapping table;
     private final byte @Nullable [] fieldsKey;
 
-    OutputStage(Plan plan, int index, Destination destination) {
+    public OutputStage(Plan plan, int index, Destination destination) {
         this.output = plan.outputs().get(index);
         this.index = index;
         this.destination = destination;
@@ -47,17 +48,17 @@ final class OutputStage {
      * @throws Rejection if it cannot be made or would not be accepted
      */
     @Nullable
-    Message message(Work work, Frame frame) {
+    public Message message(RecordState state, Frame frame) {
         boolean toTopic = output.target() instanceof Target.Topic;
-        boolean deletesRow = table != null && table.deletes(work);
+        boolean deletesRow = table != null && table.deletes(state);
         Object[] row;
         Object key;
         try {
             // A file or a list cannot delete. It takes a delete as a row only if the mapping says that it is one.
-            if (!work.passes(output.where(), frame) || (work.delete && !toTopic && !logsDeletes && !deletesRow)) {
+            if (!state.passes(output.where(), frame) || (state.delete && !toTopic && !logsDeletes && !deletesRow)) {
                 return null;
             }
-            row = work.delete && toTopic
+            row = state.delete && toTopic
                     ? null
                     : table != null && deletesRow ? table.keyOnly(frame) : mapper.map(frame);
             key = output.target() instanceof Target.Topic topic && topic.key() != null
@@ -69,9 +70,9 @@ final class OutputStage {
         try {
             return checked(
                     table == null
-                            ? encode(work.record, key, row)
-                            : new Message(index, fieldsKey, table.encode(work, frame, requireNonNull(row))),
-                    toTopic ? work.record.headerSize() : 0);
+                            ? encode(state.record, key, row)
+                            : new Message(index, fieldsKey, table.encode(state, frame, requireNonNull(row))),
+                    toTopic ? state.record.headerSize() : 0);
         } catch (BadValueException failure) {
             throw new Rejection(RejectReason.OUTPUT, output.name(), failure);
         }

@@ -2,9 +2,9 @@ package io.weft.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.metrics.Tally;
-import io.weft.xref.Direction;
-import io.weft.xref.MemoryList;
+import io.weft.connector.xref.Direction;
+import io.weft.connector.xref.MemoryList;
+import io.weft.merge.count.PendingCounts;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -88,7 +88,7 @@ final class OwnWrites {
     }
 
     /** The batch stands, and its messages will be sent. */
-    void endBatch(Tally tally) {
+    void endBatch(PendingCounts counts) {
         if (!current.pairs().isEmpty()) {
             Batch batch = new Batch(current.pairs().keySet());
             current.pairs().forEach((oldId, newId) -> {
@@ -96,7 +96,7 @@ final class OwnWrites {
                 writers.put(oldId, batch);
             });
             batches.add(batch);
-            tally.onCommit(() -> batch.stored = stores.watchWrites(list));
+            counts.onCommit(() -> batch.stored = stores.watchWrites(list));
         }
     }
 }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.ImmutableIntArray;
 import io.weft.reference.Budget;
-import io.weft.reference.GroupKey;
+import io.weft.reference.JoinKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Probes {
     private static final int NO_KEY = -1;
 
-    private final Map<GroupKey, Integer> indexes;
-    private final List<GroupKey> distinct = new ArrayList<>();
+    private final Map<JoinKey, Integer> indexes;
+    private final List<JoinKey> distinct = new ArrayList<>();
     private final ImmutableIntArray.Builder asking;
     private int size;
     private ImmutableIntArray asked = ImmutableIntArray.of();
@@ -33,7 +33,7 @@ final class Probes {
     }
 
     /** @param key null if a part of it is null */
-    void ask(@Nullable GroupKey key) {
+    void ask(@Nullable JoinKey key) {
         int index =
                 key == null ? NO_KEY : requireNonNullElse(indexes.putIfAbsent(key, distinct.size()), distinct.size());
         if (index == distinct.size()) {
@@ -61,7 +61,7 @@ final class Probes {
     }
 
     @Nullable
-    GroupKey key(int probe) {
+    JoinKey key(int probe) {
         return asked.get(probe) == NO_KEY ? null : distinct.get(asked.get(probe));
     }
 

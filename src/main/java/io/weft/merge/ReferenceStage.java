@@ -3,9 +3,13 @@ package io.weft.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.weft.metrics.RejectReason;
-import io.weft.metrics.Tally;
-import io.weft.metrics.Verdict;
+import io.weft.connector.xref.ListMatch;
+import io.weft.merge.count.PendingCounts;
+import io.weft.merge.count.RejectReason;
+import io.weft.merge.count.Verdict;
+import io.weft.merge.hold.PendingMatch;
+import io.weft.merge.hold.WaitRule;
+import io.weft.merge.reject.Rejection;
 import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
@@ -13,10 +17,9 @@ import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.reference.Budget;
-import io.weft.reference.GroupKey;
+import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import io.weft.topology.ReferenceSpec;
-import io.weft.xref.ListMatch;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -47,18 +50,18 @@ final class ReferenceStage {
     }
 
     /** @param earlier what this gave for the whole batch, if a record of it is merged again */
-    Probes merge(List<Work> batch, Allowance allowance, Tally tally, @Nullable Probes earlier) {
+    Probes merge(List<RecordState> batch, Allowance allowance, PendingCounts counts, @Nullable Probes earlier) {
         Probes probes = new Probes(batch.size());
         int[] firstProbes = new int[batch.size()];
         for (int i = 0; i < batch.size(); i++) {
             firstProbes[i] = probes.size();
-            Work work = batch.get(i);
+            RecordState state = batch.get(i);
             try {
-                for (Frame frame : work.frames) {
+                for (Frame frame : state.frames) {
                     ask(frame, 0, probes);
                 }
             } catch (BadValueException failure) {
-                work.reject(new Rejection(RejectReason.EXPRESSION, plan.name() + ": match", failure));
+                state.reject(new Rejection(RejectReason.EXPRESSION, plan.name() + ": match", failure));
             }
         }
         if (earlier == null) {
@@ -68,7 +71,7 @@ final class ReferenceStage {
         }
         for (int i = 0; i < batch.size(); i++) {
             if (batch.get(i).isOpen()) {
-                new Attachment(batch.get(i), probes, firstProbes[i], allowance.pairs(), tally).run();
+                new Attachment(batch.get(i), probes, firstProbes[i], allowance.pairs(), counts).run();
             }
         }
         return probes;
@@ -88,39 +91,39 @@ final class ReferenceStage {
 
     /** The second walk, over one record. */
     private final class Attachment {
-        private final Work work;
+        private final RecordState state;
         private final Probes probes;
         private final Budget pairs;
-        private final Tally tally;
+        private final PendingCounts counts;
         private int nextProbe;
 
         /** For the first key that it misses. It starts again when that comes, and may then wait for the next. */
-        private @Nullable Wait wait;
+        private @Nullable PendingMatch wait;
 
-        Attachment(Work work, Probes probes, int firstProbe, Budget pairs, Tally tally) {
-            this.work = work;
+        Attachment(RecordState state, Probes probes, int firstProbe, Budget pairs, PendingCounts counts) {
+            this.state = state;
             this.probes = probes;
             this.nextProbe = firstProbe;
             this.pairs = pairs;
-            this.tally = requireNonNullElse(work.lookups, tally);
+            this.counts = requireNonNullElse(state.lookups, counts);
         }
 
         void run() {
             try {
-                List<Frame> merged = new ArrayList<>(work.frames.size());
-                for (Frame frame : work.frames) {
+                List<Frame> merged = new ArrayList<>(state.frames.size());
+                for (Frame frame : state.frames) {
                     descend(frame, frame, 0, merged);
                 }
-                work.frames = merged;
+                state.frames = merged;
                 if (wait != null) {
-                    work.hold(wait);
+                    state.hold(wait);
                 } else if (merged.isEmpty()) {
-                    work.end(Verdict.DROPPED);
+                    state.end(Verdict.DROPPED);
                 }
             } catch (BadValueException failure) {
-                work.reject(new Rejection(RejectReason.EXPRESSION, plan.name(), failure));
+                state.reject(new Rejection(RejectReason.EXPRESSION, plan.name(), failure));
             } catch (Rejection rejection) {
-                work.reject(rejection);
+                state.reject(rejection);
             }
         }
 
@@ -144,7 +147,7 @@ final class ReferenceStage {
         private void attach(Frame own, Frame visible, List<Frame> merged) {
             int probe = nextProbe++;
             List<Object[]> rows = matcher.select(rows(probe), visible);
-            tally.countLookup(index, !rows.isEmpty());
+            counts.countLookup(index, !rows.isEmpty());
             if (rows.isEmpty()) {
                 miss(own, probe, merged);
                 return;
@@ -169,19 +172,19 @@ final class ReferenceStage {
         }
 
         private List<Object[]> rows(int probe) {
-            GroupKey key = listMatch == null ? null : probes.key(probe);
+            JoinKey key = listMatch == null ? null : probes.key(probe);
             return key != null && plan.source() instanceof Source.Xref list
-                    ? requireNonNull(work.lists).cover(list.name(), requireNonNull(listMatch), key, probes.rows(probe))
+                    ? requireNonNull(state.lists).cover(list.name(), requireNonNull(listMatch), key, probes.rows(probe))
                     : probes.rows(probe);
         }
 
         /** A delete goes on whatever {@code missing} says, or the row that it deletes would stay downstream. */
         private void miss(Frame own, int probe, List<Frame> merged) {
-            wait = wait == null ? waitRule.of(work, probes.key(probe)) : wait;
+            wait = wait == null ? waitRule.of(state, probes.key(probe)) : wait;
             if (wait != null) {
                 return;
             }
-            if (plan.spec().missing() == ReferenceSpec.Missing.KEEP || work.delete) {
+            if (plan.spec().missing() == ReferenceSpec.Missing.KEEP || state.delete) {
                 merged.add(own);
             } else if (plan.spec().missing() == ReferenceSpec.Missing.REJECT) {
                 throw new Rejection(RejectReason.MISSING, plan.name() + ": no row matches " + probes.describe(probe));

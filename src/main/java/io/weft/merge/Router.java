@@ -2,15 +2,15 @@ package io.weft.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.failure.RunFailedException;
 import io.weft.plan.Plan;
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
-import io.weft.reference.GroupKey;
-import io.weft.reference.Shares;
+import io.weft.reference.JoinKey;
+import io.weft.reference.Shards;
+import io.weft.support.RunFailedException;
 
 /**
- * Sends each input record to the share that has its rows of the partitioned references. It does no more than read the
+ * Sends each input record to the shard that has its rows of the partitioned references. It does no more than read the
  * key: whatever is wrong with a record is found, and counted, where it is merged.
  *
  * <p>Layout of a routed record: the version, {@value #VERSION}, and the record as {@link RawRecords} has it.
@@ -24,10 +24,10 @@ public final class Router {
         this.keys = new InputKeys(plan, plan.partitioned().orElseThrow());
     }
 
-    /** A record with no grouping key looks nothing up, so any share will do. */
-    public int share(InputRecord record) {
-        GroupKey key = keys.of(record);
-        return key == null ? record.partition() % Shares.COUNT : Shares.of(key);
+    /** A record with no grouping key looks nothing up, so any shard will do. */
+    public int shard(InputRecord record) {
+        JoinKey key = keys.of(record);
+        return key == null ? record.partition() % Shards.COUNT : Shards.of(key);
     }
 
     public static byte[] wrap(InputRecord record) {

@@ -45,11 +45,11 @@ public record ScratchRecord(long line, long number, boolean last, boolean readab
         }
     }
 
-    static RowCodec codec(InputPlan input) {
+    public static RowCodec codec(InputPlan input) {
         return new RowCodec(input.source().type(), input.projection().used());
     }
 
-    static ScratchRecord decode(byte[] bytes) {
+    public static ScratchRecord decode(byte[] bytes) {
         ByteSource source = new ByteSource(bytes);
         int flags = source.get();
         return new ScratchRecord(

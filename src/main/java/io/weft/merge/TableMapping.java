@@ -1,11 +1,12 @@
 package io.weft.merge;
 
+import io.weft.connector.jdbc.TableRows;
+import io.weft.connector.xref.Ids;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Target;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Frame;
-import io.weft.xref.Ids;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +19,8 @@ record TableMapping(OutputPlan output, Target.Table table, TableRows rows) {
                 : null;
     }
 
-    boolean deletes(Work work) {
-        return work.delete && !table.rows().keys().isEmpty();
+    boolean deletes(RecordState state) {
+        return state.delete && !table.rows().keys().isEmpty();
     }
 
     /** A delete seldom tells more than the key, so no other field is evaluated. */
@@ -35,16 +36,16 @@ record TableMapping(OutputPlan output, Target.Table table, TableRows rows) {
         return row;
     }
 
-    byte[] encode(Work work, Frame frame, Object[] row) {
+    byte[] encode(RecordState state, Frame frame, Object[] row) {
         if (output.grouping() != null) {
             return rows.encode(row);
         }
         String oldId = null;
-        if (table.oldId() != null && !work.delete) {
+        if (table.oldId() != null && !state.delete) {
             oldId = Ids.spell(
                     Ids.checked(Ids.OLD, table.oldId().evaluate(frame)),
                     table.oldId().trait() == Field.Trait.PADDED);
         }
-        return rows.encode(row, deletes(work), work.record, oldId);
+        return rows.encode(row, deletes(state), state.record, oldId);
     }
 }

@@ -2,7 +2,10 @@ package io.weft.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.metrics.Tally;
+import io.weft.connector.xref.Ids;
+import io.weft.connector.xref.ListMatch;
+import io.weft.connector.xref.ListRecord;
+import io.weft.merge.count.PendingCounts;
 import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
@@ -11,11 +14,8 @@ import io.weft.plan.Target;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.reference.Budget;
-import io.weft.reference.GroupKey;
+import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
-import io.weft.xref.Ids;
-import io.weft.xref.ListMatch;
-import io.weft.xref.ListRecord;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -92,16 +92,16 @@ final class TaskLists {
      * Fetches, in one round for each call, the ids that the calls are about to ask for. This only saves time: an
      * argument that fails here may lie in a branch that is not taken, and an id that is not fetched is read when needed.
      */
-    void fetch(List<ListUse.Call> calls, List<Work> batch) {
+    void fetch(List<ListUse.Call> calls, List<RecordState> batch) {
         for (ListUse.Call call : calls) {
             Map<String, List<String>> known = fetched(call.read().list());
             Set<String> wanted = new LinkedHashSet<>();
-            for (Work work : batch) {
-                work.frames.forEach(frame -> gather(call, frame, 0, wanted));
+            for (RecordState state : batch) {
+                state.frames.forEach(frame -> gather(call, frame, 0, wanted));
             }
             List<String> ids =
                     wanted.stream().filter(id -> !known.containsKey(id)).toList();
-            List<GroupKey> keys = ids.stream()
+            List<JoinKey> keys = ids.stream()
                     .map(id -> requireNonNull(KEYS.key(new Object[] {id})))
                     .toList();
             List<List<Object[]>> rows = stores.readers(call.read().list()).lookUp(keys, Budget.unlimited());
@@ -151,7 +151,7 @@ final class TaskLists {
         }
     }
 
-    void endBatch(Tally tally) {
-        ownWrites.values().forEach(list -> list.endBatch(tally));
+    void endBatch(PendingCounts counts) {
+        ownWrites.values().forEach(list -> list.endBatch(counts));
     }
 }

@@ -1,15 +1,15 @@
 package io.weft.merge;
 
 import com.google.common.collect.Lists;
-import io.weft.failure.Futures;
-import io.weft.failure.Pulse;
-import io.weft.metrics.ReferenceMeter;
+import io.weft.connector.xref.ListMatch;
+import io.weft.connector.xref.ListView;
+import io.weft.merge.count.ReferenceMeter;
 import io.weft.reference.Budget;
-import io.weft.reference.GroupKey;
+import io.weft.reference.JoinKey;
 import io.weft.reference.Reference;
+import io.weft.support.Futures;
+import io.weft.support.Heartbeat;
 import io.weft.topology.ReferenceSpec;
-import io.weft.xref.ListMatch;
-import io.weft.xref.ListView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,24 +45,24 @@ public final class Workers implements AutoCloseable {
         return new Workers(name, LIST_WORKERS, LIST_WORKER_SIZE, ListMatch.BY_OLD_ID.in(list), new ReferenceMeter());
     }
 
-    List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
+    List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
         List<Future<List<List<Object[]>>>> groups = new ArrayList<>();
         try {
-            for (List<GroupKey> group : Lists.partition(keys, workerSize)) {
+            for (List<JoinKey> group : Lists.partition(keys, workerSize)) {
                 groups.add(pool.submit(
-                        Pulse.passOn(() -> meter.query(group.size(), () -> reference.lookUp(group, budget)))));
+                        Heartbeat.passOn(() -> meter.query(group.size(), () -> reference.lookUp(group, budget)))));
             }
             List<List<Object[]>> rows = new ArrayList<>(keys.size());
-            groups.forEach(group -> rows.addAll(Pulse.join(group)));
+            groups.forEach(group -> rows.addAll(Heartbeat.join(group)));
             return rows;
         } finally {
             groups.forEach(group -> group.cancel(true));
         }
     }
 
-    /** As {@link Reference#inquire}. It takes its turn with the merge's lookups, and is not counted. */
-    public Optional<List<Object[]>> inquire(GroupKey key, Budget budget) {
-        Future<Optional<List<Object[]>>> rows = pool.submit(() -> reference.inquire(key, budget));
+    /** As {@link Reference#peek}. It takes its turn with the merge's lookups, and is not counted. */
+    public Optional<List<Object[]>> peek(JoinKey key, Budget budget) {
+        Future<Optional<List<Object[]>>> rows = pool.submit(() -> reference.peek(key, budget));
         try {
             return Futures.join(rows);
         } finally {

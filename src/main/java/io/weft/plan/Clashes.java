@@ -1,7 +1,7 @@
 package io.weft.plan;
 
-import io.weft.failure.Position;
-import io.weft.failure.Problems;
+import io.weft.support.Position;
+import io.weft.support.Problems;
 import io.weft.topology.Endpoint;
 import io.weft.topology.OutputSpec;
 import io.weft.topology.ReferenceSpec;

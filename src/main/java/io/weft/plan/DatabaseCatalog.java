@@ -1,24 +1,24 @@
 package io.weft.plan;
 
-import io.weft.database.DatabaseSource;
-import io.weft.database.DatabaseTarget;
+import io.weft.connector.jdbc.DatabaseSource;
+import io.weft.connector.jdbc.DatabaseTarget;
+import io.weft.connector.xref.Ids;
 import io.weft.expression.Expression;
-import io.weft.failure.MistakeException;
-import io.weft.failure.OutageException;
-import io.weft.failure.Patience;
-import io.weft.failure.RunFailedException;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
+import io.weft.support.OutageException;
+import io.weft.support.Retrier;
+import io.weft.support.RunFailedException;
 import io.weft.topology.Endpoint;
-import io.weft.xref.Ids;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Asks databases for their tables.
  *
- * @param patience null for a command that reports an unreachable database and does not wait for it
+ * @param retrier null for a command that reports an unreachable database and does not wait for it
  */
-public record DatabaseCatalog(Catalog others, @Nullable Patience patience) implements Catalog {
+public record DatabaseCatalog(Catalog others, @Nullable Retrier retrier) implements Catalog {
     @Override
     public Source source(String pipe, Endpoint endpoint) {
         return endpoint instanceof Endpoint.Jdbc jdbc
@@ -38,7 +38,7 @@ public record DatabaseCatalog(Catalog others, @Nullable Patience patience) imple
     /** The target, with nothing contacted. */
     public static Target.Table unchecked(Endpoint.Jdbc jdbc, RecordType type, @Nullable Expression oldId) {
         if (oldId != null && !Ids.canBe(oldId.type())) {
-            throw new MistakeException(
+            throw new ConfigException(
                     jdbc.position(),
                     "The old_id of generatedIds is " + oldId.type()
                             + ", but an id is text or a number. Write CAST(... AS VARCHAR).");
@@ -52,13 +52,13 @@ public record DatabaseCatalog(Catalog others, @Nullable Patience patience) imple
             try {
                 return question.get();
             } catch (RunFailedException refused) {
-                throw new MistakeException(jdbc.position(), String.valueOf(refused.getMessage()));
+                throw new ConfigException(jdbc.position(), String.valueOf(refused.getMessage()));
             }
         };
         try {
-            return patience == null ? once.get() : patience.persist(once);
+            return retrier == null ? once.get() : retrier.retry(once);
         } catch (OutageException away) {
-            throw new MistakeException(
+            throw new ConfigException(
                     jdbc.position(),
                     "Cannot reach " + away.getMessage() + ". Check the URL, and that the server is running.");
         }

@@ -1,9 +1,6 @@
 package io.weft.plan;
 
 import io.weft.expression.Expression;
-import io.weft.failure.FileFailures;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Patience;
 import io.weft.format.FileFormat;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
@@ -15,6 +12,9 @@ import io.weft.format.json.JsonFormat;
 import io.weft.format.message.MessageFormats;
 import io.weft.format.xlsx.XlsxFormat;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
+import io.weft.support.FileFailures;
+import io.weft.support.Retrier;
 import io.weft.topology.Endpoint;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class FormatCatalog implements Catalog {
     private final MessageFormats messages;
 
-    public FormatCatalog(@Nullable RegistrySettings registry, Patience patience) {
-        this.messages = new MessageFormats(registry, patience);
+    public FormatCatalog(@Nullable RegistrySettings registry, Retrier retrier) {
+        this.messages = new MessageFormats(registry, retrier);
     }
 
     /** The one place that lists the formats of files. */
@@ -41,7 +41,7 @@ public final class FormatCatalog implements Catalog {
         try {
             return fileFormat(settings.format()).source(settings);
         } catch (IOException failure) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     "Cannot read " + settings.path() + ": " + FileFailures.reason(failure) + ".");
         }
@@ -73,7 +73,7 @@ public final class FormatCatalog implements Catalog {
             return new Target.File(
                     settings.path(), fileFormat(settings.format()).target(settings, type));
         } catch (IOException failure) {
-            throw new MistakeException(
+            throw new ConfigException(
                     endpoint.position(), "Cannot use this output: " + FileFailures.reason(failure) + ".");
         }
     }

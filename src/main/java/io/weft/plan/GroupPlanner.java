@@ -20,7 +20,7 @@ import io.weft.topology.Endpoint;
 import io.weft.topology.FieldSpec;
 import io.weft.topology.GroupSpec;
 import io.weft.topology.OutputSpec;
-import io.weft.yaml.Node;
+import io.weft.topology.yaml.Node;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;

@@ -1,14 +1,14 @@
 package io.weft.plan;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Problems;
+import io.weft.connector.xref.Ids;
+import io.weft.connector.xref.ListRecord;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
+import io.weft.support.Problems;
 import io.weft.topology.Endpoint;
 import io.weft.topology.OutputSpec;
 import io.weft.topology.Topology;
-import io.weft.xref.Ids;
-import io.weft.xref.ListRecord;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,19 +17,19 @@ import org.jspecify.annotations.Nullable;
 final class ListTargets {
     private ListTargets() {}
 
-    /** @throws MistakeException unless the fields are a pair of ids */
+    /** @throws ConfigException unless the fields are a pair of ids */
     static Target.Xref of(Endpoint.Xref list, RecordType type) {
         int oldId = type.indexOf(Ids.OLD);
         int newId = type.indexOf(Ids.NEW);
         if (oldId < 0 || newId < 0 || type.size() != 2) {
-            throw new MistakeException(
+            throw new ConfigException(
                     list.position(),
                     "An xref list takes the fields old_id and new_id and no others, but this output has "
                             + String.join(", ", type.names()) + ".");
         }
         for (Field field : type.fields()) {
             if (!Ids.canBe(field.type())) {
-                throw new MistakeException(
+                throw new ConfigException(
                         list.position(),
                         "An id is text or a number, but " + field.name() + " is " + field.type()
                                 + ". CAST it AS VARCHAR.");

@@ -9,7 +9,7 @@ import io.weft.record.Type;
 import io.weft.topology.Endpoint;
 import io.weft.topology.FieldSpec;
 import io.weft.topology.OutputSpec;
-import io.weft.yaml.Node;
+import io.weft.topology.yaml.Node;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

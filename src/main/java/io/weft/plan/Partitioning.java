@@ -1,10 +1,10 @@
 package io.weft.plan;
 
-import io.weft.failure.Problems;
+import io.weft.support.Problems;
 import java.util.Collections;
 import java.util.List;
 
-/** Holds {@code distribution: partitioned} to what can be routed: each record goes to one share, before any lookup. */
+/** Holds {@code distribution: partitioned} to what can be routed: each record goes to one shard, before any lookup. */
 final class Partitioning {
     private Partitioning() {}
 

@@ -1,6 +1,6 @@
 package io.weft.plan;
 
-import io.weft.failure.Problem;
+import io.weft.support.Problem;
 import io.weft.topology.Topology;
 import java.util.List;
 import java.util.Optional;

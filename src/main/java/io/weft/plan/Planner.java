@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.expression.Expression;
 import io.weft.expression.Scope;
-import io.weft.failure.Problems;
+import io.weft.support.Problems;
 import io.weft.topology.Endpoint;
 import io.weft.topology.InputSpec;
 import io.weft.topology.ReferenceSpec;

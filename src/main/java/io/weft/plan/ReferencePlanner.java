@@ -1,12 +1,12 @@
 package io.weft.plan;
 
+import io.weft.connector.xref.Ids;
 import io.weft.expression.Expression;
 import io.weft.expression.Scope;
-import io.weft.failure.Position;
 import io.weft.record.Field;
 import io.weft.record.Type;
+import io.weft.support.Position;
 import io.weft.topology.ReferenceSpec;
-import io.weft.xref.Ids;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package io.weft.plan;
 
-import io.weft.database.Selection;
+import io.weft.connector.jdbc.Selection;
 import io.weft.expression.Expression;
 import java.util.Collections;
 import java.util.List;

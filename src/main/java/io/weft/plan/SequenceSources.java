@@ -1,10 +1,11 @@
 package io.weft.plan;
 
+import io.weft.connector.sequence.SequenceLog;
+import io.weft.connector.sequence.SequenceRecord;
 import io.weft.expression.Composite;
 import io.weft.expression.Expression;
 import io.weft.expression.Expressions;
 import io.weft.expression.Scope;
-import io.weft.failure.MistakeException;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Frame;
@@ -12,8 +13,7 @@ import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Texts;
 import io.weft.record.Type;
-import io.weft.sequence.SequenceLog;
-import io.weft.sequence.SequenceRecord;
+import io.weft.support.ConfigException;
 import io.weft.topology.Endpoint;
 import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
 final class SequenceSources {
     private SequenceSources() {}
 
-    /** @throws MistakeException if it is neither a way to number keys nor one to restore them */
+    /** @throws ConfigException if it is neither a way to number keys nor one to restore them */
     static Source.Sequence of(ReferenceSpec spec, Endpoint.Sequence sequence, Scope earlier) {
         List<Field> fields = new ArrayList<>(List.of(new Field(SequenceLog.NUMBER, Type.BIGINT)));
         boolean restores = spec.match().stream().anyMatch(match -> isNumber(name(spec, match)));
         if (restores && (sequence.assigns() || spec.match().size() > 1)) {
-            throw new MistakeException(
+            throw new ConfigException(
                     sequence.position(),
                     "'number' is the sequence's own field. To restore a key, match on it alone and add 'assign: false'."
                             + " To number a key, give that part another name.");
@@ -45,7 +45,7 @@ final class SequenceSources {
         for (ReferenceSpec.Match match : spec.match()) {
             String name = name(spec, match);
             if (fields.stream().anyMatch(field -> field.name().equalsIgnoreCase(name))) {
-                throw new MistakeException(match.position(), "'match' has '" + name + "' twice. Keep one.");
+                throw new ConfigException(match.position(), "'match' has '" + name + "' twice. Keep one.");
             }
             fields.add(field(name, match, earlier));
         }

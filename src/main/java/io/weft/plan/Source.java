@@ -1,13 +1,13 @@
 package io.weft.plan;
 
-import io.weft.database.DatabaseSource;
+import io.weft.connector.jdbc.DatabaseSource;
+import io.weft.connector.xref.Ids;
 import io.weft.format.FileSource;
 import io.weft.format.KeyDecoder;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.record.RecordType;
 import io.weft.topology.Endpoint;
-import io.weft.xref.Ids;
 import java.util.List;
 
 /** An endpoint that is read, with its fields known. */

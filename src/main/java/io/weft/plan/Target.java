@@ -1,12 +1,12 @@
 package io.weft.plan;
 
-import io.weft.database.DatabaseTarget;
+import io.weft.connector.jdbc.DatabaseTarget;
+import io.weft.connector.xref.ListRecord;
 import io.weft.expression.Expression;
 import io.weft.format.FileTarget;
 import io.weft.format.KeyEncoder;
 import io.weft.format.MessageEncoder;
 import io.weft.record.BadValueException;
-import io.weft.xref.ListRecord;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -10,7 +10,7 @@ import java.util.Map;
 /** Remembers the rows of recent keys, and so may give rows that are out of date. It never remembers a miss. */
 public final class CachedReference implements Reference {
     private final Reference reference;
-    private final Cache<GroupKey, List<Object[]>> cache;
+    private final Cache<JoinKey, List<Object[]>> cache;
 
     /** @param rows the most that are kept, over all keys */
     public record Limits(int rows, Duration age) {}
@@ -19,16 +19,16 @@ public final class CachedReference implements Reference {
         this.reference = reference;
         this.cache = CacheBuilder.newBuilder()
                 .maximumWeight(limits.rows())
-                .<GroupKey, List<Object[]>>weigher((key, rows) -> rows.size())
+                .<JoinKey, List<Object[]>>weigher((key, rows) -> rows.size())
                 .expireAfterWrite(limits.age())
                 .build();
     }
 
     @Override
-    public List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
-        Map<GroupKey, List<Object[]>> found = new HashMap<>(cache.getAllPresent(keys));
+    public List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
+        Map<JoinKey, List<Object[]>> found = new HashMap<>(cache.getAllPresent(keys));
         found.values().forEach(rows -> budget.spend(rows.size()));
-        List<GroupKey> unknown =
+        List<JoinKey> unknown =
                 keys.stream().filter(key -> !found.containsKey(key)).toList();
         List<List<Object[]>> fetched = unknown.isEmpty() ? List.of() : reference.lookUp(unknown, budget);
         for (int i = 0; i < unknown.size(); i++) {

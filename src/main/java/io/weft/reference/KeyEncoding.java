@@ -40,7 +40,7 @@ public final class KeyEncoding {
     }
 
     /** The key of these values, or null if one is null, since that matches nothing. */
-    public @Nullable GroupKey key(Object[] values) {
+    public @Nullable JoinKey key(Object[] values) {
         ByteSink sink = new ByteSink(24);
         for (int part = 0; part < values.length; part++) {
             if (values[part] == null) {
@@ -48,7 +48,7 @@ public final class KeyEncoding {
             }
             write(values[part], padded[part], sink);
         }
-        return new GroupKey(values, sink.toArray());
+        return new JoinKey(values, sink.toArray());
     }
 
     /** Appends the key that the row has in these fields, and tells whether it has one. */

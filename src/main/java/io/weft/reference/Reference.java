@@ -11,10 +11,10 @@ public interface Reference {
      * @param keys distinct, and at most {@code workerSize} of them
      * @param budget to be spent for each row as it is read
      */
-    List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget);
+    List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget);
 
     /** The rows of one key, for someone who only looks: nothing changes. Empty if the key is another instance's to hold. */
-    default Optional<List<Object[]>> inquire(GroupKey key, Budget budget) {
+    default Optional<List<Object[]>> peek(JoinKey key, Budget budget) {
         return Optional.of(lookUp(List.of(key), budget).get(0));
     }
 }

@@ -1,10 +1,10 @@
 package io.weft.store;
 
 import com.google.common.io.Closer;
-import io.weft.failure.Futures;
-import io.weft.failure.Patience;
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
+import io.weft.support.Futures;
+import io.weft.support.Retrier;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -73,18 +73,17 @@ public final class BulkLoad implements Closeable {
     }
 
     /** Once every feed is done. The store counts as absent until an update has given it a checkpoint. */
-    public RowStore finish(int threads, Patience patience) {
+    public RowStore finish(int threads, Retrier retrier) {
         writers.forEach(Spool.Writer::flush);
         writers.clear();
-        ingest(ids, threads, patience, IdTables::new);
-        ingest(groups, threads, patience, table -> table::put);
-        ingest(owners, threads, patience, table -> table::put);
+        ingest(ids, threads, retrier, IdTables::new);
+        ingest(groups, threads, retrier, table -> table::put);
+        ingest(owners, threads, retrier, table -> table::put);
         finished = true;
         return store;
     }
 
-    private void ingest(
-            Spool spool, int threads, Patience patience, Function<TableWriter, SortedChunk.Visitor> visitors) {
+    private void ingest(Spool spool, int threads, Retrier retrier, Function<SstWriter, SortedChunk.Visitor> visitors) {
         List<Callable<Void>> tasks = new ArrayList<>();
         long bytes = 0;
         for (int first = 0, bucket = 0; bucket < Spool.BUCKETS; bucket++) {
@@ -93,7 +92,7 @@ public final class BulkLoad implements Closeable {
                 int from = first;
                 int to = bucket + 1;
                 tasks.add(() -> {
-                    patience.proceed();
+                    retrier.proceed();
                     writeTables(spool, from, to, visitors);
                     return null;
                 });
@@ -105,9 +104,9 @@ public final class BulkLoad implements Closeable {
         Futures.inParallel("sort", threads + 1, tasks);
     }
 
-    private void writeTables(Spool spool, int from, int to, Function<TableWriter, SortedChunk.Visitor> visitors)
+    private void writeTables(Spool spool, int from, int to, Function<SstWriter, SortedChunk.Visitor> visitors)
             throws IOException {
-        try (TableWriter table = new TableWriter(store.database, folder, memory)) {
+        try (SstWriter table = new SstWriter(store.database, folder, memory)) {
             SortedChunk.Visitor visitor = visitors.apply(table);
             for (int bucket = from; bucket < to; bucket++) {
                 // Only all changes of an id together tell which is last. G and T keys never repeat, so they can be
@@ -154,7 +153,7 @@ public final class BulkLoad implements Closeable {
         @Override
         public void put(RowImage image) {
             if (image.id.size() == 0) {
-                store.shape.add(Shape.GROUPED);
+                store.shape.add(EntryKinds.GROUPED);
                 groupWriter.add(image.placeKey(key), image.row.buffer(), 0, image.row.size());
                 return;
             }
@@ -187,12 +186,12 @@ public final class BulkLoad implements Closeable {
 
     /** Writes the K entry of each id's last change, and spools the G and T entries that go with it. */
     private final class IdTables implements SortedChunk.Visitor {
-        private final TableWriter table;
+        private final SstWriter table;
         private final Spool.Writer groupWriter = groups.new Writer();
         private final Spool.Writer ownerWriter = owners.new Writer();
         private final ByteSink key = new ByteSink();
 
-        IdTables(TableWriter table) {
+        IdTables(SstWriter table) {
             this.table = table;
         }
 
@@ -233,7 +232,7 @@ public final class BulkLoad implements Closeable {
                             0);
                 }
             }
-            store.shape.add(Shape.ofIdEntry(flags));
+            store.shape.add(EntryKinds.ofIdEntry(flags));
             table.put(bytes, keyStart, keyEnd, entryStart, entryEnd);
         }
 

@@ -9,7 +9,7 @@ import io.weft.record.RecordType;
 import io.weft.record.RowCodec;
 import io.weft.record.Type;
 import io.weft.reference.Budget;
-import io.weft.reference.GroupKey;
+import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ public enum PairLayout {
         if (keys.isEmpty()) {
             return List.of();
         }
-        List<GroupKey> encoded = new ArrayList<>(keys.size());
+        List<JoinKey> encoded = new ArrayList<>(keys.size());
         keys.forEach(key -> encoded.add(requireNonNull(KEYS.key(new Object[] {key}))));
         List<List<String>> found = new ArrayList<>(keys.size());
         for (List<Object[]> rows : store.lookUp(encoded, budget)) {

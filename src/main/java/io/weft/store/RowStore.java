@@ -4,7 +4,7 @@ import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
 import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
-import io.weft.reference.GroupKey;
+import io.weft.reference.JoinKey;
 import io.weft.reference.Reference;
 import io.weft.reference.Size;
 import java.nio.file.Files;
@@ -33,7 +33,7 @@ public final class RowStore implements Reference, AutoCloseable {
 
     final RocksDB database;
     final StoreLayout layout;
-    final Shape shape = new Shape();
+    final EntryKinds shape = new EntryKinds();
 
     private final Path folder;
     private final Options options;
@@ -98,7 +98,7 @@ public final class RowStore implements Reference, AutoCloseable {
     }
 
     @Override
-    public List<List<Object[]>> lookUp(List<GroupKey> keys, Budget budget) {
+    public List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
         closing.readLock().lock();
         try {
             if (!database.isOwningHandle()) {
@@ -107,11 +107,11 @@ public final class RowStore implements Reference, AutoCloseable {
             // RocksDB counts every step of a read for the calling thread, unless that thread says not to.
             database.setPerfLevel(PerfLevel.DISABLE);
             List<List<Object[]>> rows = new ArrayList<>(Collections.nCopies(keys.size(), List.of()));
-            if (shape.has(Shape.INLINE)) {
+            if (shape.has(EntryKinds.INLINE)) {
                 readInline(keys, rows);
                 budget.spend(keys.size());
             }
-            if (shape.has(Shape.GROUPED)) {
+            if (shape.has(EntryKinds.GROUPED)) {
                 readGroups(keys, rows, budget);
             }
             return rows;
@@ -123,7 +123,7 @@ public final class RowStore implements Reference, AutoCloseable {
     }
 
     /** Key by key: the Java binding's multiGet gives null for a key in a corrupt block, which would pass for a miss. */
-    private void readInline(List<GroupKey> keys, List<List<Object[]>> rows) throws RocksDBException {
+    private void readInline(List<JoinKey> keys, List<List<Object[]>> rows) throws RocksDBException {
         ByteSink id = new ByteSink();
         byte[] value = new byte[USUAL_VALUE_BYTES];
         for (int i = 0; i < keys.size(); i++) {
@@ -141,7 +141,7 @@ public final class RowStore implements Reference, AutoCloseable {
         }
     }
 
-    private void readGroups(List<GroupKey> keys, List<List<Object[]>> rows, Budget budget) throws RocksDBException {
+    private void readGroups(List<JoinKey> keys, List<List<Object[]>> rows, Budget budget) throws RocksDBException {
         try (RocksIterator cursor = database.newIterator()) {
             for (int i = 0; i < keys.size(); i++) {
                 byte[] prefix = Entries.key(Entries.GROUPS, keys.get(i).bytes());
@@ -192,7 +192,7 @@ public final class RowStore implements Reference, AutoCloseable {
     public Optional<Size> size() {
         closing.readLock().lock();
         try {
-            return database.isOwningHandle() ? Optional.of(Census.of(database)) : Optional.empty();
+            return database.isOwningHandle() ? Optional.of(RowCountEstimator.of(database)) : Optional.empty();
         } catch (RocksDBException failure) {
             throw failed(failure);
         } finally {

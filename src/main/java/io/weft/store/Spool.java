@@ -1,7 +1,7 @@
 package io.weft.store;
 
-import io.weft.failure.FileFailures;
 import io.weft.record.ByteSink;
+import io.weft.support.FileFailures;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;

@@ -84,14 +84,14 @@ public final class StoreUpdate implements AutoCloseable {
     private void write(RowImage image) throws RocksDBException {
         arrived.add(Arrivals.hash(image.group.buffer(), image.group.size()));
         if (image.id.size() == 0) {
-            store.shape.add(Shape.GROUPED);
+            store.shape.add(EntryKinds.GROUPED);
             batch.put(image.placeKey(new ByteSink()).toArray(), image.row.toArray());
             return;
         }
         byte[] id = image.id.toArray();
         unlink(id);
         int flags = image.flags();
-        store.shape.add(Shape.ofIdEntry(flags));
+        store.shape.add(EntryKinds.ofIdEntry(flags));
         ByteSink value = new ByteSink();
         image.writeIdEntry(flags, value);
         batch.put(Entries.key(Entries.IDS, id), value.toArray());
@@ -110,7 +110,7 @@ public final class StoreUpdate implements AutoCloseable {
 
     /** Removes the G and T entries of the row with this id. A store that has none needs no read before a write. */
     private void unlink(byte[] id) throws RocksDBException {
-        Entries.IdEntry old = store.shape.has(Shape.LINKED) ? entry(id) : null;
+        Entries.IdEntry old = store.shape.has(EntryKinds.LINKED) ? entry(id) : null;
         if (old != null && old.isPointer()) {
             batch.delete(Entries.key(Entries.GROUPS, old.body(), id));
         }
@@ -125,7 +125,7 @@ public final class StoreUpdate implements AutoCloseable {
         if (namesake != null && Arrays.equals(namesake.owner(owner), owner)) {
             ids.add(owner);
         }
-        if (store.shape.has(Shape.LINKED)) {
+        if (store.shape.has(EntryKinds.LINKED)) {
             byte[] prefix = Entries.key(Entries.OWNERS, owner);
             try (RocksIterator cursor = batch.newIteratorWithBase(store.database.newIterator())) {
                 for (cursor.seek(prefix); RowStore.isWithin(cursor, prefix); cursor.next()) {

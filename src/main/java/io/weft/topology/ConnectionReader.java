@@ -1,9 +1,9 @@
 package io.weft.topology;
 
 import io.weft.format.RegistrySettings;
-import io.weft.yaml.Node;
-import io.weft.yaml.Section;
-import io.weft.yaml.Setting;
+import io.weft.topology.yaml.Node;
+import io.weft.topology.yaml.Section;
+import io.weft.topology.yaml.Setting;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -1,12 +1,12 @@
 package io.weft.topology;
 
-import io.weft.database.JdbcSettings;
-import io.weft.database.WriteRule;
-import io.weft.failure.Position;
+import io.weft.connector.jdbc.JdbcSettings;
+import io.weft.connector.jdbc.WriteRule;
 import io.weft.format.Declaration;
 import io.weft.format.FileSettings;
 import io.weft.format.MessageSettings;
 import io.weft.reference.CachedReference;
+import io.weft.support.Position;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

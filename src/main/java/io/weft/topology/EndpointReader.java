@@ -1,12 +1,12 @@
 package io.weft.topology;
 
-import io.weft.failure.Position;
-import io.weft.failure.Problems;
-import io.weft.failure.Suggestions;
 import io.weft.format.Declaration;
-import io.weft.yaml.Node;
-import io.weft.yaml.Section;
-import io.weft.yaml.Setting;
+import io.weft.support.Position;
+import io.weft.support.Problems;
+import io.weft.support.Suggestions;
+import io.weft.topology.yaml.Node;
+import io.weft.topology.yaml.Section;
+import io.weft.topology.yaml.Setting;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;

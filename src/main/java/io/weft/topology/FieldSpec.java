@@ -1,6 +1,6 @@
 package io.weft.topology;
 
-import io.weft.yaml.Node;
+import io.weft.topology.yaml.Node;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package io.weft.topology;
 
-import io.weft.database.TableName;
-import io.weft.failure.Position;
-import io.weft.yaml.Node;
-import io.weft.yaml.Section;
-import io.weft.yaml.Setting;
+import io.weft.connector.jdbc.TableName;
+import io.weft.support.Position;
+import io.weft.topology.yaml.Node;
+import io.weft.topology.yaml.Section;
+import io.weft.topology.yaml.Setting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

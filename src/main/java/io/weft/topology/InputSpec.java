@@ -1,6 +1,6 @@
 package io.weft.topology;
 
-import io.weft.yaml.Node;
+import io.weft.topology.yaml.Node;
 import org.jspecify.annotations.Nullable;
 
 /** The topology's {@code input}. */

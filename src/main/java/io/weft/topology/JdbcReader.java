@@ -1,15 +1,15 @@
 package io.weft.topology;
 
-import io.weft.database.JdbcSettings;
-import io.weft.database.KeyList;
-import io.weft.database.Sqlite;
-import io.weft.database.TableName;
-import io.weft.database.WriteRule;
+import io.weft.connector.jdbc.JdbcSettings;
+import io.weft.connector.jdbc.KeyList;
+import io.weft.connector.jdbc.Sqlite;
+import io.weft.connector.jdbc.TableName;
+import io.weft.connector.jdbc.WriteRule;
 import io.weft.format.Declaration;
 import io.weft.reference.CachedReference;
-import io.weft.yaml.Node;
-import io.weft.yaml.Section;
-import io.weft.yaml.Setting;
+import io.weft.topology.yaml.Node;
+import io.weft.topology.yaml.Section;
+import io.weft.topology.yaml.Setting;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,12 +1,12 @@
 package io.weft.topology;
 
-import io.weft.failure.Position;
-import io.weft.failure.Problems;
 import io.weft.format.Declaration;
 import io.weft.format.FileSettings;
-import io.weft.yaml.Assignment;
-import io.weft.yaml.Node;
-import io.weft.yaml.Section;
+import io.weft.support.Position;
+import io.weft.support.Problems;
+import io.weft.topology.yaml.Assignment;
+import io.weft.topology.yaml.Node;
+import io.weft.topology.yaml.Section;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.weft.topology;
 
-import io.weft.yaml.Node;
-import io.weft.yaml.Section;
+import io.weft.topology.yaml.Node;
+import io.weft.topology.yaml.Section;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.weft.topology;
 
-import io.weft.failure.Position;
-import io.weft.yaml.Node;
+import io.weft.support.Position;
+import io.weft.topology.yaml.Node;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,13 @@
 package io.weft.topology;
 
-import io.weft.failure.Position;
+import io.weft.connector.sequence.SequenceLog;
+import io.weft.connector.xref.Ids;
 import io.weft.format.Declaration;
 import io.weft.record.Field;
 import io.weft.record.Type;
-import io.weft.sequence.SequenceLog;
-import io.weft.xref.Ids;
-import io.weft.yaml.Section;
-import io.weft.yaml.Setting;
+import io.weft.support.Position;
+import io.weft.topology.yaml.Section;
+import io.weft.topology.yaml.Setting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package io.weft.topology;
 
-import io.weft.failure.Problems;
 import io.weft.format.RegistrySettings;
-import io.weft.yaml.Assignment;
-import io.weft.yaml.Environment;
-import io.weft.yaml.Node;
-import io.weft.yaml.Section;
-import io.weft.yaml.Setting;
-import io.weft.yaml.YamlReader;
+import io.weft.support.Problems;
+import io.weft.topology.yaml.Assignment;
+import io.weft.topology.yaml.Environment;
+import io.weft.topology.yaml.Node;
+import io.weft.topology.yaml.Section;
+import io.weft.topology.yaml.Setting;
+import io.weft.topology.yaml.YamlReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

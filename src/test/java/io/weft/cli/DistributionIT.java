@@ -30,7 +30,7 @@ class DistributionIT {
         assertThat(shell(home, "JAVA_OPTS=-Xlog:class+load:classes.log bin/weft run topologies/quickstart.yaml"))
                 .contains("8 read = 7 emitted + 1 filtered");
         assertThat(Files.readAllLines(home.resolve("classes.log")))
-                .anyMatch(line -> line.contains("io.weft.run.Run "))
+                .anyMatch(line -> line.contains("io.weft.runtime.Run "))
                 .noneMatch(line -> line.contains("org.eclipse.jetty") || line.contains("io.micrometer"));
         assertThat(Files.readAllLines(home.resolve("topologies/out/enriched.csv")))
                 .hasSize(8)

@@ -10,9 +10,9 @@ import javax.tools.ToolProvider;
 
 /** Weft with one safeguard taken out, to show that the checker can fail. The product has no switch for that. */
 enum Mutant {
-    NO_FENCE("stream/TaskFence", "fence.pass();", ""),
+    NO_FENCE("runtime/streams/TaskFence", "fence.pass();", ""),
     NO_HELD_BACK_COMMIT(
-            "stream/GuardedProducer",
+            "runtime/streams/OffsetHoldingProducer",
             "sendOffsetsToTransaction(finished, group)",
             "sendOffsetsToTransaction(offsets, group)");
 

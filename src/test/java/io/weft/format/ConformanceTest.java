@@ -4,12 +4,12 @@ import static io.weft.format.message.TopicFixtures.show;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.message.TopicFixtures;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -40,7 +40,7 @@ class ConformanceTest {
                         RecordType.of(new Field("sum", Type.DATE), new Field("lines", Type.INT)),
                         TARGET,
                         TopicFixtures.POSITION))
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContainingAll("'sum' is DATE", "'lines' is INT");
         assertThatThrownBy(
                         () -> Conformance.of(RecordType.of(new Field("sun", Type.INT)), TARGET, TopicFixtures.POSITION))

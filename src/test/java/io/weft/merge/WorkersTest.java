@@ -3,12 +3,12 @@ package io.weft.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.failure.Problems;
-import io.weft.metrics.Ledger;
+import io.weft.merge.count.CommittedCounts;
 import io.weft.reference.Budget;
-import io.weft.reference.GroupKey;
+import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import io.weft.reference.Reference;
+import io.weft.support.Problems;
 import io.weft.testing.Plans;
 import io.weft.topology.Topology;
 import java.nio.file.Path;
@@ -24,13 +24,13 @@ import org.junit.jupiter.api.io.TempDir;
 class WorkersTest {
     private static final KeyEncoding ENCODING = new KeyEncoding(List.of(false));
 
-    private static List<GroupKey> keys(int count) {
+    private static List<JoinKey> keys(int count) {
         return IntStream.range(0, count)
                 .mapToObj(n -> ENCODING.key(new Object[] {n}))
                 .toList();
     }
 
-    private static List<List<Object[]>> echo(List<GroupKey> keys) {
+    private static List<List<Object[]>> echo(List<JoinKey> keys) {
         return keys.stream()
                 .map(key -> Collections.singletonList(key.values().toArray()))
                 .toList();
@@ -44,7 +44,9 @@ class WorkersTest {
                 outputs: {o: {topic: out, copy: [input]}}
                 """, new Problems());
         return new Workers(
-                topology.references().get(0), reference, Ledger.of(topology).reference(0));
+                topology.references().get(0),
+                reference,
+                CommittedCounts.of(topology).reference(0));
     }
 
     @Test

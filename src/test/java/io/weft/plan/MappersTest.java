@@ -2,10 +2,10 @@ package io.weft.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.failure.Patience;
 import io.weft.format.MessageEncoder;
 import io.weft.record.Frame;
 import io.weft.record.Type;
+import io.weft.support.Retrier;
 import io.weft.testing.Plans;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -71,7 +71,7 @@ class MappersTest {
         assertThat(advanced.input().projection().verbatim()).isEmpty();
 
         Source.Topic source = (Source.Topic) simple.input().source();
-        MessageEncoder writer = new FormatCatalog(null, Patience.endless())
+        MessageEncoder writer = new FormatCatalog(null, Retrier.endless())
                 .messages()
                 .encoder(source.endpoint().settings(), source.type());
         for (int record = 0; record < 20; record++) {

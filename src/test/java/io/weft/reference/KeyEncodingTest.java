@@ -13,7 +13,7 @@ import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 
 class KeyEncodingTest {
-    private static GroupKey key(Object... values) {
+    private static JoinKey key(Object... values) {
         return new KeyEncoding(Collections.nCopies(values.length, false)).key(values);
     }
 

@@ -3,13 +3,13 @@ package io.weft.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.failure.Patience;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.RowCodec;
 import io.weft.record.Type;
 import io.weft.reference.Budget;
 import io.weft.reference.KeyEncoding;
+import io.weft.support.Retrier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,7 +68,7 @@ class RowStoreTest {
         try (StoreMemory memory = new StoreMemory(16 << 20, Path.of("target/native"))) {
             try (BulkLoad load = new BulkLoad(folder, layout, memory)) {
                 apply(history, 0, inBulk, load.newFeed());
-                try (RowStore store = load.finish(1, Patience.endless());
+                try (RowStore store = load.finish(1, Retrier.endless());
                         StoreUpdate update = store.update()) {
                     update.commit(Checkpoint.NONE);
                     assertHolds(store, history.subList(0, inBulk), hasId);
@@ -94,7 +94,7 @@ class RowStoreTest {
         try (StoreMemory memory = new StoreMemory(16 << 20, Path.of("target/native"))) {
             try (BulkLoad load = new BulkLoad(folder, layout, memory)) {
                 apply(List.of(new Write("a", "a", "a", 1)), 0, 1, load.newFeed());
-                load.finish(1, Patience.endless()).close();
+                load.finish(1, Retrier.endless()).close();
             }
             assertThat(RowStore.open(folder, layout, memory)).isEmpty();
         }
@@ -110,7 +110,7 @@ class RowStoreTest {
                 BulkLoad load = new BulkLoad(folder, layout, memory)) {
             RowFeed feed = load.newFeed();
             values.forEach(value -> PairLayout.put(feed, "k" + value.length(), value));
-            try (RowStore store = load.finish(1, Patience.endless())) {
+            try (RowStore store = load.finish(1, Retrier.endless())) {
                 assertThat(PairLayout.BY_LEFT.find(store, keys, new Budget(1000)))
                         .isEqualTo(values.stream().map(List::of).toList());
             }

@@ -3,11 +3,11 @@ package io.weft.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Closer;
-import io.weft.broker.EmbeddedBroker;
-import io.weft.failure.Patience;
-import io.weft.kafka.Cluster;
-import io.weft.kafka.ClusterSettings;
-import io.weft.kafka.Topics;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.ClusterSettings;
+import io.weft.connector.kafka.Topics;
+import io.weft.runtime.broker.EmbeddedBroker;
+import io.weft.support.Retrier;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ public final class Demo implements Closeable {
         String address = closer.register(EmbeddedBroker.start(job.path("broker"), 0, Map.of()))
                 .address();
         Cluster cluster =
-                Cluster.connect(new ClusterSettings(address, Map.of()), Patience.upTo(Duration.ofMinutes(1)), true);
+                Cluster.connect(new ClusterSettings(address, Map.of()), Retrier.upTo(Duration.ofMinutes(1)), true);
         closer.register(cluster::close);
         topics = new TestTopics(cluster);
         closer.register(topics::close);

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.weft.cli.Session;
 import io.weft.cli.WeftCommand;
-import io.weft.metrics.Summary;
+import io.weft.merge.count.Summary;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

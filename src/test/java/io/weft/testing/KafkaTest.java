@@ -1,6 +1,6 @@
 package io.weft.testing;
 
-import io.weft.kafka.Offsets;
+import io.weft.connector.kafka.Offsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package io.weft.testing;
 
-import io.weft.failure.Patience;
-import io.weft.failure.Problems;
 import io.weft.plan.FormatCatalog;
 import io.weft.plan.Plan;
 import io.weft.plan.Planner;
+import io.weft.support.Problems;
+import io.weft.support.Retrier;
 import io.weft.topology.Overrides;
 import io.weft.topology.Topology;
 import io.weft.topology.TopologyReader;
@@ -20,6 +20,6 @@ public final class Plans {
 
     public static Plan plan(Path folder, String topology) {
         Problems problems = new Problems();
-        return Planner.plan(read(folder, topology, problems), new FormatCatalog(null, Patience.endless()), problems);
+        return Planner.plan(read(folder, topology, problems), new FormatCatalog(null, Retrier.endless()), problems);
     }
 }

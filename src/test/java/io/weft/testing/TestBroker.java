@@ -1,10 +1,10 @@
 package io.weft.testing;
 
 import com.google.common.base.Suppliers;
-import io.weft.broker.EmbeddedBroker;
-import io.weft.failure.Patience;
-import io.weft.kafka.Cluster;
-import io.weft.kafka.ClusterSettings;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.ClusterSettings;
+import io.weft.runtime.broker.EmbeddedBroker;
+import io.weft.support.Retrier;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -34,8 +34,7 @@ public final class TestBroker {
     }
 
     private static Cluster start() {
-        return Cluster.connect(
-                new ClusterSettings(startBroker(), Map.of()), Patience.upTo(Duration.ofMinutes(1)), true);
+        return Cluster.connect(new ClusterSettings(startBroker(), Map.of()), Retrier.upTo(Duration.ofMinutes(1)), true);
     }
 
     private static String startBroker() {

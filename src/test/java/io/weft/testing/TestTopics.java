@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.weft.kafka.Cluster;
-import io.weft.kafka.Offsets;
-import io.weft.kafka.RangeReader;
-import io.weft.kafka.TopicInfo;
-import io.weft.kafka.Topics;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -103,7 +103,7 @@ public final class TestTopics implements AutoCloseable {
         Optional<TopicInfo> found = new Topics(cluster).find(name(topic));
         try (RangeReader reader = new RangeReader(cluster, name(topic))) {
             found.map(info -> new Offsets(cluster, info))
-                    .ifPresent(offsets -> reader.read(offsets.starts(), offsets.highEnds(), records::add));
+                    .ifPresent(offsets -> reader.read(offsets.starts(), offsets.highWatermarks(), records::add));
         }
         return records;
     }

@@ -24,8 +24,8 @@ final class Arithmetic {
 
     private Arithmetic() {}
 
-    static Table table() {
-        Table table = new Table();
+    static FunctionTable table() {
+        FunctionTable table = new FunctionTable();
         table.define(WIDEST_INTEGER, "+")
                 .of(INTEGER, INTEGER, Math::addExact)
                 .returning(SUM)

@@ -29,8 +29,8 @@ final class ArrayFunctions {
 
     private ArrayFunctions() {}
 
-    static Table table() {
-        Table table = new Table();
+    static FunctionTable table() {
+        FunctionTable table = new FunctionTable();
         table.custom("values of one type", Constructors::array, "ARRAY");
         table.custom("text, value, text, value, ...", Constructors::map, "MAP");
         table.custom("value, ...", Constructors::row, "ROW");
@@ -40,7 +40,7 @@ final class ArrayFunctions {
         return table;
     }
 
-    private static void reading(Table table) {
+    private static void reading(FunctionTable table) {
         table.define(ELEMENT, "[]")
                 .of(
                         ARRAY,
@@ -75,7 +75,7 @@ final class ArrayFunctions {
         table.define(Type.BOOLEAN, "MAP_CONTAINS_KEY").of(MAP, TEXT, Map::containsKey);
     }
 
-    private static void reshaping(Table table) {
+    private static void reshaping(FunctionTable table) {
         table.define(Definition.SAME, "ARRAY_REVERSE").of(ARRAY, Lists::reverse);
         table.define(Definition.SAME, "ARRAY_COMPACT")
                 .of(ARRAY, array -> array.stream().filter(Objects::nonNull).toList());
@@ -93,7 +93,7 @@ final class ArrayFunctions {
         });
     }
 
-    private static void combining(Table table) {
+    private static void combining(FunctionTable table) {
         withElement(
                 table,
                 "ARRAY_CONTAINS",
@@ -128,7 +128,7 @@ final class ArrayFunctions {
 
     /** Looks for a value among the elements. With no result type, it gives an array. */
     private static void withElement(
-            Table table, String name, @Nullable Type result, Definition.Two<List<?>, Object> body) {
+            FunctionTable table, String name, @Nullable Type result, Definition.Two<List<?>, Object> body) {
         table.custom(
                 "array, element",
                 arguments -> {

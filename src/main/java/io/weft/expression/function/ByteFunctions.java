@@ -28,8 +28,8 @@ final class ByteFunctions {
     private ByteFunctions() {}
 
     @SuppressWarnings("deprecation") // MD5 and SHA-1 are here to match what other systems have stored.
-    static Table table() {
-        Table table = new Table();
+    static FunctionTable table() {
+        FunctionTable table = new FunctionTable();
         digest(table, "MD5", Hashing.md5());
         digest(table, "SHA1", Hashing.sha1());
         digest(table, "SHA256", Hashing.sha256());
@@ -70,7 +70,7 @@ final class ByteFunctions {
         return table;
     }
 
-    private static void digest(Table table, String name, HashFunction hash) {
+    private static void digest(FunctionTable table, String name, HashFunction hash) {
         ofBytes(table.define(Type.VARCHAR, name), bytes -> hash.hashBytes(bytes).toString());
     }
 

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Comparisons and tests for null, by SQL's three-valued logic. */
 final class Comparisons {
-    private final Table table = new Table();
+    private final FunctionTable table = new FunctionTable();
 
     private Comparisons() {}
 
-    static Table table() {
+    static FunctionTable table() {
         Comparisons family = new Comparisons();
         family.comparisons();
         family.tests();

@@ -14,7 +14,7 @@ import java.util.function.Supplier;
  */
 public final class Functions {
     /** Each is built on first use, and the commonest come first. No name is in two of them. */
-    private static final List<Supplier<Table>> FAMILIES = List.of(
+    private static final List<Supplier<FunctionTable>> FAMILIES = List.of(
             Suppliers.memoize(Comparisons::table),
             Suppliers.memoize(Arithmetic::table),
             Suppliers.memoize(TextFunctions::table),
@@ -55,7 +55,7 @@ public final class Functions {
     }
 
     private static List<Overload> overloads(String name) {
-        for (Supplier<Table> family : FAMILIES) {
+        for (Supplier<FunctionTable> family : FAMILIES) {
             List<Overload> found = family.get().find(name);
             if (!found.isEmpty()) {
                 return found;

@@ -22,8 +22,8 @@ final class NumberFunctions {
 
     private NumberFunctions() {}
 
-    static Table table() {
-        Table table = new Table();
+    static FunctionTable table() {
+        FunctionTable table = new FunctionTable();
         rounding(table);
         exact(table);
         powers(table);
@@ -31,7 +31,7 @@ final class NumberFunctions {
         return table;
     }
 
-    private static void rounding(Table table) {
+    private static void rounding(FunctionTable table) {
         toPlaces(toWhole(table, RoundingMode.HALF_UP, Math::rint, "ROUND"), RoundingMode.HALF_UP);
         toPlaces(toWhole(table, RoundingMode.HALF_EVEN, Math::rint, "ROUND_HALF_EVEN"), RoundingMode.HALF_EVEN);
         toPlaces(
@@ -50,7 +50,7 @@ final class NumberFunctions {
                 .of(MOMENT, Unit.LENGTH, (moment, unit) -> unit.ceiling(moment));
     }
 
-    private static void exact(Table table) {
+    private static void exact(FunctionTable table) {
         table.define(Definition.SAME, "ABS").of(EXACT, number -> number.abs()).of(FLOATING, number -> Math.abs(number));
         table.define(Type.INT, "SIGN")
                 .of(EXACT, BigDecimal::signum)
@@ -79,7 +79,7 @@ final class NumberFunctions {
         table.define(Type.BOOLEAN, "IS_FINITE").of(FLOATING, Double::isFinite);
     }
 
-    private static void powers(Table table) {
+    private static void powers(FunctionTable table) {
         table.define(Type.DECIMAL, "POWER", "POW")
                 .of(EXACT, INTEGER, Decimals::power)
                 .returning(Type.DOUBLE)
@@ -93,7 +93,7 @@ final class NumberFunctions {
         floating(table, "LOG", StrictMath::log10).of(FLOATING, FLOATING, NumberFunctions::logarithm);
     }
 
-    private static void angles(Table table) {
+    private static void angles(FunctionTable table) {
         table.define(Type.DOUBLE, "PI").form(List.of(), arguments -> values -> Math.PI);
         floating(table, "DEGREES", StrictMath::toDegrees);
         floating(table, "RADIANS", StrictMath::toRadians);
@@ -110,11 +110,12 @@ final class NumberFunctions {
         table.define(Type.DOUBLE, "ATAN2").of(FLOATING, FLOATING, StrictMath::atan2);
     }
 
-    private static Definition floating(Table table, String name, DoubleUnaryOperator function) {
+    private static Definition floating(FunctionTable table, String name, DoubleUnaryOperator function) {
         return table.define(Type.DOUBLE, name).of(FLOATING, function::applyAsDouble);
     }
 
-    private static Definition toWhole(Table table, RoundingMode mode, DoubleUnaryOperator floating, String... names) {
+    private static Definition toWhole(
+            FunctionTable table, RoundingMode mode, DoubleUnaryOperator floating, String... names) {
         return table.define(
                         (types, arguments) -> Coercion.isWhole(types.get(0)) ? types.get(0) : rounded(types.get(0), 0),
                         names)

@@ -23,8 +23,8 @@ final class PatternFunctions {
 
     private PatternFunctions() {}
 
-    static Table table() {
-        Table table = new Table();
+    static FunctionTable table() {
+        FunctionTable table = new FunctionTable();
         like(table, "LIKE", LIKE, (like, text) -> like.matches(text, false));
         like(table, "ILIKE", LIKE, (like, text) -> like.matches(text, true));
         like(
@@ -61,7 +61,7 @@ final class PatternFunctions {
         return table;
     }
 
-    private static <T> void like(Table table, String name, Parameter<T> pattern, BiPredicate<T, String> test) {
+    private static <T> void like(FunctionTable table, String name, Parameter<T> pattern, BiPredicate<T, String> test) {
         table.define(Type.BOOLEAN, name)
                 .of(TEXT, pattern, (text, parsed) -> test.test(parsed, text))
                 .of(

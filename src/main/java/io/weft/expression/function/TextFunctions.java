@@ -30,15 +30,15 @@ final class TextFunctions {
 
     private TextFunctions() {}
 
-    static Table table() {
-        Table table = new Table();
+    static FunctionTable table() {
+        FunctionTable table = new FunctionTable();
         measures(table);
         parts(table);
         changes(table);
         return table;
     }
 
-    private static void measures(Table table) {
+    private static void measures(FunctionTable table) {
         table.define(Type.INT, "LENGTH", "CHAR_LENGTH", "CHARACTER_LENGTH")
                 .of(TEXT, CodePoints::length)
                 .of(BYTES, bytes -> bytes.length);
@@ -55,7 +55,7 @@ final class TextFunctions {
         table.define(Type.INT, "LEVENSHTEIN").of(TEXT, TEXT, TextFunctions::distance);
     }
 
-    private static void parts(Table table) {
+    private static void parts(FunctionTable table) {
         table.define(Type.VARCHAR, "LEFT").of(TEXT, WHOLE, CodePoints::left);
         table.define(Type.VARCHAR, "RIGHT").of(TEXT, WHOLE, CodePoints::right);
         table.define(Type.VARCHAR, "SUBSTRING", "SUBSTR")
@@ -68,7 +68,7 @@ final class TextFunctions {
         trim(table, "RTRIM", false, true);
     }
 
-    private static void changes(Table table) {
+    private static void changes(FunctionTable table) {
         table.define(Type.VARCHAR, "UPPER").of(TEXT, text -> CodePoints.map(text, Character::toUpperCase));
         table.define(Type.VARCHAR, "LOWER").of(TEXT, text -> CodePoints.map(text, Character::toLowerCase));
         table.define(Type.VARCHAR, "INITCAP").of(TEXT, TextFunctions::capitalize);
@@ -100,13 +100,13 @@ final class TextFunctions {
                 "separator, value, ...", arguments -> joining(arguments, 2, TextFunctions::joinWithFirst), "CONCAT_WS");
     }
 
-    private static void trim(Table table, String name, boolean leading, boolean trailing) {
+    private static void trim(FunctionTable table, String name, boolean leading, boolean trailing) {
         table.define(Type.VARCHAR, name)
                 .of(TEXT, text -> CodePoints.trim(text, " ", leading, trailing))
                 .of(TEXT, TEXT, (text, characters) -> CodePoints.trim(text, characters, leading, trailing));
     }
 
-    private static void pad(Table table, String name, boolean leading) {
+    private static void pad(FunctionTable table, String name, boolean leading) {
         table.define(Type.VARCHAR, name)
                 .of(TEXT, WHOLE, (text, width) -> CodePoints.pad(text, width, " ", leading))
                 .of(TEXT, WHOLE, TEXT, (text, width, fill) -> CodePoints.pad(text, width, fill, leading));

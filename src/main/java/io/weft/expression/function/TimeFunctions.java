@@ -10,11 +10,11 @@ import static io.weft.expression.function.Parameter.TEXT;
 import static io.weft.expression.function.Parameter.TIME;
 import static io.weft.expression.function.Parameter.WHOLE;
 
-import io.weft.failure.Suggestions;
 import io.weft.record.BadValueException;
 import io.weft.record.Kind;
 import io.weft.record.Type;
 import io.weft.record.Values;
+import io.weft.support.Suggestions;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
@@ -33,7 +33,7 @@ import java.util.Set;
 
 /** Functions of dates, times and zones. A TIMESTAMPTZ is read in UTC, never in the machine's zone. */
 final class TimeFunctions {
-    private static final Parameter<Part> PART = Parameter.oneOf("part", Part.class);
+    private static final Parameter<DateTimeField> PART = Parameter.oneOf("part", DateTimeField.class);
     private static final Parameter<ZoneId> ZONE = Parameter.parsed("zone", TimeFunctions::zone);
     private static final Parameter<DateTimeFormatter> WRITTEN = Parameter.parsed("template", TimeTemplate::forWriting);
     private static final Parameter<DateTimeFormatter> READ = Parameter.parsed("template", TimeTemplate::forReading);
@@ -41,8 +41,8 @@ final class TimeFunctions {
 
     private TimeFunctions() {}
 
-    static Table table() {
-        Table table = new Table();
+    static FunctionTable table() {
+        FunctionTable table = new FunctionTable();
         parts(table);
         arithmetic(table);
         building(table);
@@ -50,7 +50,7 @@ final class TimeFunctions {
         return table;
     }
 
-    private static void parts(Table table) {
+    private static void parts(FunctionTable table) {
         table.define(
                         (types, arguments) -> arguments.get(0).value() instanceof String part
                                         && PART.reader().apply(part).isInteger()
@@ -58,17 +58,22 @@ final class TimeFunctions {
                                 : Type.DECIMAL,
                         "EXTRACT",
                         "DATE_PART")
-                .of(PART, MOMENT, Part::of)
-                .of(PART, TIME, Part::of);
-        for (Part part : List.of(Part.YEAR, Part.QUARTER, Part.MONTH, Part.WEEK, Part.DAY)) {
+                .of(PART, MOMENT, DateTimeField::of)
+                .of(PART, TIME, DateTimeField::of);
+        for (DateTimeField part : List.of(
+                DateTimeField.YEAR,
+                DateTimeField.QUARTER,
+                DateTimeField.MONTH,
+                DateTimeField.WEEK,
+                DateTimeField.DAY)) {
             table.define(Type.INT, part.name()).of(MOMENT, part::of);
         }
-        table.define(Type.INT, "HOUR").of(MOMENT, Part.HOUR::of).of(TIME, Part.HOUR::of);
-        table.define(Type.INT, "MINUTE").of(MOMENT, Part.MINUTE::of).of(TIME, Part.MINUTE::of);
+        table.define(Type.INT, "HOUR").of(MOMENT, DateTimeField.HOUR::of).of(TIME, DateTimeField.HOUR::of);
+        table.define(Type.INT, "MINUTE").of(MOMENT, DateTimeField.MINUTE::of).of(TIME, DateTimeField.MINUTE::of);
         table.define(Type.INT, "SECOND").of(MOMENT, LocalDateTime::getSecond).of(TIME, LocalTime::getSecond);
-        table.define(Type.INT, "DAYOFYEAR").of(MOMENT, Part.DOY::of);
+        table.define(Type.INT, "DAYOFYEAR").of(MOMENT, DateTimeField.DOY::of);
         table.define(Type.INT, "DAYOFWEEK")
-                .of(MOMENT, moment -> Part.DOW.of(moment).intValue() + 1);
+                .of(MOMENT, moment -> DateTimeField.DOW.of(moment).intValue() + 1);
         table.define(Type.DATE, "DATE").of(MOMENT, LocalDateTime::toLocalDate);
         table.define(Type.DATE, "LAST_DAY")
                 .of(MOMENT, moment -> YearMonth.from(moment).atEndOfMonth());
@@ -77,7 +82,7 @@ final class TimeFunctions {
                 .of(TIME, WRITTEN, (time, template) -> template.format(time));
     }
 
-    private static void arithmetic(Table table) {
+    private static void arithmetic(FunctionTable table) {
         table.define(TimeFunctions::shifted, "TIMESTAMPADD")
                 .of(Unit.LENGTH, EXACT, MOMENT, (unit, amount, moment) -> unit.add(moment, amount))
                 .of(Unit.LENGTH, EXACT, TIME, (unit, amount, time) -> unit.add(time, amount));
@@ -90,7 +95,7 @@ final class TimeFunctions {
                 .of(Unit.LENGTH, INSTANT, ZONE, TimeFunctions::floorInZone);
     }
 
-    private static void building(Table table) {
+    private static void building(FunctionTable table) {
         table.define(Type.DATE, "MAKE_DATE").of(WHOLE, WHOLE, WHOLE, TimeFunctions::date);
         table.define(Type.TIME, "MAKE_TIME").of(WHOLE, WHOLE, EXACT, TimeFunctions::time);
         table.define(Type.TIMESTAMP, "MAKE_TIMESTAMP")
@@ -121,7 +126,7 @@ final class TimeFunctions {
         table.define(Type.DATE, "DATE_FROM_UNIX_DATE").of(WHOLE, LocalDate::ofEpochDay);
     }
 
-    private static void zones(Table table) {
+    private static void zones(FunctionTable table) {
         table.define(Type.TIMESTAMPTZ, "TIMEZONE")
                 .of(ZONE, LOCAL, (zone, local) -> instant(local, zone))
                 .returning(Type.TIMESTAMP)
@@ -130,9 +135,9 @@ final class TimeFunctions {
                 .of(ZONE, ZONE, LOCAL, (from, to, local) -> LocalDateTime.ofInstant(instant(local, from), to));
     }
 
-    private static void unix(Table table, String name, int digits) {
+    private static void unix(FunctionTable table, String name, int digits) {
         table.define(Type.BIGINT, name)
-                .of(MOMENT, moment -> Part.EPOCH.scaled(moment, digits).setScale(0, RoundingMode.FLOOR));
+                .of(MOMENT, moment -> DateTimeField.EPOCH.scaled(moment, digits).setScale(0, RoundingMode.FLOOR));
     }
 
     /** A date stays one only if whole days are added. */

@@ -2,12 +2,12 @@ package io.weft.format.avro;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.failure.Position;
 import io.weft.format.Conformance;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.Position;
 import java.util.Optional;
 import org.apache.avro.Schema;
 

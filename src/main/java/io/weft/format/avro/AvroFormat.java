@@ -1,6 +1,5 @@
 package io.weft.format.avro;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.Declaration;
 import io.weft.format.FileFormat;
 import io.weft.format.FileSettings;
@@ -11,6 +10,7 @@ import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.format.RowWriter;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -36,7 +36,7 @@ public final class AvroFormat implements FileFormat {
         } catch (NoSuchFileException | AccessDeniedException unopened) {
             throw unopened;
         } catch (IOException damage) {
-            throw new MistakeException(
+            throw new ConfigException(
                     declaration.position(), settings.path() + " cannot be read as Avro: " + damage.getMessage() + ".");
         }
         Schema reader = declaration.schema() == null
@@ -96,7 +96,7 @@ public final class AvroFormat implements FileFormat {
 
     private static void refuseGzip(FileSettings settings) {
         if (Format.isGzipped(settings.path())) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     settings.path()
                             + " is named as gzip, but Avro files compress their own blocks. Use a plain .avro file.");

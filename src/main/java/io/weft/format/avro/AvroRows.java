@@ -1,6 +1,5 @@
 package io.weft.format.avro;
 
-import io.weft.failure.Problems;
 import io.weft.format.Conformance;
 import io.weft.format.Declaration;
 import io.weft.format.Projection;
@@ -8,6 +7,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.Problems;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -3,11 +3,11 @@ package io.weft.format.avro;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
 import io.weft.format.Limits;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -22,12 +22,12 @@ import org.apache.commons.lang3.Strings;
 public final class AvroSchemas {
     private AvroSchemas() {}
 
-    /** @throws MistakeException if the file is missing, or is not the schema of a record */
+    /** @throws ConfigException if the file is missing, or is not the schema of a record */
     public static RecordType recordType(Path avsc, Position position) {
         return (RecordType) AvroTypes.of(readRecord(avsc, position));
     }
 
-    /** @throws MistakeException if the file is missing, or is not the schema of a record */
+    /** @throws ConfigException if the file is missing, or is not the schema of a record */
     public static Schema readRecord(Path avsc, Position position) {
         return requireRecord(read(avsc, position), "The schema " + avsc, position);
     }
@@ -36,14 +36,14 @@ public final class AvroSchemas {
     public static Schema requireRecord(Schema schema, String origin, Position position) {
         Schema record = AvroTypes.withoutNull(schema);
         if (record.getType() != Schema.Type.RECORD || Scalar.of(record) != null) {
-            throw new MistakeException(
+            throw new ConfigException(
                     position,
                     origin + " is of type '" + schema.getType().getName() + "', but only a 'record' has fields.");
         }
         return schema;
     }
 
-    /** @throws MistakeException if the file is missing or invalid */
+    /** @throws ConfigException if the file is missing or invalid */
     public static Schema read(Path avsc, Position position) {
         try {
             if (Files.size(avsc) > Limits.RECORD_BYTES) {
@@ -51,13 +51,13 @@ public final class AvroSchemas {
             }
             return parse(new Schema.Parser(), List.of(Strings.CS.removeStart(Files.readString(avsc), "\uFEFF")));
         } catch (NoSuchFileException missing) {
-            throw new MistakeException(position, "The schema " + avsc + " does not exist.");
+            throw new ConfigException(position, "The schema " + avsc + " does not exist.");
         } catch (CharacterCodingException notText) {
-            throw new MistakeException(position, "The schema " + avsc + " is not UTF-8 text. Save it as that.");
+            throw new ConfigException(position, "The schema " + avsc + " is not UTF-8 text. Save it as that.");
         } catch (IOException failure) {
-            throw new MistakeException(position, "The schema " + avsc + " cannot be read: " + failure.getMessage());
+            throw new ConfigException(position, "The schema " + avsc + " cannot be read: " + failure.getMessage());
         } catch (BadValueException invalid) {
-            throw new MistakeException(position, "The schema " + avsc + " is not valid: " + invalid.getMessage());
+            throw new ConfigException(position, "The schema " + avsc + " is not valid: " + invalid.getMessage());
         }
     }
 

@@ -1,10 +1,10 @@
 package io.weft.format.avro;
 
-import io.weft.failure.RunFailedException;
 import io.weft.format.Limits;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.record.BadValueException;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -124,7 +124,7 @@ final class RecordReader implements ValueReader {
         if (length == 0 || length > Long.BYTES) {
             return false;
         }
-        long unscaled = Decimals.small(input.bytes(), input.take(length), length);
+        long unscaled = DecimalBytes.small(input.bytes(), input.take(length), length);
         int bits = Long.SIZE - Long.numberOfLeadingZeros(unscaled ^ (unscaled >> 63));
         return unscaled < bound && unscaled > -bound && length == bits / Byte.SIZE + 1;
     }

@@ -35,7 +35,7 @@ final class ScalarReaders {
             case SPELLED -> input -> LogicalNames.parseZoned(input.readString(), scalar.type());
             case DECIMAL -> {
                 Type.Decimal type = (Type.Decimal) scalar.type();
-                yield input -> Decimals.read(input, type, fixedSize);
+                yield input -> DecimalBytes.read(input, type, fixedSize);
             }
             case BIG_DECIMAL -> ScalarReaders::bigDecimal;
             case VARIABLE_DECIMAL ->
@@ -56,7 +56,7 @@ final class ScalarReaders {
     }
 
     private static Object scaled(byte[] unscaled, int scale) {
-        return Values.convert(Decimals.read(unscaled, 0, unscaled.length, scale), Type.DECIMAL);
+        return Values.convert(DecimalBytes.read(unscaled, 0, unscaled.length, scale), Type.DECIMAL);
     }
 
     private static String uuid(AvroInput input) {

@@ -36,12 +36,12 @@ final class ScalarWriters {
             case ENUM -> (value, output) -> output.writeLong(symbol(scalar, (String) value));
             case TICKS -> ticks(requireNonNull(scalar.ticks()), scalar.isInt());
             case SPELLED -> (value, output) -> output.writeString(spell(value));
-            case DECIMAL -> (value, output) -> Decimals.write((BigDecimal) value, fixedSize, output);
+            case DECIMAL -> (value, output) -> DecimalBytes.write((BigDecimal) value, fixedSize, output);
             case BIG_DECIMAL -> (value, output) -> bigDecimal((BigDecimal) value, output);
             case VARIABLE_DECIMAL ->
                 (value, output) -> {
                     output.writeLong(((BigDecimal) value).scale());
-                    Decimals.write((BigDecimal) value, -1, output);
+                    DecimalBytes.write((BigDecimal) value, -1, output);
                 };
             case UUID -> (value, output) -> uuid((String) value, fixedSize, output);
             case DURATION -> (value, output) -> duration((Object[]) value, output);
@@ -82,13 +82,13 @@ final class ScalarWriters {
 
     private static void bigDecimal(BigDecimal value, AvroOutput output) {
         int start = output.size();
-        Decimals.write(value, -1, output);
+        DecimalBytes.write(value, -1, output);
         output.writeLong(value.scale());
         // The length comes first, and is known only once the rest has been written.
         int length = output.size() - start;
         output.truncate(start);
         output.writeLong(length);
-        Decimals.write(value, -1, output);
+        DecimalBytes.write(value, -1, output);
         output.writeLong(value.scale());
     }
 

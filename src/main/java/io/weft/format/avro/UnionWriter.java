@@ -3,15 +3,15 @@ package io.weft.format.avro;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
-import io.weft.failure.Problems;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.Names;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.Problems;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -58,7 +58,7 @@ final class UnionWriter implements ValueWriter {
                     branches.add(new Branch(union.getTypes().indexOf(schema), writers.present(type, schema, path))));
         }
         if (branches.isEmpty()) {
-            throw new MistakeException(
+            throw new ConfigException(
                     position, "Field '" + path + "' is " + type + ", which fits no branch of the union " + names + ".");
         }
     }

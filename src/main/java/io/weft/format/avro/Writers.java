@@ -1,13 +1,13 @@
 package io.weft.format.avro;
 
-import io.weft.failure.Position;
-import io.weft.failure.Problems;
 import io.weft.format.Conformance;
 import io.weft.record.BadValueException;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
 import io.weft.record.Values;
+import io.weft.support.Position;
+import io.weft.support.Problems;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

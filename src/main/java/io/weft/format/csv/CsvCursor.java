@@ -20,7 +20,7 @@ final class CsvCursor implements TableCursor {
             + " of a line. Close it, and write a quote inside a quoted value twice. If the file never quotes values,"
             + " set 'quotes' to false.";
 
-    private final Dialect dialect;
+    private final CsvDialect dialect;
     private final boolean guarded;
     private final Tape tape;
     private final CellBounds cells;
@@ -30,7 +30,7 @@ final class CsvCursor implements TableCursor {
     /** Text that the parser went through in vain, less text that it got through. */
     private long wasted;
 
-    CsvCursor(FileSettings settings, Dialect dialect) throws IOException {
+    CsvCursor(FileSettings settings, CsvDialect dialect) throws IOException {
         this.dialect = dialect;
         this.guarded = settings.table().escapeFormulas();
         this.tape = new Tape(settings);
@@ -38,7 +38,7 @@ final class CsvCursor implements TableCursor {
         this.parser = parse(dialect, cells, tape);
     }
 
-    private static Iterator<CellBounds> parse(Dialect dialect, CellBounds cells, Tape tape) {
+    private static Iterator<CellBounds> parse(CsvDialect dialect, CellBounds cells, Tape tape) {
         return CsvReader.builder()
                 .fieldSeparator(dialect.delimiter())
                 .commentCharacter('\uFFFF')
@@ -159,7 +159,7 @@ final class CsvCursor implements TableCursor {
                 && IntStream.range(0, width())
                         .mapToObj(this::text)
                         .anyMatch(text -> text != null
-                                && !Dialect.misleadsUnquoted(text)
+                                && !CsvDialect.misleadsUnquoted(text)
                                 && !StringUtils.containsAny(
                                         text, "\"\r\n" + dialect.delimiter().charAt(0)));
     }

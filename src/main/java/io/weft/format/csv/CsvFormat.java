@@ -16,9 +16,9 @@ public final class CsvFormat implements FileFormat {
     public FileSource source(FileSettings settings) throws IOException {
         return TableSource.inspect(settings, () -> {
             List<String> declared = TableSource.declaredNames(settings);
-            Dialects.Found found = new Dialects(settings).find();
+            CsvDialects.Found found = new CsvDialects(settings).find();
             TableLayout layout = TableLayout.of(found.sample(), settings, declared);
-            Dialect dialect = found.dialect().withQuotesEverywhere(quotesEverywhere(settings, found, layout));
+            CsvDialect dialect = found.dialect().withQuotesEverywhere(quotesEverywhere(settings, found, layout));
             TableSource.Shape shape =
                     dialect.delimiter().startsWith(";") ? TableSource.Shape.SEMICOLONS : TableSource.Shape.DELIMITED;
             return new TableSource(settings, layout, found.sample(), shape, () -> new CsvCursor(settings, dialect));
@@ -31,7 +31,7 @@ public final class CsvFormat implements FileFormat {
     }
 
     /** Only a header tells: a row of data may have quotes everywhere because all its values are text. */
-    private static boolean quotesEverywhere(FileSettings settings, Dialects.Found found, TableLayout layout)
+    private static boolean quotesEverywhere(FileSettings settings, CsvDialects.Found found, TableLayout layout)
             throws IOException {
         try (CsvCursor cursor = new CsvCursor(settings, found.dialect())) {
             while (cursor.next() && cursor.line() <= layout.headerLine()) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
-import io.weft.failure.MistakeException;
 import io.weft.format.Conformance;
 import io.weft.format.FileSettings;
 import io.weft.format.FileTarget;
@@ -18,6 +17,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -35,12 +35,12 @@ final class CsvTarget implements FileTarget {
 
     CsvTarget(FileSettings settings, RecordType given) {
         this.settings = settings;
-        this.delimiter = Dialect.delimiterOf(settings);
+        this.delimiter = CsvDialect.delimiterOf(settings);
         this.conformance = CellWriter.conformance(settings, given);
         this.type = conformance.type();
         this.cells = new CellWriter(settings);
         if (!settings.table().quotes()) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     "'quotes' is only for reading. An output has quotes where a value needs them.");
         }
@@ -50,7 +50,7 @@ final class CsvTarget implements FileTarget {
                             + requireNonNullElse(settings.table().dateFormat(), ""),
                     settings.encoding());
         } catch (BadValueException fault) {
-            throw new MistakeException(settings.declaration().position(), "In the header, " + fault.getMessage());
+            throw new ConfigException(settings.declaration().position(), "In the header, " + fault.getMessage());
         }
     }
 
@@ -145,7 +145,7 @@ final class CsvTarget implements FileTarget {
 
         @Override
         public boolean quoteValue(int line, int field, String value) {
-            return (line == 1 || oneColumn) ? Dialect.misleadsUnquoted(value) : value.isBlank();
+            return (line == 1 || oneColumn) ? CsvDialect.misleadsUnquoted(value) : value.isBlank();
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.weft.format.csv;
 
-import io.weft.failure.RunFailedException;
 import io.weft.format.FileSettings;
 import io.weft.format.Limits;
 import io.weft.format.TextInput;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package io.weft.format.debezium;
 
 import com.google.common.primitives.Bytes;
-import io.weft.failure.Position;
 import io.weft.format.Projection;
 import io.weft.format.avro.AvroEncoder;
 import io.weft.format.avro.AvroRows;
@@ -12,6 +11,7 @@ import io.weft.format.avro.Skipper;
 import io.weft.format.avro.ValueReader;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.Position;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Optional;

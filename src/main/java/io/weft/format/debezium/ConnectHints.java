@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.weft.format.Projection;
-import io.weft.format.avro.Decimals;
+import io.weft.format.avro.DecimalBytes;
 import io.weft.format.avro.LogicalNames;
 import io.weft.format.avro.Ticks;
 import io.weft.format.json.Hints;
@@ -44,7 +44,7 @@ record ConnectHints(JsonNode schema, Hints declared) implements Hints {
 
     static BigDecimal decimal(String base64, int scale) {
         byte[] bytes = (byte[]) Texts.parse(base64, Type.VARBINARY);
-        return (BigDecimal) Values.convert(Decimals.read(bytes, 0, bytes.length, scale), Type.DECIMAL);
+        return (BigDecimal) Values.convert(DecimalBytes.read(bytes, 0, bytes.length, scale), Type.DECIMAL);
     }
 
     static BigDecimal variableScaleDecimal(JsonParser parser) throws IOException {

@@ -1,6 +1,5 @@
 package io.weft.format.infer;
 
-import io.weft.failure.RunFailedException;
 import io.weft.format.FileSource;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
@@ -9,6 +8,7 @@ import io.weft.format.json.JsonInference;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package io.weft.format.json;
 
-import io.weft.failure.Position;
 import io.weft.format.Conformance;
 import io.weft.format.Declaration;
 import io.weft.format.Limits;
@@ -9,6 +8,7 @@ import io.weft.format.avro.AvroEncoder;
 import io.weft.format.avro.AvroSchemas;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
+import io.weft.support.Position;
 import org.apache.avro.Schema;
 
 /** Rows as JSON objects, held to the {@code schema} of their output if it has one. */

@@ -1,12 +1,12 @@
 package io.weft.format.json;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.Declaration;
 import io.weft.format.Projection;
 import io.weft.format.avro.AvroSchemas;
 import io.weft.format.avro.AvroTypes;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
 import java.util.Optional;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ public record JsonFields(RecordType type, @Nullable Schema schema) {
         try {
             fields.reader(Projection.all(fields.type()), Hints.NONE);
         } catch (BadValueException unfit) {
-            throw new MistakeException(
+            throw new ConfigException(
                     declaration.position(), "A default in the schema does not fit its field: " + unfit.getMessage());
         }
         return Optional.of(fields);

@@ -2,8 +2,6 @@ package io.weft.format.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
 import io.weft.format.FileFormat;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
@@ -15,6 +13,8 @@ import io.weft.format.RowWriter;
 import io.weft.format.TextOutput;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Writer;
@@ -56,12 +56,12 @@ public final class JsonFormat implements FileFormat {
             }
             RecordType type = inference.type();
             if (type.size() == 0 && firstFault != null) {
-                throw new MistakeException(
+                throw new ConfigException(
                         position, settings.path() + " has no readable JSON object. " + firstFault + ".");
             }
             return type;
         } catch (BadValueException tooWide) {
-            throw new MistakeException(
+            throw new ConfigException(
                     position,
                     "In " + settings.path() + ", " + tooWide.getMessage() + ". Name the fields to read in 'types'.");
         }

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Finds the fields and types of JSON objects that nothing declares, in memory that does not grow with their number. */
 public final class JsonInference {
     private final JsonDecoder checker = new JsonDecoder(new JsonFields(RecordType.of(), null), Projection.of(Set.of()));
-    private final Shape shape = new Shape();
+    private final InferredShape shape = new InferredShape();
     private final AtomicInteger budget = new AtomicInteger(8 * Limits.COLUMNS);
 
     /** @throws BadValueException if the record is not a JSON object; it then leaves no trace */

@@ -2,11 +2,11 @@ package io.weft.format.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.RunFailedException;
 import io.weft.format.FileSettings;
 import io.weft.format.Format;
 import io.weft.format.Limits;
 import io.weft.format.TextInput;
+import io.weft.support.RunFailedException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.charset.Charset;

@@ -3,8 +3,6 @@ package io.weft.format.message;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Bytes;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
 import io.weft.format.Change;
 import io.weft.format.Declaration;
 import io.weft.format.MessageDecoder;
@@ -17,6 +15,8 @@ import io.weft.format.avro.AvroRows;
 import io.weft.format.avro.AvroSchemas;
 import io.weft.format.debezium.AvroEvents;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -43,7 +43,7 @@ final class AvroMessages implements MessageSource {
         Optional<Schema> row = enveloped ? AvroEvents.rowOf(schema) : Optional.of(schema);
         // A frame brings the envelope's schema with each message, so there a file may describe the row alone.
         if (row.isEmpty() && (declaration.schema() == null || framer instanceof Framer.Bare)) {
-            throw new MistakeException(
+            throw new ConfigException(
                     position,
                     "With 'envelope: debezium', the schema must be that of the whole event, with the fields 'before',"
                             + " 'after' and 'op'. If the topic's events are already unwrapped, remove 'envelope'.");

@@ -1,14 +1,14 @@
 package io.weft.format.message;
 
 import com.google.common.base.Suppliers;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
 import io.weft.format.avro.AvroInput;
 import io.weft.format.avro.Skipper;
 import io.weft.format.avro.ValueReader;
 import io.weft.format.registry.ConfluentFrame;
 import io.weft.format.registry.Registry;
 import io.weft.record.BadValueException;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -95,7 +95,7 @@ sealed interface Framer {
             try {
                 return registry.latest(subject);
             } catch (BadValueException unusable) {
-                throw new MistakeException(
+                throw new ConfigException(
                         position,
                         "The latest schema of '" + subject + "' cannot be used: " + unusable.getMessage() + ".");
             }
@@ -111,12 +111,12 @@ sealed interface Framer {
         if (this instanceof Confluent confluent) {
             return confluent
                     .latest(position)
-                    .orElseThrow(() -> new MistakeException(
+                    .orElseThrow(() -> new ConfigException(
                             position,
                             "The schema registry has no subject '" + confluent.subject()
                                     + "'. Register a schema there, or set '" + setting + "' to an .avsc file."));
         }
-        throw new MistakeException(
+        throw new ConfigException(
                 position,
                 "Bare Avro does not say what it holds. Set '" + setting + "' to the .avsc file that the topic is"
                         + " written with, or set 'registry' if it has Confluent's framing.");

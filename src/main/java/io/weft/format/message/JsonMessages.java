@@ -1,6 +1,5 @@
 package io.weft.format.message;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.Change;
 import io.weft.format.MessageDecoder;
 import io.weft.format.MessageEncoder;
@@ -14,6 +13,7 @@ import io.weft.format.json.JsonFields;
 import io.weft.format.registry.ConfluentFrame;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
 
 /** The values of a JSON topic. A registry does not make them framed: only {@code framing: confluent} does. */
 final class JsonMessages implements MessageSource {
@@ -23,7 +23,7 @@ final class JsonMessages implements MessageSource {
     JsonMessages(MessageSettings settings) {
         this.settings = settings;
         fields = JsonFields.declaredBy(settings.declaration())
-                .orElseThrow(() -> new MistakeException(
+                .orElseThrow(() -> new ConfigException(
                         settings.declaration().position(),
                         "The fields of the JSON topic '" + settings.topic()
                                 + "' are not known. List them in 'types', as"
@@ -60,7 +60,7 @@ final class JsonMessages implements MessageSource {
 
     static MessageEncoder encoder(MessageSettings settings, RecordType type) {
         if (settings.framing() == MessageSettings.Framing.CONFLUENT) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     "JSON can be read with Confluent's framing, but not written. Remove 'framing', or set 'format: avro'.");
         }

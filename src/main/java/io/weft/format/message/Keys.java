@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Utf8;
-import io.weft.failure.Position;
 import io.weft.format.KeyDecoder;
 import io.weft.format.KeyEncoder;
 import io.weft.format.avro.AvroEncoder;
@@ -21,6 +20,7 @@ import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Texts;
 import io.weft.record.Type;
+import io.weft.support.Position;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;

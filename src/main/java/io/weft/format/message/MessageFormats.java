@@ -1,9 +1,6 @@
 package io.weft.format.message;
 
 import com.google.common.base.Suppliers;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Patience;
-import io.weft.failure.Position;
 import io.weft.format.Declaration;
 import io.weft.format.Format;
 import io.weft.format.KeyDecoder;
@@ -17,6 +14,9 @@ import io.weft.format.avro.DerivedSchemas;
 import io.weft.format.registry.Registry;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.Retrier;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -24,7 +24,7 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The decoders and encoders of one topology's topics. Each method throws {@link MistakeException} for what the settings
+ * The decoders and encoders of one topology's topics. Each method throws {@link ConfigException} for what the settings
  * get wrong, and asks the registry only for a schema that the topology does not name.
  */
 public final class MessageFormats {
@@ -33,8 +33,8 @@ public final class MessageFormats {
     /** The pipes seen so far. Rows that are loaded into one are written in its own schema, not in a derived one. */
     private final Map<MessageSettings, AvroMessages> pipes = new ConcurrentHashMap<>();
 
-    public MessageFormats(@Nullable RegistrySettings settings, Patience patience) {
-        registry = settings == null ? null : Suppliers.memoize(() -> new Registry(settings, patience));
+    public MessageFormats(@Nullable RegistrySettings settings, Retrier retrier) {
+        registry = settings == null ? null : Suppliers.memoize(() -> new Registry(settings, retrier));
     }
 
     public MessageSource source(MessageSettings settings) {
@@ -98,7 +98,7 @@ public final class MessageFormats {
     private static @Nullable Schema keySchema(MessageSettings settings) {
         Position position = settings.declaration().position();
         if (settings.keySchema() != null && settings.keyFormat() == MessageSettings.KeyFormat.TEXT) {
-            throw new MistakeException(
+            throw new ConfigException(
                     position, "'keySchema' has no use with text keys. Set 'keyFormat' to avro or json.");
         }
         return settings.keySchema() == null ? null : AvroSchemas.read(settings.keySchema(), position);
@@ -108,7 +108,7 @@ public final class MessageFormats {
         if (settings.framing() == MessageSettings.Framing.BARE || (settings.framing() == null && registry == null)) {
             return new Framer.Bare(settings.framing() != null);
         } else if (registry == null) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     "'framing: confluent' needs a schema registry. Add 'registry' with its 'url' to the topology.");
         }

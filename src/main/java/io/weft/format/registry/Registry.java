@@ -5,11 +5,11 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.net.UrlEscapers;
-import io.weft.failure.Patience;
-import io.weft.failure.RunFailedException;
 import io.weft.format.RegistrySettings;
 import io.weft.format.avro.AvroSchemas;
 import io.weft.record.BadValueException;
+import io.weft.support.Retrier;
+import io.weft.support.RunFailedException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -33,7 +33,7 @@ public final class Registry {
     private static final int LONGEST_QUOTE = 1000;
 
     private final RegistrySettings settings;
-    private final Patience patience;
+    private final Retrier retrier;
     private final RegistryHttp http;
     private final Map<Integer, Schema> schemas = new ConcurrentHashMap<>();
 
@@ -45,9 +45,9 @@ public final class Registry {
 
     private volatile boolean hasAnswered;
 
-    public Registry(RegistrySettings settings, Patience patience) {
+    public Registry(RegistrySettings settings, Retrier retrier) {
         this.settings = settings;
-        this.patience = patience;
+        this.retrier = retrier;
         this.http = new RegistryHttp(settings);
     }
 
@@ -84,10 +84,10 @@ public final class Registry {
     /** Gives the schema's id, and adds it to the subject if it is not there yet. */
     public int register(String subject, Schema schema) {
         JsonNode body = JsonNodeFactory.instance.objectNode().put("schema", schema.toString());
-        RegistryHttp.Answer answer = patience.persist(() -> http.send(pathOf(subject) + "/versions", body));
+        RegistryHttp.Answer answer = retrier.retry(() -> http.send(pathOf(subject) + "/versions", body));
         if (answer.status() == 403) {
             // An account that may only read can still use a schema that someone else has registered.
-            RegistryHttp.Answer existing = patience.persist(() -> http.send(pathOf(subject), body));
+            RegistryHttp.Answer existing = retrier.retry(() -> http.send(pathOf(subject), body));
             answer = existing.isSuccess() ? existing : answer;
         }
         if (answer.status() == 409 || answer.status() == 422) {
@@ -109,7 +109,7 @@ public final class Registry {
     }
 
     private Optional<JsonNode> find(String path) {
-        return patience.persist(() -> {
+        return retrier.retry(() -> {
             RegistryHttp.Answer answer = http.send(path, null);
             boolean missing =
                     answer.status() == 404 && answer.body().path("error_code").asInt() >= FIRST_NOT_FOUND_CODE;

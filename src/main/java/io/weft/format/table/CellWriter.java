@@ -1,7 +1,5 @@
 package io.weft.format.table;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
 import io.weft.format.Conformance;
 import io.weft.format.FileSettings;
 import io.weft.format.Limits;
@@ -10,6 +8,8 @@ import io.weft.format.json.JsonText;
 import io.weft.record.RecordType;
 import io.weft.record.Texts;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -20,7 +20,7 @@ public final class CellWriter {
     private final @Nullable DatePattern dates;
     private final boolean decimalComma;
 
-    /** @throws MistakeException if {@code dateFormat} is no pattern */
+    /** @throws ConfigException if {@code dateFormat} is no pattern */
     public CellWriter(FileSettings settings) {
         this.dates = DatePattern.of(settings);
         this.decimalComma = Objects.equals(settings.table().decimalSeparator(), ',');
@@ -33,7 +33,7 @@ public final class CellWriter {
         Conformance conformance =
                 Conformance.of(type, schema == null ? type : AvroSchemas.recordType(schema, position), position);
         if (conformance.type().size() > Limits.COLUMNS) {
-            throw new MistakeException(
+            throw new ConfigException(
                     position,
                     "The output has " + conformance.type().size() + " fields, and a table takes at most "
                             + Limits.COLUMNS + ".");

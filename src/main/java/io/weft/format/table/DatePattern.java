@@ -1,10 +1,10 @@
 package io.weft.format.table;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.FileSettings;
 import io.weft.record.Texts;
 import io.weft.record.Type;
 import io.weft.record.Values;
+import io.weft.support.ConfigException;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -52,13 +52,13 @@ final class DatePattern {
         }
     }
 
-    /** @throws MistakeException if the pattern cannot read back the date that it writes */
+    /** @throws ConfigException if the pattern cannot read back the date that it writes */
     static @Nullable DatePattern of(FileSettings settings) {
         String pattern = settings.table().dateFormat();
         try {
             return pattern == null ? null : new DatePattern(pattern);
         } catch (IllegalArgumentException | DateTimeException cause) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     "'dateFormat' is '" + pattern + "', which does not spell a whole date. Write a pattern such as"
                             + " dd/MM/yyyy or MM/dd/yyyy HH:mm:ss, where MM is the month and mm the minute.");

@@ -2,11 +2,11 @@ package io.weft.format.table;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.FileSettings;
 import io.weft.format.Format;
 import io.weft.format.TableSettings;
 import io.weft.record.BadValueException;
+import io.weft.support.ConfigException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,7 +28,7 @@ public record TableLayout(long headerLine, List<String> names, List<Integer> pos
     /**
      * @param sample from {@link #firstLine} on
      * @param declared names that the topology expects in the header
-     * @throws MistakeException if the header is missing or in doubt
+     * @throws ConfigException if the header is missing or in doubt
      */
     public static TableLayout of(List<SampleRow> sample, FileSettings settings, List<String> declared) {
         TableSettings table = settings.table();
@@ -138,7 +138,7 @@ public record TableLayout(long headerLine, List<String> names, List<Integer> pos
         return distinct;
     }
 
-    private static MistakeException mistake(FileSettings settings, String message) {
-        return new MistakeException(settings.declaration().position(), settings.path() + ": " + message);
+    private static ConfigException mistake(FileSettings settings, String message) {
+        return new ConfigException(settings.declaration().position(), settings.path() + ": " + message);
     }
 }

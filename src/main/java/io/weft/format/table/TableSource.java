@@ -2,11 +2,6 @@ package io.weft.format.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Position;
-import io.weft.failure.Problems;
-import io.weft.failure.RunFailedException;
-import io.weft.failure.Suggestions;
 import io.weft.format.Declaration;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
@@ -17,6 +12,11 @@ import io.weft.record.Field;
 import io.weft.record.Names;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.Problems;
+import io.weft.support.RunFailedException;
+import io.weft.support.Suggestions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ public final class TableSource implements FileSource {
     private final Shape shape;
     private final Opener opener;
 
-    /** @throws MistakeException if the topology names columns that the table lacks */
+    /** @throws ConfigException if the topology names columns that the table lacks */
     public TableSource(FileSettings settings, TableLayout layout, List<SampleRow> sample, Shape shape, Opener opener) {
         this.layout = layout;
         this.shape = shape;
@@ -86,12 +86,12 @@ public final class TableSource implements FileSource {
     public static FileSource inspect(FileSettings settings, IOSupplier<FileSource> step) throws IOException {
         Position position = settings.declaration().position();
         if (!Files.isRegularFile(settings.path())) {
-            throw new MistakeException(position, "There is no file " + settings.path() + ".");
+            throw new ConfigException(position, "There is no file " + settings.path() + ".");
         }
         try {
             return step.get();
         } catch (RunFailedException failure) {
-            throw new MistakeException(position, requireNonNull(failure.getMessage()));
+            throw new ConfigException(position, requireNonNull(failure.getMessage()));
         }
     }
 

@@ -12,12 +12,12 @@ final class SharedStrings implements Closeable {
     private static final long HEAP_BYTES = 16L * 1024 * 1024;
     private static final int STRING_OVERHEAD_BYTES = 48;
 
-    private final @Nullable Part part;
+    private final @Nullable XmlPart part;
     private final List<String> first = new ArrayList<>();
     private long heapBytes;
     private @Nullable StringsOnDisk rest;
 
-    SharedStrings(@Nullable Part part) {
+    SharedStrings(@Nullable XmlPart part) {
         this.part = part;
     }
 

@@ -1,11 +1,11 @@
 package io.weft.format.xlsx;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.Suggestions;
 import io.weft.format.FileSettings;
 import io.weft.format.table.SampleRow;
 import io.weft.format.table.TableLayout;
 import io.weft.record.Names;
+import io.weft.support.ConfigException;
+import io.weft.support.Suggestions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -24,7 +24,7 @@ record SheetChoice(String name, List<SampleRow> sample) {
 
     private record Survey(Workbook.Sheet sheet, boolean isTable, boolean hasDeclaredNames) {}
 
-    /** @throws MistakeException if the sheet is missing, or several could be meant */
+    /** @throws ConfigException if the sheet is missing, or several could be meant */
     static SheetChoice of(Workbook workbook, FileSettings settings, List<String> declared) throws IOException {
         String wanted = settings.table().sheet();
         Workbook.Sheet sheet = wanted == null ? only(workbook, settings, declared) : named(workbook, settings, wanted);
@@ -37,7 +37,7 @@ record SheetChoice(String name, List<SampleRow> sample) {
         int index =
                 Names.indexOf(wanted.strip(), names.stream().map(String::strip).toList());
         if (index < 0) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     "'sheet' is '" + wanted + "', but " + settings.path() + " has no such sheet. "
                             + Suggestions.hint(wanted, names));
@@ -50,18 +50,19 @@ record SheetChoice(String name, List<SampleRow> sample) {
         if (workbook.sheets().size() == 1) {
             return workbook.sheets().get(0);
         }
-        List<Survey> candidates = survey(workbook, declared);
+        List<Survey> candidates = lagSampler(workbook, declared);
         int filled = candidates.size();
-        candidates = prefer(candidates, survey -> survey.sheet().visible());
+        candidates = prefer(candidates, lagSampler -> lagSampler.sheet().visible());
         candidates = prefer(candidates, Survey::hasDeclaredNames);
         candidates = prefer(candidates, Survey::isTable);
         if (candidates.size() > 1) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     settings.path() + " has data on several sheets. Set 'sheet' to the one to read: "
                             + candidates.stream()
-                                    .map(survey -> survey.sheet().name())
-                                    .collect(Collectors.joining(", ")) + ".");
+                                    .map(lagSampler -> lagSampler.sheet().name())
+                                    .collect(Collectors.joining(", "))
+                            + ".");
         }
         Workbook.Sheet sheet = candidates.isEmpty()
                 ? workbook.sheets().get(0)
@@ -73,7 +74,7 @@ record SheetChoice(String name, List<SampleRow> sample) {
     }
 
     /** Leaves out empty sheets and continuations. */
-    private static List<Survey> survey(Workbook workbook, List<String> declared) throws IOException {
+    private static List<Survey> lagSampler(Workbook workbook, List<String> declared) throws IOException {
         List<Survey> surveys = new ArrayList<>();
         Set<Workbook.Sheet> seen = new HashSet<>();
         for (Workbook.Sheet sheet : workbook.sheets()) {

@@ -19,7 +19,7 @@ final class SheetCursor implements TableCursor {
     private static final int LETTERS = 26;
 
     private final Workbook workbook;
-    private final Part part;
+    private final XmlPart part;
     private final long size;
     private final List<@Nullable Cell> cells = new ArrayList<>();
     private long line;

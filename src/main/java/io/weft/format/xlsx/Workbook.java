@@ -2,8 +2,8 @@ package io.weft.format.xlsx;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.weft.failure.RunFailedException;
 import io.weft.format.Limits;
+import io.weft.support.RunFailedException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -88,7 +88,7 @@ final class Workbook implements Closeable {
         if (zip.getEntry(name) == null) {
             return links;
         }
-        try (Part part = part(name)) {
+        try (XmlPart part = part(name)) {
             while (part.next()) {
                 String target = part.attribute("Target");
                 if (target != null) {
@@ -114,7 +114,7 @@ final class Workbook implements Closeable {
     }
 
     private void readSheets(String main, Map<String, Link> links) throws IOException {
-        try (Part part = part(main)) {
+        try (XmlPart part = part(main)) {
             while (part.next()) {
                 if (part.is("workbookPr") && part.attribute("date1904") != null) {
                     from1904 = Strings.CS.equalsAny(part.attribute("date1904"), "1", "true");
@@ -141,7 +141,7 @@ final class Workbook implements Closeable {
             return found;
         }
         Map<Integer, NumberFormat> custom = new HashMap<>();
-        try (Part part = part(styles)) {
+        try (XmlPart part = part(styles)) {
             while (part.next() && !part.is("cellXfs")) {
                 if (part.is("numFmt")) {
                     custom.put(
@@ -160,22 +160,22 @@ final class Workbook implements Closeable {
         return found;
     }
 
-    private static void checkIndex(Part part, int count) {
+    private static void checkIndex(XmlPart part, int count) {
         checkCount(part, count);
         if (part.bytesRead() > Limits.RECORD_BYTES) {
             throw part.damaged("it is far too long for a list of sheets");
         }
     }
 
-    private static void checkCount(Part part, int count) {
+    private static void checkCount(XmlPart part, int count) {
         if (count > MOST_ENTRIES) {
             throw part.failure(
                     "lists more than the limit of " + MOST_ENTRIES + " sheets or formats. Save the sheet as CSV.");
         }
     }
 
-    Part part(String name) throws IOException {
-        return new Part(file, zip, entry(name));
+    XmlPart part(String name) throws IOException {
+        return new XmlPart(file, zip, entry(name));
     }
 
     long size(Sheet sheet) {

@@ -1,9 +1,9 @@
 package io.weft.format.xlsx;
 
-import io.weft.failure.RunFailedException;
 import io.weft.format.table.CellReader;
 import io.weft.format.table.SampleRow;
 import io.weft.format.table.TableCursor;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,5 @@
 package io.weft.format.xlsx;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.FileFormat;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
@@ -9,6 +8,7 @@ import io.weft.format.Format;
 import io.weft.format.table.TableLayout;
 import io.weft.format.table.TableSource;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.util.List;
 
@@ -53,7 +53,7 @@ public final class XlsxFormat implements FileFormat {
 
     private static void refuseGzip(FileSettings settings) {
         if (Format.isGzipped(settings.path())) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     settings.path()
                             + ": xlsx is already compressed, and is not read or written as .gz. Use a plain .xlsx file.");

@@ -3,7 +3,6 @@ package io.weft.format.xlsx;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.Conformance;
 import io.weft.format.FileSettings;
 import io.weft.format.FileTarget;
@@ -15,6 +14,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
 import java.io.OutputStream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -38,7 +38,7 @@ final class XlsxTarget implements FileTarget {
                 || StringUtils.containsAny(sheet, "[]:*?/\\")
                 || sheet.startsWith("'")
                 || sheet.endsWith("'")) {
-            throw new MistakeException(
+            throw new ConfigException(
                     settings.declaration().position(),
                     "'sheet' is '" + sheet + "', but the name of a sheet has 1 to " + LONGEST_SHEET_NAME
                             + " characters, none of [ ] : * ? / \\, and no apostrophe at either end.");

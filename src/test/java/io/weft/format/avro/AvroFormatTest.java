@@ -9,14 +9,14 @@ import static io.weft.format.message.TopicFixtures.show;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.RunFailedException;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
 import io.weft.format.RowWriter;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.RunFailedException;
 import io.weft.testing.Prerequisites;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -83,7 +83,7 @@ class AvroFormatTest {
                 .hasMessageContaining("cut short");
         Files.writeString(file, "id,name");
         assertThatThrownBy(() -> new AvroFormat().source(fileOf(file, null)))
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("container");
     }
 

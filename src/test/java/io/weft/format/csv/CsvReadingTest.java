@@ -7,8 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.RunFailedException;
 import io.weft.format.FileSource;
 import io.weft.format.Limits;
 import io.weft.format.Projection;
@@ -17,6 +15,8 @@ import io.weft.format.table.TableFile;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -85,7 +85,7 @@ class CsvReadingTest {
     @Test
     void twoEquallyGoodDelimitersAreAMistake() throws IOException {
         TableFile file = csv(folder, "item;price, net\npen;1,5\n");
-        assertThatThrownBy(file::source).isInstanceOf(MistakeException.class).hasMessageContaining("'delimiter'");
+        assertThatThrownBy(file::source).isInstanceOf(ConfigException.class).hasMessageContaining("'delimiter'");
         assertThat(file.delimiter(';').read()).containsExactly(row("pen", "1,5"));
     }
 
@@ -156,7 +156,7 @@ class CsvReadingTest {
         for (String name : List.of("windows-1252", "UTF-16", "UTF-16LE")) {
             Files.writeString(file.path(), "n,v\n1,Zo\u00EB\n", Charset.forName(name));
             assertThatThrownBy(file.encoding(UTF_8)::source)
-                    .isInstanceOf(MistakeException.class)
+                    .isInstanceOf(ConfigException.class)
                     .hasMessageContaining("'encoding'");
             assertThat(file.encoding(Charset.forName(name)).read()).containsExactly(row("1", "Zo\u00EB"));
         }

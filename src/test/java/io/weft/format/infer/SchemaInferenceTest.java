@@ -10,7 +10,6 @@ import static io.weft.format.message.TopicFixtures.withoutRegistry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.RunFailedException;
 import io.weft.format.FileSource;
 import io.weft.format.Format;
 import io.weft.format.Projection;
@@ -19,6 +18,7 @@ import io.weft.format.json.JsonFormat;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

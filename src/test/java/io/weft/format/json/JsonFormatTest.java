@@ -7,8 +7,6 @@ import static io.weft.format.message.TopicFixtures.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
-import io.weft.failure.RunFailedException;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
 import io.weft.format.Limits;
@@ -16,6 +14,8 @@ import io.weft.format.RowWriter;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -116,7 +116,7 @@ class JsonFormatTest {
     @Test
     void saysWhyAFileHasNoFields() {
         assertThatThrownBy(() -> source("a.jsonl", "id,name\n1,Ann\n"))
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("Line 1");
         String keys = IntStream.rangeClosed(0, Limits.COLUMNS)
                 .mapToObj(key -> "{'k" + key + "':1}")

@@ -17,7 +17,6 @@ import static io.weft.format.message.TopicFixtures.withoutRegistry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.Format;
 import io.weft.format.MessageEncoder;
 import io.weft.format.MessageSettings;
@@ -27,6 +26,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -177,14 +177,14 @@ class AvroMessagesTest {
     void reportsAllThatCanNeverFitAtStart() {
         MessageSettings settings = topic(Format.AVRO, record("R", "name 'string'", "day " + logical("int", "date")));
         assertThatThrownBy(() -> formats.encoder(settings, RecordType.of(new Field("nmae", Type.VARCHAR))))
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("Did you mean 'name'");
         assertThatThrownBy(() -> formats.encoder(settings, RecordType.of(new Field("day", Type.BOOLEAN))))
                 .hasMessageContainingAll("requires the field 'name'", "'day' is BOOLEAN");
         assertThatThrownBy(() -> formats.source(topic(Format.AVRO, null)))
                 .hasMessageContainingAll("'schema'", "'registry'");
         assertThatThrownBy(() -> formats.source(topic(Format.AVRO, record("R", "a 'Missing'"))))
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("Missing");
         assertThatThrownBy(() -> formats.source(topic(Format.AVRO, "{\n\"type\": }")))
                 .hasMessageContaining("line 2");

@@ -9,11 +9,11 @@ import static io.weft.format.message.TopicFixtures.show;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.failure.Patience;
 import io.weft.format.Format;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.record.Type;
+import io.weft.support.Retrier;
 import io.weft.testing.FakeRegistry;
 import io.weft.testing.Prerequisites;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ class ConfluentClientIT {
                                 == 0,
                 "python3-confluent-kafka, python3-avro and python3-requests");
         try (FakeRegistry registry = FakeRegistry.start()) {
-            MessageFormats formats = new MessageFormats(registry.settings(), Patience.upTo(Duration.ofSeconds(10)));
+            MessageFormats formats = new MessageFormats(registry.settings(), Retrier.upTo(Duration.ofSeconds(10)));
             List<String> written = python(registry, "write", SCHEMA);
             MessageSettings input = keyed(MessageSettings.KeyFormat.AVRO, null);
             MessageSource source = formats.source(input);

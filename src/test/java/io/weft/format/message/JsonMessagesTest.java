@@ -14,7 +14,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.Format;
 import io.weft.format.Limits;
 import io.weft.format.MessageEncoder;
@@ -26,6 +25,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -118,7 +118,7 @@ class JsonMessagesTest {
     @Test
     void needsItsFieldsDeclared() {
         assertThatThrownBy(() -> formats.source(topic(Format.JSON, null)))
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContainingAll("job.yaml:3:5", "'types'", "'schema'");
     }
 

@@ -13,9 +13,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Throwables;
-import io.weft.failure.MistakeException;
-import io.weft.failure.Patience;
-import io.weft.failure.RunFailedException;
 import io.weft.format.Format;
 import io.weft.format.MessageEncoder;
 import io.weft.format.MessageSettings;
@@ -27,6 +24,9 @@ import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.Retrier;
+import io.weft.support.RunFailedException;
 import io.weft.testing.FakeRegistry;
 import java.io.IOException;
 import java.net.URI;
@@ -81,7 +81,7 @@ class RegistryIT {
     }
 
     private static MessageFormats formats(RegistrySettings settings) {
-        return new MessageFormats(settings, Patience.upTo(Duration.ofSeconds(20)));
+        return new MessageFormats(settings, Retrier.upTo(Duration.ofSeconds(20)));
     }
 
     @Test
@@ -121,7 +121,7 @@ class RegistryIT {
                 .hasMessageContaining("99");
         assertThatThrownBy(() -> read(source, avro(SMALL, "{'n':0}"))).hasMessageContaining("framing: bare");
         assertThatThrownBy(() -> formats.keyDecoder(keyed(MessageSettings.KeyFormat.AVRO, null)))
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("t-key");
     }
 
@@ -186,7 +186,7 @@ class RegistryIT {
         URI url = URI.create(registry.url().toString().replace("//", "//ann:s3cret@"));
         registry.close();
         MessageSource source = new MessageFormats(
-                        new RegistrySettings(url, null, null, null), Patience.upTo(Duration.ofMillis(200)))
+                        new RegistrySettings(url, null, null, null), Retrier.upTo(Duration.ofMillis(200)))
                 .source(topic(Format.AVRO, SMALL));
         assertThatThrownBy(() -> read(source, frame(1, new byte[1])))
                 .isInstanceOf(RunFailedException.class)

@@ -2,8 +2,6 @@ package io.weft.format.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.failure.Patience;
-import io.weft.failure.Position;
 import io.weft.format.Declaration;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
@@ -18,6 +16,8 @@ import io.weft.format.json.JsonText;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Type;
+import io.weft.support.Position;
+import io.weft.support.Retrier;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,7 +44,7 @@ public final class TopicFixtures {
     private TopicFixtures() {}
 
     public static MessageFormats withoutRegistry() {
-        return new MessageFormats(null, Patience.upTo(Duration.ZERO));
+        return new MessageFormats(null, Retrier.upTo(Duration.ZERO));
     }
 
     public static String json(String singleQuoted) {

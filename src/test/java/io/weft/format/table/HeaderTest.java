@@ -6,8 +6,8 @@ import static io.weft.format.table.TableFile.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,7 +64,7 @@ class HeaderTest {
             })
     void asksWhenOneCellMayBeATitleOrAHeader(String content) throws IOException {
         assertThatThrownBy(csv(folder, content)::source)
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContainingAll("line 1", "'headerLine'", "'delimiter'");
     }
 

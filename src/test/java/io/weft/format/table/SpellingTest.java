@@ -5,10 +5,10 @@ import static io.weft.format.table.TableFile.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -144,7 +144,7 @@ class SpellingTest {
     @ValueSource(strings = {"dd/mm/yyyy", "DD/MM/YYYY", "dd/MM/YYYY", "MM/yyyy", "dd/MM/yyyy hh:mm", "{"})
     void aPatternThatLosesPartOfTheDateIsAMistake(String pattern) throws IOException {
         assertThatThrownBy(cell("", Kind.DATE).dateFormat(pattern)::source)
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("'dateFormat'");
     }
 }

@@ -3,7 +3,6 @@ package io.weft.format.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.failure.Position;
 import io.weft.format.Declaration;
 import io.weft.format.FileFormat;
 import io.weft.format.FileSettings;
@@ -19,6 +18,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.Position;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.Charset;

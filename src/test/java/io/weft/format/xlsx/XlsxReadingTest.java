@@ -6,9 +6,9 @@ import static io.weft.format.xlsx.RawWorkbook.textRow;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.table.TableFile;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -141,7 +141,7 @@ class XlsxReadingTest {
                 .sheet("June", textRow("n", "v") + textRow("2", "b"))
                 .save(folder);
         assertThatThrownBy(file::source)
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContainingAll("'sheet'", "May, June");
         assertThat(file.sheet("june").read()).containsExactly(row("2", "b"));
         assertThatThrownBy(file.sheet("Jun")::source).hasMessageContaining("Did you mean 'June'?");
@@ -169,10 +169,10 @@ class XlsxReadingTest {
     void otherFilesAreNamedForWhatTheyAre() throws IOException {
         TableFile file = new TableFile(folder.resolve("book.xlsx"), new XlsxFormat());
         Files.write(file.path(), HexFormat.of().parseHex("d0cf11e0a1b11ae1"));
-        assertThatThrownBy(file::source).isInstanceOf(MistakeException.class).hasMessageContaining("old .xls");
+        assertThatThrownBy(file::source).isInstanceOf(ConfigException.class).hasMessageContaining("old .xls");
         Files.writeString(file.path(), "a,b\n1,2\n");
         assertThatThrownBy(file::source)
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("not an xlsx workbook");
     }
 
@@ -180,7 +180,7 @@ class XlsxReadingTest {
     @ValueSource(strings = {"<c><v>1</c>", "<c t='s'><v>9</v></c>", "<c t='str'><v>&entity;</v></c>", "<c s='x'/>"})
     void damageIsAMessage(String cell) throws IOException {
         assertThatThrownBy(cell(new RawWorkbook(), cell)::source)
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("is damaged");
     }
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.failure.MistakeException;
 import io.weft.format.table.TableFile;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
@@ -13,6 +12,7 @@ import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Texts;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -135,7 +135,7 @@ class XlsxWritingTest {
                 .isInstanceOf(BadValueException.class)
                 .hasMessageContainingAll("'v'", "32767");
         assertThatThrownBy(() -> file().sheet("a/b").target(TEXT))
-                .isInstanceOf(MistakeException.class)
+                .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("'sheet'");
     }
 }

@@ -1,2 +1,0 @@
-/** A real single-node Kafka inside this process, on loopback. */
-package io.weft.broker;

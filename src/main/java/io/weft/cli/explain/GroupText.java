@@ -1,0 +1,36 @@
+package io.weft.cli.explain;
+
+import io.weft.connector.jdbc.StagingTable;
+import io.weft.plan.Grouping;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.topology.yaml.Node;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+
+/** The lines of an output's block that tell of its grouping and order. */
+final class GroupText {
+    private GroupText() {}
+
+    static void describe(Plan plan, OutputPlan output, BiConsumer<String, String> line) {
+        Grouping grouping = output.grouping();
+        if (grouping != null) {
+            line.accept(
+                    "group by",
+                    grouping.keys().isEmpty()
+                            ? "nothing: one row of totals"
+                            : texts(grouping.spec().keys()));
+            line.accept("grouped", grouping.spec().stage().toString());
+            StagingTable.of(plan, output)
+                    .ifPresent(table -> table.statements().forEach(sql -> line.accept("staging", sql)));
+        }
+        if (!output.orderBy().isEmpty()) {
+            line.accept("order by", texts(output.spec().orderBy()) + " (sorted on disk)");
+        }
+    }
+
+    private static String texts(List<Node.Scalar> scalars) {
+        return scalars.stream().map(Node.Scalar::text).collect(Collectors.joining(", "));
+    }
+}

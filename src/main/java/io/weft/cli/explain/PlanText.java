@@ -1,0 +1,195 @@
+package io.weft.cli.explain;
+
+import io.weft.connector.kafka.Application;
+import io.weft.plan.InputPlan;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.plan.Target;
+import io.weft.record.RecordType;
+import io.weft.reference.Shards;
+import io.weft.runtime.OwnTopics;
+import io.weft.runtime.RejectsPlace;
+import io.weft.runtime.RunEnvironment;
+import io.weft.topology.Endpoint;
+import io.weft.topology.ReferenceSpec;
+import io.weft.topology.yaml.Node;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.time.DurationFormatUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The plan as text: a block for each pipe and output. */
+public final class PlanText {
+    private final Plan plan;
+    private final StringBuilder text = new StringBuilder();
+
+    private PlanText(Plan plan) {
+        this.plan = plan;
+    }
+
+    public static String of(Plan plan, RunEnvironment environment) {
+        PlanText writer = new PlanText(plan);
+        writer.input();
+        plan.references().forEach(writer::reference);
+        plan.outputs().forEach(writer::output);
+        writer.resources(environment);
+        return writer.text.toString();
+    }
+
+    private void input() {
+        InputPlan input = plan.input();
+        RecordType type = input.source().type();
+        heading("Input " + input.name(), plan.topology().input().source());
+        line("where", plan.topology().input().where());
+        DatabaseText.describe(input, this::line);
+        Set<Integer> verbatim = input.projection().verbatim();
+        fields("decoded", type, index -> input.projection().used().contains(index) && !verbatim.contains(index));
+        fields("as bytes", type, verbatim::contains);
+        skipped(type, input.projection().used());
+    }
+
+    private void reference(ReferencePlan reference) {
+        ReferenceSpec spec = reference.spec();
+        heading("Reference " + spec.name(), spec.source());
+        line("match", keys(spec));
+        line("per row of", reference.within().stream().map(this::pipeIn).collect(Collectors.joining(", ")));
+        line("where", spec.where());
+        line("order by", spec.orderBy().stream().map(Node.Scalar::text).collect(Collectors.joining(", ")));
+        line("rule", "multiple: " + lower(spec.multiple()) + ", missing: " + lower(spec.missing()));
+        line(
+                "wait",
+                reference.waits()
+                        ? "a miss is held for up to "
+                                + DurationFormatUtils.formatDurationHMS(
+                                        spec.waitFor().toMillis())
+                        : "");
+        line(
+                "shares",
+                reference.isPartitioned()
+                        ? Shards.COUNT + ", spread over the instances; the input is routed to them by these keys"
+                        : "");
+        line(
+                "id",
+                reference.id().stream()
+                        .map(index -> reference.type().field(index).name())
+                        .collect(Collectors.joining(", ")));
+        line("workers", spec.maxWorkers() + " at once, each with up to " + spec.workerSize() + " keys");
+        if (reference.source() instanceof Source.Sequence sequence) {
+            line(
+                    "numbers",
+                    sequence.restores()
+                            ? "restored to their keys"
+                            : sequence.endpoint().assigns() ? "assigned to new keys" : "only looked up");
+        }
+        DatabaseText.describe(reference, this::line);
+        fields(
+                reference.source() instanceof Source.Jdbc ? "fetched" : "stored",
+                reference.type(),
+                reference.stored()::contains);
+        skipped(reference.type(), reference.projection().used());
+    }
+
+    private void output(OutputPlan output) {
+        heading("Output " + output.name(), output.spec().target());
+        line(
+                "mapper",
+                output.isSimple()
+                        ? "simple, since it only copies and renames flat fields"
+                        : "advanced, since " + output.whyAdvanced());
+        line("where", output.spec().where());
+        line(
+                output.target() instanceof Target.Table ? "old id" : "key",
+                output.spec().key());
+        if (output.target() instanceof Target.Xref list) {
+            line("mode", list.overwrites() ? "overwrite, when the run ends with rows and no rejects" : "append");
+        }
+        fields("fields", output.type(), unused -> true);
+        GroupText.describe(plan, output, this::line);
+        DatabaseText.describe(plan, output, this::line);
+    }
+
+    private void resources(RunEnvironment environment) {
+        boolean fromTopic = plan.input().source() instanceof Source.Topic;
+        String application = fromTopic ? plan.name() : plan.name() + ".run-ID";
+        text.append("Kafka application ")
+                .append(application)
+                .append(fromTopic ? "\n" : ", which is deleted when the run ends\n");
+        line(
+                "own topics",
+                OwnTopics.roles(plan).stream()
+                        .map(role -> Application.topic(application, role))
+                        .collect(Collectors.joining(", ")));
+        line("shared", SharedTopics.of(plan));
+        line("rejects", RejectsPlace.describe(plan.topology(), environment));
+        String stores = plan.references().stream()
+                .filter(reference -> !(reference.source() instanceof Source.Jdbc))
+                .map(ReferencePlan::name)
+                .collect(Collectors.joining(", "));
+        line(
+                "stores",
+                stores.isEmpty()
+                        ? ""
+                        : stores + " (RocksDB, sharing " + (plan.topology().memory() >> 20) + " MB, no changelog)");
+    }
+
+    static String keys(ReferenceSpec spec) {
+        return spec.match().stream()
+                .map(match -> match.field() + " = " + match.expression().text())
+                .collect(Collectors.joining(", "));
+    }
+
+    private String pipeIn(int slot) {
+        return plan.references().stream()
+                .filter(reference -> reference.slot() == slot)
+                .findFirst()
+                .orElseThrow()
+                .name();
+    }
+
+    private void heading(String title, Endpoint endpoint) {
+        text.append(title).append(": ").append(endpoint);
+        if (endpoint instanceof Endpoint.Topic topic) {
+            text.append(" (").append(topic.settings().format()).append(')');
+        }
+        text.append('\n');
+    }
+
+    private void fields(String label, RecordType type, IntPredicate chosen) {
+        line(
+                label,
+                IntStream.range(0, type.size())
+                        .filter(chosen)
+                        .mapToObj(index -> type.field(index).toString())
+                        .collect(Collectors.joining(", ")));
+    }
+
+    private void skipped(RecordType type, Set<Integer> used) {
+        line(
+                "skipped",
+                IntStream.range(0, type.size())
+                        .filter(index -> !used.contains(index))
+                        .mapToObj(index -> type.field(index).name())
+                        .collect(Collectors.joining(", ")));
+    }
+
+    private void line(String label, Node.@Nullable Scalar value) {
+        line(label, value == null ? "" : value.text());
+    }
+
+    /** A line with nothing to say is left out. */
+    private void line(String label, String value) {
+        if (!value.isEmpty()) {
+            text.append(String.format(
+                    Locale.ROOT, "  %-11s %s\n", label, value.strip().replaceAll("\\s*\\R\\s*", " ")));
+        }
+    }
+
+    private static String lower(Enum<?> choice) {
+        return choice.name().toLowerCase(Locale.ROOT);
+    }
+}

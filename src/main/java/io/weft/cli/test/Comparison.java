@@ -1,0 +1,156 @@
+package io.weft.cli.test;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.weft.connector.xref.Ids;
+import io.weft.connector.xref.ListRecord;
+import io.weft.format.json.JsonText;
+import io.weft.merge.DrainRows;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Target;
+import io.weft.record.Texts;
+import io.weft.record.Type;
+import io.weft.record.Values;
+import io.weft.topology.yaml.Node;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.kafka.streams.test.TestRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Compares what a test got with what it expects. Rows count in order, and only in the fields that the test gives. */
+final class Comparison {
+    private final Plan plan;
+    private final TestCase test;
+    private final List<String> lines = new ArrayList<>();
+
+    Comparison(Plan plan, TestCase test) {
+        this.plan = plan;
+        this.test = test;
+    }
+
+    /** @param sent the messages of each output, and then the rejects */
+    List<String> differences(List<List<TestRecord<byte[], byte[]>>> sent) throws IOException {
+        for (int i = 0; i < plan.outputs().size(); i++) {
+            OutputPlan output = plan.outputs().get(i);
+            TestCase.Rows expected = test.outputs().get(output.name());
+            if (expected != null) {
+                compareRows(output, expected.rows(), sent.get(i));
+            }
+        }
+        compareRejects(sent.get(plan.rejectsIndex()));
+        return lines;
+    }
+
+    /** Rows that agree are paired off from both ends first, so that one row too many is reported as just that. */
+    private void compareRows(OutputPlan output, List<Node.Mapping> expected, List<TestRecord<byte[], byte[]>> got) {
+        int tail = 0;
+        int shorter = Math.min(expected.size(), got.size());
+        while (expected.size() != got.size()
+                && tail < shorter
+                && fieldsThatDiffer(output, expected.get(expected.size() - 1 - tail), got.get(got.size() - 1 - tail))
+                        .isEmpty()) {
+            tail++;
+        }
+        for (int row = 0; row < Math.max(expected.size(), got.size()) - tail; row++) {
+            String place = output.name() + ", row " + (row + 1);
+            if (row >= expected.size() - tail) {
+                lines.add(place + ": not expected: " + JsonText.write(values(output, got.get(row)), output.type()));
+                continue;
+            }
+            Node.Mapping wanted = expected.get(row);
+            String located = place + " (line " + wanted.position().line() + "): ";
+            if (row >= got.size() - tail) {
+                lines.add(located + "not written: "
+                        + JsonText.write(YamlRows.soundRow(wanted, output.type()), output.type()));
+            } else {
+                fieldsThatDiffer(output, wanted, got.get(row)).forEach(difference -> lines.add(located + difference));
+            }
+        }
+    }
+
+    private static List<String> fieldsThatDiffer(
+            OutputPlan output, Node.Mapping expected, TestRecord<byte[], byte[]> got) {
+        List<String> differences = new ArrayList<>();
+        Object[] wanted = YamlRows.soundRow(expected, output.type());
+        Object[] written = values(output, got);
+        for (Node.Entry entry : YamlRows.fields(expected)) {
+            int index = YamlRows.indexOf(entry, output.type());
+            Type type = output.type().field(index).type();
+            if (!same(wanted[index], written[index])) {
+                differences.add(
+                        entry.name() + " is " + show(written[index], type) + ", expected " + show(wanted[index], type));
+            }
+        }
+        String key = got.key() == null ? null : new String(got.key(), UTF_8);
+        String wantedKey = YamlRows.key(expected).orElse(null);
+        if (expected.entry(YamlRows.KEY).isPresent() && !Objects.equals(key, wantedKey)) {
+            differences.add(
+                    YamlRows.KEY + " is " + show(key, Type.VARCHAR) + ", expected " + show(wantedKey, Type.VARCHAR));
+        }
+        return differences;
+    }
+
+    /** Numbers compare by value, so 1.5 is 1.50. */
+    private static boolean same(@Nullable Object left, @Nullable Object right) {
+        if (left == null || right == null) {
+            return left == right;
+        } else if (left instanceof Object[] row) {
+            return same(Arrays.asList(row), Arrays.asList((Object[]) right));
+        } else if (left instanceof List<?> list && right instanceof List<?> other) {
+            return list.size() == other.size()
+                    && IntStream.range(0, list.size()).allMatch(i -> same(list.get(i), other.get(i)));
+        } else if (left instanceof Map<?, ?> map && right instanceof Map<?, ?> other) {
+            return map.keySet().equals(other.keySet())
+                    && map.keySet().stream().allMatch(key -> same(map.get(key), other.get(key)));
+        }
+        return Values.compare(left, right) == 0;
+    }
+
+    private static Object[] values(OutputPlan output, TestRecord<byte[], byte[]> record) {
+        if (output.target() instanceof Target.Xref
+                && ListRecord.parse(record.key(), record.value()).orElseThrow() instanceof ListRecord.Entry pair) {
+            return output.type().fields().stream()
+                    .map(field -> Texts.parse(
+                            field.name().equalsIgnoreCase(Ids.OLD) ? pair.oldId() : requireNonNull(pair.newId()),
+                            field.type()))
+                    .toArray();
+        }
+        return requireNonNull(new DrainRows(output.type()).decode(record.value()));
+    }
+
+    private static String show(@Nullable Object value, Type type) {
+        return value == null ? "null" : JsonText.write(value, type);
+    }
+
+    private void compareRejects(List<TestRecord<byte[], byte[]>> got) throws IOException {
+        List<TestCase.ExpectedReject> open = new ArrayList<>(test.rejects());
+        for (TestRecord<byte[], byte[]> record : got) {
+            JsonNode reject = new ObjectMapper().readTree(record.value());
+            JsonNode source = reject.path("source");
+            int row = source.has("line")
+                    ? source.path("line").asInt()
+                    : source.path("offset").asInt() + 1;
+            String reason = reject.path("reason").asText();
+            String message = reject.path("message").asText();
+            open.stream()
+                    .filter(expected -> expected.reason().toString().equals(reason)
+                            && message.contains(expected.message())
+                            && requireNonNullElse(expected.row(), row) == row)
+                    .findFirst()
+                    .ifPresentOrElse(
+                            open::remove,
+                            () -> lines.add("reject not expected: row " + row + ", " + reason + ": " + message));
+        }
+        open.forEach(expected -> lines.add("reject expected, but there was none: " + expected));
+    }
+}

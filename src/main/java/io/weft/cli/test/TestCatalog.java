@@ -1,0 +1,181 @@
+package io.weft.cli.test;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Ints;
+import io.weft.expression.Expression;
+import io.weft.format.Change;
+import io.weft.format.Declaration;
+import io.weft.format.FileSettings;
+import io.weft.format.FileSource;
+import io.weft.format.Format;
+import io.weft.format.MessageDecoder;
+import io.weft.format.MessageSettings;
+import io.weft.format.MessageSource;
+import io.weft.format.Projection;
+import io.weft.format.RowReader;
+import io.weft.format.TableSettings;
+import io.weft.format.avro.AvroSchemas;
+import io.weft.merge.DrainRows;
+import io.weft.plan.Catalog;
+import io.weft.plan.DatabaseCatalog;
+import io.weft.plan.FormatCatalog;
+import io.weft.plan.Source;
+import io.weft.plan.Target;
+import io.weft.record.Field;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import io.weft.support.Retrier;
+import io.weft.topology.Endpoint;
+import io.weft.topology.yaml.Node;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a test's rows in place of every source, and contacts nothing. Fields are the real ones wherever a schema, the
+ * declared types or the file's head tell them, and else those of the rows.
+ */
+final class TestCatalog implements Catalog {
+    private final Map<String, TestCase.Rows> rowsByPipe;
+    private final FormatCatalog formats = new FormatCatalog(null, Retrier.upTo(Duration.ZERO));
+
+    TestCatalog(Map<String, TestCase.Rows> rowsByPipe) {
+        this.rowsByPipe = rowsByPipe;
+    }
+
+    /** The message that stands for a row of a topic. */
+    static byte[] message(int row) {
+        return Ints.toByteArray(row);
+    }
+
+    @Override
+    public Source source(String pipe, Endpoint endpoint) {
+        List<Node.Mapping> rows = Optional.ofNullable(rowsByPipe.get(pipe))
+                .map(TestCase.Rows::rows)
+                .orElse(List.of());
+        if (endpoint instanceof Endpoint.Topic topic) {
+            Declaration declaration = topic.settings().declaration();
+            boolean declared = declaration.schema() != null
+                    || (topic.settings().format() == Format.JSON
+                            && !declaration.types().isEmpty());
+            MessageSettings plain = bare(topic.settings());
+            RecordType type = declared ? formats.messages().source(plain).type() : typeOf(rows, declaration);
+            return new Source.Topic(
+                    topic, new Messages(type, rows, topic), formats.messages().keyDecoder(plain));
+        }
+        if (endpoint instanceof Endpoint.Jdbc database) {
+            Declaration declaration = database.settings().declaration();
+            FileSettings standIn =
+                    new FileSettings(Path.of(pipe), Format.JSONL, UTF_8, TableSettings.DEFAULT, declaration);
+            return new Source.File(
+                    new Endpoint.File(standIn, database.position()),
+                    new Rows(DatabaseRows.type(rows, declaration), rows));
+        }
+        Endpoint.File file = (Endpoint.File) endpoint;
+        RecordType type = Files.exists(file.path())
+                ? formats.source(pipe, file).type()
+                : typeOf(rows, file.settings().declaration());
+        return new Source.File(file, new Rows(type, rows));
+    }
+
+    /** Values go through the real encoder, so that what its schema refuses is rejected, and come out as rows. */
+    @Override
+    public Target target(Endpoint endpoint, RecordType type, @Nullable Expression key) {
+        if (endpoint instanceof Endpoint.Jdbc database) {
+            return DatabaseCatalog.unchecked(database, type, key);
+        }
+        if (!(endpoint instanceof Endpoint.Topic topic)) {
+            return formats.target(endpoint, type, key);
+        }
+        Target.Topic real =
+                (Target.Topic) formats.target(new Endpoint.Topic(bare(topic.settings()), topic.position()), type, key);
+        DrainRows rows = new DrainRows(type);
+        return new Target.Topic(
+                real.name(),
+                row -> {
+                    real.values().encode(row);
+                    return rows.encode(row);
+                },
+                real.key());
+    }
+
+    private static MessageSettings bare(MessageSettings settings) {
+        return new MessageSettings(
+                settings.topic(),
+                settings.format(),
+                null,
+                MessageSettings.Envelope.NONE,
+                MessageSettings.KeyFormat.TEXT,
+                null,
+                settings.declaration());
+    }
+
+    private static RecordType typeOf(List<Node.Mapping> rows, Declaration declaration) {
+        if (declaration.schema() != null) {
+            return declaration.applyTo(AvroSchemas.recordType(declaration.schema(), declaration.position()));
+        }
+        Map<String, Field> fields = new LinkedHashMap<>();
+        Stream.concat(
+                        rows.stream()
+                                .flatMap(row -> YamlRows.fields(row).stream())
+                                .map(Node.Entry::name),
+                        declaration.declared().names().stream())
+                .forEach(name -> fields.putIfAbsent(
+                        name.toLowerCase(Locale.ROOT), new Field(name, Type.VARCHAR, Field.Trait.UNDECLARED)));
+        return declaration.applyTo(new RecordType(List.copyOf(fields.values())));
+    }
+
+    private record Messages(RecordType type, List<Node.Mapping> rows, Endpoint.Topic topic) implements MessageSource {
+        @Override
+        public MessageDecoder decoder(Projection projection) {
+            String operation = topic.settings().envelope() == MessageSettings.Envelope.NONE ? null : "c";
+            return message -> new Change(
+                    Change.Action.ROW, YamlRows.row(rows.get(Ints.fromByteArray(message)), type), operation, null);
+        }
+    }
+
+    private record Rows(RecordType type, List<Node.Mapping> rows) implements FileSource {
+        @Override
+        public RowReader open(Projection projection) {
+            return new RowReader() {
+                private int line;
+
+                @Override
+                public boolean next() {
+                    return ++line <= rows.size();
+                }
+
+                @Override
+                public Object[] values() {
+                    return YamlRows.row(rows.get(line - 1), type);
+                }
+
+                @Override
+                public long line() {
+                    return line;
+                }
+
+                @Override
+                public byte[] original() {
+                    return new byte[0];
+                }
+
+                @Override
+                public double progress() {
+                    return line / (double) rows.size();
+                }
+
+                @Override
+                public void close() {}
+            };
+        }
+    }
+}

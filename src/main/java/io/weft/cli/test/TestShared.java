@@ -1,0 +1,168 @@
+package io.weft.cli.test;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.BiMap;
+import com.google.common.collect.HashBiMap;
+import com.google.common.primitives.Longs;
+import io.weft.connector.sequence.Dictionary;
+import io.weft.connector.sequence.SequenceReference;
+import io.weft.connector.xref.Ids;
+import io.weft.connector.xref.ListView;
+import io.weft.connector.xref.MemoryList;
+import io.weft.merge.ListStores;
+import io.weft.merge.Workers;
+import io.weft.plan.ListUse;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.record.RecordType;
+import io.weft.reference.Reference;
+import io.weft.support.ConfigException;
+import io.weft.support.Suggestions;
+import io.weft.topology.yaml.Node;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** The lists and sequences of one test, in the heap. They start with the test's rows, and are gone with it. */
+final class TestShared implements ListStores, AutoCloseable {
+    private final Map<String, MemoryList> lists = new HashMap<>();
+    private final Map<String, Workers> readers = new HashMap<>();
+    private final Map<String, Numbers> sequences = new HashMap<>();
+
+    /** @throws ConfigException if the test's rows are not those of the plan's lists and sequences */
+    TestShared(Plan plan, TestCase test) {
+        Set<String> read = ListUse.of(plan).read().keySet();
+        read.forEach(list -> lists.put(list, new MemoryList()));
+        lists.forEach((name, list) -> readers.put(name, Workers.ofList(name, list)));
+        test.lists().forEach((name, rows) -> {
+            if (!read.contains(name)) {
+                throw new ConfigException(
+                        rows.position(), "The topology reads no list '" + name + "'. " + Suggestions.hint(name, read));
+            }
+            fill(name, rows.rows());
+        });
+        // Those that give a whole key come first, and so name the sequence's fields.
+        plan.references().stream()
+                .sorted(Comparator.comparing(
+                        reference -> reference.source() instanceof Source.Sequence sequence && sequence.restores()))
+                .forEach(reference -> fill(
+                        reference,
+                        Optional.ofNullable(test.references().get(reference.name()))
+                                .map(TestCase.Rows::rows)
+                                .orElse(List.of())));
+    }
+
+    private void fill(ReferencePlan reference, List<Node.Mapping> rows) {
+        if (reference.source() instanceof Source.Xref list) {
+            fill(list.name(), rows);
+        } else if (reference.source() instanceof Source.Sequence sequence) {
+            Numbers numbers = sequences.computeIfAbsent(sequence.name(), unused -> new Numbers(sequence.keyFields()));
+            rows.forEach(row -> numbers.give(row, reference.type()));
+        }
+    }
+
+    private void fill(String list, List<Node.Mapping> rows) {
+        for (Node.Mapping row : rows) {
+            Object[] pair = YamlRows.soundRow(row, Ids.TYPE);
+            if (pair[0] == null || pair[1] == null) {
+                throw new ConfigException(row.position(), "A row of a list needs both old_id and new_id.");
+            }
+            requireNonNull(lists.get(list)).put((String) pair[0], (String) pair[1]);
+        }
+    }
+
+    /** Nothing, unless the reference is to a list or a sequence. */
+    Optional<Reference> open(ReferencePlan reference) {
+        if (reference.source() instanceof Source.Xref list) {
+            return Optional.of(ListUse.match(reference).in(view(list.name())));
+        }
+        return reference.source() instanceof Source.Sequence sequence
+                ? Optional.of(new SequenceReference(reference, requireNonNull(sequences.get(sequence.name()))))
+                : Optional.empty();
+    }
+
+    @Override
+    public ListView view(String list) {
+        return requireNonNull(lists.get(list));
+    }
+
+    @Override
+    public Workers readers(String list) {
+        return requireNonNull(readers.get(list));
+    }
+
+    /** A test has one task, which is never handed over. */
+    @Override
+    public void awaitWrites(String list) {}
+
+    /** Its writes never reach these lists, so the task keeps them. */
+    @Override
+    public BooleanSupplier watchWrites(String list) {
+        return () -> false;
+    }
+
+    @Override
+    public void close() {
+        readers.values().forEach(Workers::close);
+    }
+
+    /** A test may give only the numbers that it needs. A new key gets the one after the highest. */
+    private static final class Numbers implements Dictionary {
+        private final List<String> fields;
+        private final BiMap<List<String>, Long> numbers = HashBiMap.create();
+        private long highest;
+
+        Numbers(List<String> fields) {
+            this.fields = fields;
+        }
+
+        void give(Node.Mapping mapping, RecordType type) {
+            Object[] row = YamlRows.soundRow(mapping, type);
+            if (Arrays.asList(row).contains(null) || fields.stream().anyMatch(field -> type.indexOf(field) < 0)) {
+                throw new ConfigException(
+                        mapping.position(), "A row of this sequence needs number, " + String.join(", ", fields) + ".");
+            }
+            List<String> key = fields.stream()
+                    .map(field -> Ids.spell(row[type.indexOf(field)], false))
+                    .toList();
+            Long number = (Long) row[0];
+            if (!number.equals(numbers.get(key)) && (numbers.containsKey(key) || numbers.containsValue(number))) {
+                throw new ConfigException(
+                        mapping.position(), "An earlier row of the sequence has this number or this key.");
+            }
+            numbers.put(key, number);
+            highest = Math.max(highest, number);
+        }
+
+        @Override
+        public List<String> fields() {
+            return fields;
+        }
+
+        @Override
+        public synchronized List<Optional<Long>> numbers(List<List<String>> keys) {
+            return keys.stream()
+                    .map(key -> Optional.ofNullable(numbers.get(key)))
+                    .toList();
+        }
+
+        @Override
+        public synchronized List<Optional<List<String>>> keys(List<String> spelled) {
+            return spelled.stream()
+                    .map(number -> Optional.ofNullable(Longs.tryParse(number)).map(numbers.inverse()::get))
+                    .toList();
+        }
+
+        @Override
+        public synchronized void claim(List<List<String>> keys) {
+            keys.forEach(key -> numbers.computeIfAbsent(key, unused -> ++highest));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.weft.cli.test;
+
+import io.weft.record.BadValueException;
+import io.weft.record.RecordType;
+import io.weft.record.Texts;
+import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.Suggestions;
+import io.weft.topology.yaml.Node;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Types the rows of a test. A bare {@code null}, {@code ~} or nothing is null; all else is read as its field's type. */
+final class YamlRows {
+    /** In a row, its Kafka key. */
+    static final String KEY = "_key";
+
+    private static final Set<String> NULLS = Set.of("null", "~", "");
+
+    private YamlRows() {}
+
+    /**
+     * @throws BadValueException if a value is not of its type
+     * @throws ConfigException if the row has a field that the type lacks
+     */
+    static Object[] row(Node.Mapping mapping, RecordType type) {
+        Object[] row = new Object[type.size()];
+        for (Node.Entry entry : fields(mapping)) {
+            int index = indexOf(entry, type);
+            try {
+                row[index] = value(entry.value(), type.field(index).type());
+            } catch (BadValueException bad) {
+                throw bad.within(entry.name());
+            }
+        }
+        return row;
+    }
+
+    /** As {@link #row}, where a bad value is the test's own mistake. */
+    static Object[] soundRow(Node.Mapping mapping, RecordType type) {
+        try {
+            return row(mapping, type);
+        } catch (BadValueException bad) {
+            throw new ConfigException(mapping.position(), String.valueOf(bad.getMessage()));
+        }
+    }
+
+    static List<Node.Entry> fields(Node.Mapping mapping) {
+        return mapping.entries().stream()
+                .filter(entry -> !entry.name().equals(KEY))
+                .toList();
+    }
+
+    static int indexOf(Node.Entry entry, RecordType type) {
+        int index = type.indexOf(entry.name());
+        if (index < 0) {
+            throw new ConfigException(
+                    entry.position(),
+                    "There is no field '" + entry.name() + "'. " + Suggestions.hint(entry.name(), type.names()));
+        }
+        return index;
+    }
+
+    static Optional<String> key(Node.Mapping mapping) {
+        return mapping.entry(KEY)
+                .map(entry -> entry.value() instanceof Node.Scalar scalar && !isNull(scalar) ? scalar.text() : null);
+    }
+
+    static boolean isNull(Node.Scalar scalar) {
+        return scalar.plain() && NULLS.contains(scalar.text());
+    }
+
+    private static @Nullable Object value(Node node, Type type) {
+        if (node instanceof Node.Scalar scalar) {
+            return isNull(scalar) ? null : Texts.parse(scalar.text(), type);
+        } else if (node instanceof Node.Sequence list && type instanceof Type.ArrayOf array) {
+            return list.items().stream()
+                    .map(item -> value(item, array.element()))
+                    .toList();
+        } else if (node instanceof Node.Mapping mapping && type instanceof RecordType record) {
+            return row(mapping, record);
+        } else if (node instanceof Node.Mapping mapping && type instanceof Type.MapOf mapType) {
+            Map<String, Object> map = new LinkedHashMap<>();
+            mapping.entries().forEach(entry -> map.put(entry.name(), value(entry.value(), mapType.value())));
+            return map;
+        }
+        throw new BadValueException("this list or map is not a value of type " + type);
+    }
+}

@@ -1,0 +1,71 @@
+package io.weft.cli.transfer;
+
+import io.weft.format.Declaration;
+import io.weft.format.FileSettings;
+import io.weft.format.FileTarget;
+import io.weft.format.Format;
+import io.weft.format.PendingFile;
+import io.weft.format.RowWriter;
+import io.weft.format.TableSettings;
+import io.weft.plan.FormatCatalog;
+import io.weft.record.BadValueException;
+import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.RunFailedException;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+
+/** Files in the formats that topologies read and write. */
+final class Tables {
+    private Tables() {}
+
+    /** @param others the further endings that the command takes, for the message */
+    static FileSettings settings(Path path, Charset encoding, String others) {
+        return settings(
+                path,
+                Format.of(path)
+                        .orElseThrow(() -> new ConfigException(
+                                Position.of(path.toString()),
+                                "The name does not tell the format. End it in one of " + others
+                                        + ".csv, .tsv, .jsonl, .json, .avro and .xlsx.")),
+                encoding);
+    }
+
+    static FileSettings settings(Path path, Format format, Charset encoding) {
+        return new FileSettings(
+                path,
+                format,
+                encoding,
+                TableSettings.DEFAULT,
+                new Declaration(Position.of(path.toString()), null, List.of()));
+    }
+
+    /** Whole or not at all. */
+    static void write(FileSettings settings, RecordType type, Iterator<Object[]> rows) throws IOException {
+        FileTarget target = FormatCatalog.fileFormat(settings.format()).target(settings, type);
+        try (PendingFile file = new PendingFile(settings.path())) {
+            try (RowWriter writer = target.open(file.stream())) {
+                while (rows.hasNext()) {
+                    writer.write(checked(rows.next(), target, settings.path()));
+                }
+            }
+            file.publish();
+        }
+    }
+
+    private static Object[] checked(Object[] row, FileTarget target, Path path) {
+        try {
+            target.check(row);
+            return row;
+        } catch (BadValueException unfit) {
+            throw new RunFailedException(
+                    path + " cannot hold the row of " + BadValueException.quote(row[0].toString()) + ": "
+                            + unfit.getMessage(),
+                    unfit);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.weft.connector;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.hash.Funnels;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import io.weft.expression.Expression;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.record.BadValueException;
+import io.weft.record.Frame;
+import io.weft.record.RowCodec;
+import io.weft.reference.JoinKey;
+import io.weft.reference.KeyEncoding;
+import io.weft.reference.Shards;
+import io.weft.store.StoreLayout;
+import io.weft.support.FileFailures;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What a reference's store holds, and the name that says so: any change that matters gives another store. */
+public final class StorePlan {
+    public static final long ALL_SHARDS = (1L << Shards.COUNT) - 1;
+
+    private final ReferencePlan reference;
+    private final StoreLayout layout;
+    private final List<Expression> conditions;
+
+    public StorePlan(ReferencePlan reference) {
+        this.reference = reference;
+        // A change event may leave values out. They then come from the stored row, so that must be whole and be there.
+        boolean changeEvents = reference.source() instanceof Source.Topic topic && topic.hasChangeEvents();
+        this.conditions = changeEvents ? List.of() : reference.ownConditions();
+        this.layout = new StoreLayout(
+                new RowCodec(
+                        reference.type(), changeEvents ? reference.projection().used() : reference.stored()),
+                IntStream.of(reference.keyFields()).boxed().toList(),
+                new KeyEncoding(reference.padded()),
+                reference.id(),
+                conditions.isEmpty() ? row -> true : this::mayMatch,
+                changeEvents);
+    }
+
+    public StoreLayout layout() {
+        return layout;
+    }
+
+    /** @param shards a bit for each shard of a partitioned reference whose rows are kept */
+    public StoreLayout layout(long shards) {
+        return shards == ALL_SHARDS ? layout : layout(key -> has(shards, key));
+    }
+
+    /** Keeps only the rows of the wanted keys. */
+    public StoreLayout layout(Predicate<JoinKey> wanted) {
+        return new StoreLayout(
+                layout.codec(),
+                layout.keyFields(),
+                layout.keyEncoding(),
+                layout.idFields(),
+                row -> !isUnwanted(row, wanted) && layout.keeps().test(row),
+                layout.stamped());
+    }
+
+    public boolean isElsewhere(Object[] row, long shards) {
+        return isUnwanted(row, key -> has(shards, key));
+    }
+
+    private boolean isUnwanted(Object[] row, Predicate<JoinKey> wanted) {
+        Object[] values = new Object[layout.keyFields().size()];
+        Arrays.setAll(values, part -> row[layout.keyFields().get(part)]);
+        JoinKey key = layout.keyEncoding().key(values);
+        return key != null && !wanted.test(key);
+    }
+
+    public static boolean has(long shards, JoinKey key) {
+        return (shards & (1L << Shards.of(key))) != 0;
+    }
+
+    /** Every store of this reference has a folder that starts so. */
+    public String prefix() {
+        return Hashing.murmur3_32_fixed().hashString(reference.name(), UTF_8) + "-";
+    }
+
+    /**
+     * @param source all that identifies the data and the way it is decoded
+     * @param files whose content counts too
+     */
+    public String folderName(String source, Stream<Path> files) {
+        Hasher hasher = Hashing.murmur3_128().newHasher().putInt(StoreLayout.VERSION);
+        Stream.of(
+                        source,
+                        reference.type(),
+                        layout.codec().layout(),
+                        layout.keyFields(),
+                        reference.padded(),
+                        layout.idFields(),
+                        conditions.stream().map(Expression::identity).toList())
+                .forEach(part -> hasher.putString(part + "\n", UTF_8));
+        files.forEach(file -> {
+            try {
+                MoreFiles.asByteSource(file).copyTo(Funnels.asOutputStream(hasher));
+            } catch (IOException failure) {
+                throw FileFailures.cannot("read " + file, failure);
+            }
+        });
+        return prefix() + hasher.hash();
+    }
+
+    /** Deletes the stores that this reference had under other plans. */
+    public void removeOthers(Path current) {
+        StoreFolders.removeIf(
+                requireNonNull(current.getParent()),
+                name -> name.startsWith(prefix())
+                        && !name.equals(current.getFileName().toString()));
+    }
+
+    /** A row on which a condition fails is kept, so that the records that meet it are rejected and not missed. */
+    private boolean mayMatch(Object[] row) {
+        Frame frame = new Frame(reference.slot() + 1).with(reference.slot(), row);
+        try {
+            return conditions.stream().allMatch(condition -> condition.holds(frame));
+        } catch (BadValueException failure) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Files as inputs, references and outputs. */
+package io.weft.connector.file;

@@ -1,0 +1,167 @@
+package io.weft.connector.jdbc;
+
+import io.weft.support.ConfigException;
+import io.weft.support.OutageException;
+import io.weft.support.RunFailedException;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Properties;
+import org.apache.commons.lang3.StringUtils;
+import org.slf4j.LoggerFactory;
+
+/** One database and the account used on it. It holds no connection. {@code toString} names it, with no secret. */
+public final class Database {
+    static final Duration IDLE_TRANSACTION = Duration.ofSeconds(60);
+
+    private static final int LONGEST_REASON = 1000;
+
+    private final JdbcSettings settings;
+    private final Dialect dialect;
+    private final Secrets secrets;
+
+    public enum Access {
+        READ,
+        WRITE
+    }
+
+    /** Something done on a connection. */
+    public interface Work<T> {
+        T on(Connection connection) throws SQLException;
+    }
+
+    public Database(JdbcSettings settings) {
+        this.settings = settings;
+        this.dialect = Dialect.of(settings.url());
+        this.secrets = new Secrets(settings);
+    }
+
+    public JdbcSettings settings() {
+        return settings;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    /** Equal for two that can share a connection, and so a transaction. Not to be shown. */
+    public Object account() {
+        return Arrays.asList(settings.url(), settings.user(), settings.password());
+    }
+
+    /** A new connection in UTC, with auto-commit off. Closing it rolls back what is not committed. */
+    public Connection connect(Access access) throws SQLException {
+        Driver driver = Drivers.find(settings.url())
+                .orElseThrow(() -> new ConfigException(
+                        settings.position(),
+                        "No driver takes the URL of " + this
+                                + ". Weft comes with drivers for jdbc:postgresql://HOST:PORT/NAME,"
+                                + " jdbc:mariadb://HOST:PORT/NAME and jdbc:sqlite:FILE. For another database, put its driver's jar in "
+                                + Drivers.folder() + "."));
+        if (access == Access.WRITE) {
+            Sqlite.createFolder(settings.url());
+        }
+        Properties properties = new Properties();
+        properties.putAll(dialect.properties(access));
+        Optional.ofNullable(settings.user()).ifPresent(user -> properties.put("user", user));
+        Optional.ofNullable(settings.password()).ifPresent(password -> properties.put("password", password));
+        Connection connection;
+        try {
+            connection = driver.connect(settings.url(), properties);
+        } catch (RuntimeException malformed) {
+            throw new SQLException("the driver cannot use the URL: " + malformed.getMessage());
+        }
+        try {
+            for (String statement : dialect.sessionStatements(access)) {
+                execute(connection, statement);
+            }
+            connection.setReadOnly(access == Access.READ);
+            connection.setAutoCommit(false);
+            return connection;
+        } catch (SQLException failure) {
+            connection.close();
+            throw failure;
+        }
+    }
+
+    /**
+     * Does the work on a connection of its own. The work commits what it wants kept.
+     *
+     * @throws RuntimeException as {@link #failure} gives it
+     */
+    public <T> T call(Access access, Work<T> work) {
+        try (Connection connection = connect(access)) {
+            try {
+                return work.on(connection);
+            } finally {
+                abandon(connection);
+            }
+        } catch (SQLException failure) {
+            throw failure(failure);
+        }
+    }
+
+    /** Some drivers commit when they are closed. */
+    public static void abandon(Connection connection) {
+        try {
+            connection.rollback();
+        } catch (SQLException broken) {
+            LoggerFactory.getLogger(Database.class).debug("A broken connection takes its transaction with it");
+        }
+    }
+
+    /** Closes a connection that has nothing to commit. */
+    static void discard(Connection connection) {
+        try (connection) {
+            connection.rollback();
+        } catch (SQLException broken) {
+            LoggerFactory.getLogger(Database.class).debug("The connection was broken already");
+        }
+    }
+
+    /** Has the server end this session if it hangs in a transaction, whose locks would stall every other instance. */
+    public void limitIdleTransactions(Connection connection) throws SQLException {
+        for (String statement : dialect.idleLimitStatements(IDLE_TRANSACTION)) {
+            execute(connection, statement);
+        }
+        connection.commit();
+    }
+
+    public static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    /**
+     * An {@link OutageException} if the same may work later, and else a {@link RunFailedException}. Neither has the driver's
+     * exception as its cause, since that may quote a secret.
+     */
+    public RuntimeException failure(SQLException failure) {
+        return dialect.isOutage(root(failure))
+                ? new OutageException("the database " + this + " (" + reason(failure) + ")", null)
+                : new RunFailedException("The database " + this + " refused: " + reason(failure) + ".");
+    }
+
+    /** The database's own words, on one line. */
+    public String reason(SQLException failure) {
+        String words = secrets.hide(String.valueOf(root(failure).getMessage()))
+                .replaceFirst("^(ERROR: |FATAL: |\\(conn=\\d+\\) )+", "")
+                .replaceAll("\\n\\s*(Where: COPY |Position: ).*", "");
+        return StringUtils.abbreviate(StringUtils.stripEnd(StringUtils.normalizeSpace(words), "."), LONGEST_REASON);
+    }
+
+    /** A pool's or a batch's exception only wraps the one that tells what happened. */
+    static SQLException root(SQLException failure) {
+        return failure.getCause() instanceof SQLException cause ? root(cause) : failure;
+    }
+
+    @Override
+    public String toString() {
+        return Secrets.address(settings.url());
+    }
+}

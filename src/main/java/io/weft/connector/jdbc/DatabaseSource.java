@@ -1,0 +1,157 @@
+package io.weft.connector.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.record.Field;
+import io.weft.record.Kind;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.Suggestions;
+import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or a query whose fields are known.
+ *
+ * @param table as the database spells it; null for a query
+ * @param columns the database's own view of each field of {@code type}
+ */
+public record DatabaseSource(Database database, @Nullable TableName table, List<Column> columns, RecordType type) {
+    private static final int SAMPLE = 1000;
+
+    /** Asks the database for the fields. A query is prepared and not run, except to sample SQLite's untyped columns. */
+    public static DatabaseSource describe(JdbcSettings settings) {
+        Sqlite.file(settings.url()).filter(file -> !Files.isRegularFile(file)).ifPresent(file -> {
+            throw new ConfigException(settings.position(), "There is no SQLite file " + file + ".");
+        });
+        Database database = new Database(settings);
+        return database.call(Database.Access.READ, connection -> describe(database, connection));
+    }
+
+    private static DatabaseSource describe(Database database, Connection connection) throws SQLException {
+        JdbcSettings settings = database.settings();
+        TableName table = null;
+        List<Column> columns;
+        if (settings.table() != null) {
+            Table found = requireTable(database, connection, settings.table());
+            table = found.name();
+            columns = found.columns();
+        } else {
+            KeyList query = new KeyList(requireNonNull(settings.query()));
+            columns = queryColumns(database, connection, query.with(KeyList.plain(settings.keyCount(), 1)));
+        }
+        Optional<String> sampling = sampling(database, table, columns);
+        if (sampling.isPresent()) {
+            columns = sampled(connection, sampling.get(), columns);
+        }
+        RecordType own = new RecordType(columns.stream().map(Column::field).toList());
+        return new DatabaseSource(
+                database, table, columns, settings.declaration().applyTo(own));
+    }
+
+    private static Table requireTable(Database database, Connection connection, TableName name) throws SQLException {
+        Optional<Table> table = Table.find(connection, database.dialect(), name);
+        if (table.isEmpty()) {
+            List<String> others = database.dialect().tables(connection, name.schema()).stream()
+                    .map(TableName::name)
+                    .toList();
+            throw new ConfigException(
+                    database.settings().position(),
+                    "There is no table '" + name + "' in " + database + ". " + Suggestions.hint(name.name(), others));
+        }
+        return table.get();
+    }
+
+    private static List<Column> queryColumns(Database database, Connection connection, String sql) throws SQLException {
+        Position position = database.settings().position();
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            ResultSetMetaData result = statement.getMetaData();
+            if (result == null || result.getColumnCount() == 0) {
+                throw new ConfigException(position, "The query gives no columns. Write a SELECT.");
+            }
+            List<Column> columns = Column.of(database.dialect(), result);
+            Set<String> names = new HashSet<>();
+            for (Column column : columns) {
+                if (!names.add(column.name())) {
+                    throw new ConfigException(
+                            position, "The query has two columns named '" + column.name() + "'. Rename one with AS.");
+                }
+            }
+            return columns;
+        }
+    }
+
+    /** The statement whose first rows tell the types of untyped columns, if there are any. */
+    static Optional<String> sampling(Database database, @Nullable TableName table, List<Column> columns) {
+        JdbcSettings settings = database.settings();
+        if (columns.stream().noneMatch(column -> column.typeName().isEmpty())) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                table == null
+                        ? new KeyList(requireNonNull(settings.query())).forAnyKey(settings.keyCount())
+                        : "SELECT * FROM " + table.sql(database.dialect()));
+    }
+
+    /** An untyped column is text or bytes if any of its first values is, and else a decimal, which holds any number. */
+    private static List<Column> sampled(Connection connection, String sql, List<Column> columns) throws SQLException {
+        List<Column> typed = new ArrayList<>(columns);
+        try (PreparedStatement statement = connection.prepareStatement(sql);
+                ResultSet rows = statement.executeQuery()) {
+            for (int count = 0; count < SAMPLE && rows.next(); count++) {
+                for (int index = 0; index < columns.size(); index++) {
+                    Object value = columns.get(index).typeName().isEmpty() ? rows.getObject(index + 1) : null;
+                    if (value != null && !(value instanceof Number)) {
+                        Field field = new Field(
+                                columns.get(index).name(), value instanceof String ? Type.VARCHAR : Type.VARBINARY);
+                        typed.set(index, new Column(field, "", Column.NANOSECONDS));
+                    }
+                }
+            }
+        }
+        return typed;
+    }
+
+    public Dialect dialect() {
+        return database.dialect();
+    }
+
+    /** Why rows cannot be found by this field, if the database could miss some that have the key. */
+    public Optional<String> whyNoKey(int field) {
+        Column column = columns.get(field);
+        Kind declared = type.field(field).type().kind();
+        boolean text =
+                (column.type().kind() == Kind.VARCHAR && !column.typeName().isEmpty())
+                        || (column.typeName().equals(Sqlite.DECIMAL_TEXT)
+                                && column.type().equals(Type.DECIMAL));
+        boolean sqliteDate = dialect() instanceof Sqlite
+                && Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ).contains(declared);
+        if (!text || declared == Kind.VARCHAR || sqliteDate) {
+            return Optional.empty();
+        }
+        return Optional.of("The database keeps '" + column.name()
+                + "' as text, so it would not find '007' for the key 7. Match it as VARCHAR,"
+                + " or write a 'query' that selects and compares CAST(" + column.name() + " AS "
+                + type.field(field).type() + ").");
+    }
+
+    /** The column as keys are bound to it. SQLite's untyped columns, and its dates in text, go by what is declared. */
+    Column keyColumn(int field) {
+        Column column = columns.get(field);
+        boolean asDeclared = column.typeName().isEmpty()
+                || (dialect() instanceof Sqlite && column.type().kind() == Kind.VARCHAR);
+        return asDeclared ? new Column(type.field(field), column.typeName(), column.fractionDigits()) : column;
+    }
+}

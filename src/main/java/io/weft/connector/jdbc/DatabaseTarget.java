@@ -1,0 +1,220 @@
+package io.weft.connector.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.format.Conformance;
+import io.weft.record.Field;
+import io.weft.record.Kind;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import io.weft.support.ConfigException;
+import io.weft.support.Problems;
+import io.weft.support.Suggestions;
+import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A table that an output writes. Making one contacts nothing. */
+public final class DatabaseTarget {
+    private final Database database;
+    private final TableName name;
+    private final WriteRule rule;
+    private final RecordType type;
+    private final List<Integer> keys;
+    private final @Nullable Table found;
+
+    /** @throws ConfigException if the rule names a field that the output lacks */
+    public DatabaseTarget(JdbcSettings settings, WriteRule rule, RecordType type) {
+        this(new Database(settings), rule, type, null);
+    }
+
+    private DatabaseTarget(Database database, WriteRule rule, RecordType type, @Nullable Table found) {
+        this.database = database;
+        this.name = requireNonNull(database.settings().table());
+        this.rule = rule;
+        this.type = type;
+        this.found = found;
+        this.keys = rule.upsert().stream().map(this::keyField).distinct().toList();
+    }
+
+    private int keyField(String field) {
+        int index = type.indexOf(field);
+        if (index < 0 || type.field(index).type().kind().isNested()) {
+            throw mistake("'upsert' names '" + field + "', but the output has no plain field of that name. "
+                    + Suggestions.hint(field, type.names()));
+        }
+        return index;
+    }
+
+    /**
+     * The same, having seen that the table is absent or can take the output's fields. It creates nothing.
+     *
+     * @throws ConfigException if it cannot
+     */
+    public DatabaseTarget checked() {
+        Optional<Table> table = inspect(connection -> {
+            Optional<Table> present = find(connection);
+            if (present.isPresent()
+                    && !database.dialect()
+                            .hasTransactions(connection, present.get().name())) {
+                throw mistake(
+                        "The table " + name
+                                + " has a storage engine with no transactions, so rows could be written twice or in part. Make it InnoDB.");
+            }
+            return present;
+        });
+        table.ifPresent(this::writer);
+        return new DatabaseTarget(database, rule, type, table.orElse(null));
+    }
+
+    /** Looks without writing, so that no SQLite file comes into being. */
+    private <T> Optional<T> inspect(Database.Work<Optional<T>> work) {
+        boolean absent =
+                Sqlite.file(database.settings().url()).filter(Files::notExists).isPresent();
+        return absent ? Optional.empty() : database.call(Database.Access.READ, work);
+    }
+
+    /** For a run that starts from the first row each time, and would otherwise double the table unasked. */
+    public void requireRuleOrEmpty() {
+        inspect(connection -> {
+            requireRuleOrEmpty(connection);
+            return Optional.empty();
+        });
+    }
+
+    public void requireRuleOrEmpty(Connection connection) throws SQLException {
+        Optional<Table> table = rule.isStated() ? Optional.empty() : find(connection);
+        if (table.isPresent() && table.get().hasRows(connection)) {
+            throw mistake("The table " + name
+                    + " already has rows. Say what becomes of them: 'mode: append' keeps them, 'mode: overwrite'"
+                    + " deletes them, and 'upsert: [columns]' replaces those with the same key.");
+        }
+    }
+
+    public Optional<Table> find(Connection connection) throws SQLException {
+        return Table.find(connection, database.dialect(), name);
+    }
+
+    /** The table, which is created if absent. It commits. */
+    public Table ensure(Connection connection) throws SQLException {
+        return Table.ensure(connection, database.dialect(), name, createStatement(name));
+    }
+
+    /** Creates a table for the output's fields, under its own name or that of a draft. */
+    Table create(Connection connection, TableName as) throws SQLException {
+        Database.execute(connection, createStatement(as));
+        return Table.describe(connection, database.dialect(), as);
+    }
+
+    private String createStatement(TableName as) {
+        Dialect dialect = database.dialect();
+        List<String> more = new ArrayList<>();
+        if (rule.generatedIds() != null && type.indexOf(rule.generatedIds().column()) < 0) {
+            more.add(dialect.quote(rule.generatedIds().column()) + " " + dialect.identityType());
+        }
+        if (!keys.isEmpty()) {
+            more.add(dialect.keyDefinition(keys.stream().map(type::field).toList()));
+        }
+        return Table.createStatement(dialect, as, type, more);
+    }
+
+    /** @throws ConfigException if the table lacks a column, or has one that can never take its field */
+    public TableWriter writer(Table table) {
+        Problems problems = new Problems();
+        List<Column> columns = new ArrayList<>();
+        for (Field field : type.fields()) {
+            Optional.ofNullable(problems.attempt(() -> columnFor(field, table))).ifPresent(columns::add);
+        }
+        WriteRule.GeneratedIds ids = rule.generatedIds();
+        Column id = ids == null ? null : problems.attempt(() -> column(ids.column(), table));
+        problems.throwIfAny();
+        return new TableWriter(database, new Table(table.dialect(), table.name(), columns), type, keys, id);
+    }
+
+    private Column columnFor(Field field, Table table) {
+        Column column = column(field.name(), table);
+        Kind from = field.type().kind();
+        Kind to = column.type().kind();
+        boolean truthAsNumber = (from == Kind.BOOLEAN && to.isNumber()) || (from.isNumber() && to == Kind.BOOLEAN);
+        if (to != Kind.VARCHAR
+                && from != Kind.VARCHAR
+                && !truthAsNumber
+                && !column.typeName().isEmpty()) {
+            Conformance.converter(
+                    field.type(),
+                    column.type(),
+                    field.name(),
+                    database.settings().position());
+        }
+        return column;
+    }
+
+    private Column column(String field, Table table) {
+        // PostgreSQL cuts every name to 63 bytes.
+        int whole = table.type().indexOf(field);
+        int index = whole >= 0 ? whole : table.type().indexOf(StringUtils.left(field, 63));
+        if (index < 0) {
+            throw mistake("The table " + name + " has no column '" + field + "'. "
+                    + Suggestions.hint(field, table.type().names()));
+        }
+        return table.columns().get(index);
+    }
+
+    /** What a run sends for the rows, in order. */
+    public List<String> statements() {
+        return statements(name);
+    }
+
+    boolean isPresent() {
+        return found != null;
+    }
+
+    /** @param created the name under which an absent table is made and filled */
+    List<String> statements(TableName created) {
+        List<String> statements = new ArrayList<>();
+        Table table = found;
+        if (table == null) {
+            statements.add(createStatement(created));
+            Stream<Field> id = Stream.ofNullable(rule.generatedIds())
+                    .filter(ids -> type.indexOf(ids.column()) < 0)
+                    .map(ids -> new Field(ids.column(), Type.BIGINT));
+            table = new Table(
+                    database.dialect(),
+                    created,
+                    Stream.concat(type.fields().stream(), id)
+                            .map(field -> new Column(field, "", 0))
+                            .toList());
+        } else if (rule.overwrites()) {
+            statements.add(table.clearStatement());
+        }
+        statements.addAll(writer(table).statements());
+        return statements;
+    }
+
+    public ConfigException mistake(String message) {
+        return new ConfigException(database.settings().position(), message);
+    }
+
+    public Database database() {
+        return database;
+    }
+
+    public TableName name() {
+        return name;
+    }
+
+    public WriteRule rule() {
+        return rule;
+    }
+
+    /** The fields of {@code upsert}. */
+    public List<Integer> keys() {
+        return keys;
+    }
+}

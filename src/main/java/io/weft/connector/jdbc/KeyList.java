@@ -1,0 +1,69 @@
+package io.weft.connector.jdbc;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** A statement with places for a group of keys. */
+public final class KeyList {
+    public static final String MARK = "{_keyList}";
+
+    /** A mark inside quotes or a comment is none. */
+    private static final Pattern TOKEN =
+            Pattern.compile("'[^']*+'|\"[^\"]*+\"|--.*+|/\\*[\\s\\S]*?\\*/|(" + Pattern.quote(MARK) + ")");
+
+    private static final Pattern OPEN_IN = Pattern.compile("(?i)\\bIN\\s*\\(\\s*$");
+
+    /** The text before each mark, and after the last. */
+    private final List<String> parts = new ArrayList<>();
+
+    public KeyList(String sql) {
+        int start = 0;
+        for (Matcher token = TOKEN.matcher(sql); token.find(); ) {
+            if (token.group(1) != null) {
+                parts.add(sql.substring(start, token.start()));
+                start = token.end();
+            }
+        }
+        parts.add(sql.substring(start));
+    }
+
+    public int marks() {
+        return parts.size() - 1;
+    }
+
+    /** Parameters, or tuples of them. */
+    static String plain(int width, int count) {
+        return StringUtils.repeat(width == 1 ? "?" : "(" + StringUtils.repeat("?", ", ", width) + ")", ", ", count);
+    }
+
+    String with(String list) {
+        return String.join(list, parts);
+    }
+
+    String expand(Dialect dialect, List<Column> keys, int count) {
+        StringBuilder sql = new StringBuilder(parts.get(0));
+        for (int mark = 1; mark < parts.size(); mark++) {
+            sql.append(keys.size() > 1 && isInList(mark) ? dialect.tuples(keys, count) : plain(keys.size(), count))
+                    .append(parts.get(mark));
+        }
+        return sql.toString();
+    }
+
+    /** For SQLite, where nothing is in an empty list: the statement with no regard to keys. */
+    String forAnyKey(int width) {
+        String sql = parts.get(0);
+        for (int mark = 1; mark < parts.size(); mark++) {
+            sql = (isInList(mark) ? OPEN_IN.matcher(sql).replaceFirst("NOT IN (") : sql + plain(width, 1))
+                    + parts.get(mark);
+        }
+        return sql;
+    }
+
+    private boolean isInList(int mark) {
+        return OPEN_IN.matcher(parts.get(mark - 1)).find()
+                && parts.get(mark).stripLeading().startsWith(")");
+    }
+}

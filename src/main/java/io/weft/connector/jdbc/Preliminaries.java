@@ -1,0 +1,41 @@
+package io.weft.connector.jdbc;
+
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The statements that come before any row is read or written: they set a session up, and look at what is there. */
+public final class Preliminaries {
+    private Preliminaries() {}
+
+    public static List<String> of(DatabaseSource source) {
+        Dialect dialect = source.dialect();
+        List<String> statements = new ArrayList<>(dialect.sessionStatements(Database.Access.READ));
+        TableName table = source.table();
+        if (table != null) {
+            statements.addAll(dialect.catalogStatements(table.schema(), Database.Access.READ));
+            statements.add(Table.describeStatement(dialect, table));
+        }
+        DatabaseSource.sampling(source.database(), table, source.columns()).ifPresent(statements::add);
+        return statements;
+    }
+
+    /** @param staging the output's staging table, or none */
+    public static List<String> of(DatabaseTarget target, List<TableName> staging, boolean fromTopic) {
+        Dialect dialect = target.database().dialect();
+        List<String> statements = new ArrayList<>(dialect.sessionStatements(Database.Access.READ));
+        statements.addAll(dialect.sessionStatements(Database.Access.WRITE));
+        if (fromTopic) {
+            statements.addAll(dialect.idleLimitStatements(Database.IDLE_TRANSACTION));
+        }
+        statements.addAll(dialect.writingStatements());
+        for (TableName table : Iterables.concat(List.of(target.name()), staging)) {
+            statements.addAll(dialect.catalogStatements(table.schema(), Database.Access.WRITE));
+            statements.add(Table.describeStatement(dialect, table));
+        }
+        if (!fromTopic && !target.rule().isStated()) {
+            statements.add(Table.anyRowStatement(dialect, target.name()));
+        }
+        return statements.stream().distinct().toList();
+    }
+}

@@ -1,0 +1,213 @@
+package io.weft.connector.jdbc;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import io.weft.connector.jdbc.Outbox.Note;
+import io.weft.connector.jdbc.TableRows.Origin;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.Publisher;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.connector.kafka.Transactions;
+import io.weft.format.json.JsonText;
+import io.weft.merge.InputRecord;
+import io.weft.merge.Message;
+import io.weft.merge.reject.RefusalWriter;
+import io.weft.plan.OutputPlan;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+
+/** Turns the rows that a database refused into rejects, each once, and counts them. */
+final class Refusals {
+    private static final Pattern ORIGIN = Pattern.compile("(\\d+):(\\d+)");
+    private static final int ORIGINALS_AT_ONCE = 200;
+
+    private final DrainContext context;
+    private final OutputPlan output;
+    private final TopicPartition rows;
+    private final RefusalWriter writer;
+    private final RefusedRecords seen;
+
+    /** The offset in the output's topic before which all refusals are sent. */
+    private long sentBefore;
+
+    Refusals(DrainContext context, OutputPlan output, TopicInfo topic, RefusedRecords seen) {
+        this.context = context;
+        this.output = output;
+        this.rows = new TopicPartition(topic.name(), 0);
+        this.writer = new RefusalWriter(context.plan(), context.rejects());
+        this.seen = seen;
+    }
+
+    /** What a note says of the row: where its record is or, failing that, the row itself. */
+    String subject(TableRows.Entry entry) {
+        Origin origin = entry.origin();
+        return origin == null
+                ? JsonText.write(entry.change().row(), output.type())
+                : origin.partition() + ":" + origin.offset();
+    }
+
+    /** For a run that nothing carries on from. A load that starts again after an outage refuses the same rows again. */
+    void send(List<Note> notes) {
+        List<Note> fresh = unsent(notes);
+        if (!fresh.isEmpty()) {
+            try (Publisher publisher =
+                    new Publisher(context.cluster(), context.rejects().topic())) {
+                write(fresh, message -> publisher.send(message.key(), message.value()));
+                publisher.flush();
+            }
+            count(fresh);
+        }
+    }
+
+    /**
+     * For notes from the outbox, which a crash or another instance may have sent already. The rejects commit together with
+     * an offset that says how far they go, and starting the transaction fences off any other sender.
+     *
+     * @return false if the transaction was lost, to another instance or to its timeout
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
+    boolean sendOnce(List<Note> notes) {
+        Cluster cluster = context.cluster();
+
+        KafkaProducer<byte[], byte[]> producer =
+                cluster.newProducer(Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, rows.topic()));
+        KafkaConsumer<byte[], byte[]> group = cluster.newConsumer(
+                Map.of(ConsumerConfig.GROUP_ID_CONFIG, rows.topic(), ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false));
+        try {
+            producer.initTransactions();
+            sentBefore = Optional.ofNullable(group.committed(Set.of(rows)).get(rows))
+                    .map(OffsetAndMetadata::offset)
+                    .orElse(0L);
+            List<Note> fresh = unsent(notes);
+            if (!fresh.isEmpty()) {
+                producer.beginTransaction();
+                write(
+                        fresh,
+                        message -> producer.send(
+                                new ProducerRecord<>(context.rejects().topic(), message.key(), message.value())));
+                producer.sendOffsetsToTransaction(
+                        Map.of(
+                                rows,
+                                new OffsetAndMetadata(
+                                        fresh.get(fresh.size() - 1).offset() + 1)),
+                        group.groupMetadata());
+                producer.commitTransaction();
+                count(fresh);
+            }
+            return true;
+        } catch (KafkaException failure) {
+            if (Transactions.wasLost(failure)) {
+                return false;
+            }
+            throw cluster.explain(Throwables.getRootCause(failure) instanceof KafkaException cause ? cause : failure);
+        } finally {
+            producer.close(Duration.ZERO);
+            Cluster.closeNow(group);
+        }
+    }
+
+    private List<Note> unsent(List<Note> notes) {
+        return notes.stream().filter(note -> note.offset() >= sentBefore).toList();
+    }
+
+    private void count(List<Note> notes) {
+        int index = context.plan().outputs().indexOf(output);
+        for (Note note : notes) {
+            origin(note)
+                    .ifPresentOrElse(
+                            origin -> context.committedCounts().refuse(index, seen.add(origin)),
+                            () -> context.committedCounts().refuseGroup(index));
+            sentBefore = note.offset() + 1;
+        }
+    }
+
+    private void write(List<Note> notes, Consumer<Message> rejects) {
+        Map<Integer, Long> starts = new Offsets(
+                        context.cluster(),
+                        new Topics(context.cluster()).require(context.input().name(), "the input"))
+                .starts();
+        try (RangeReader reader =
+                new RangeReader(context.cluster(), context.input().name())) {
+            for (List<Note> some : Lists.partition(notes, ORIGINALS_AT_ONCE)) {
+                Map<Origin, InputRecord> originals = originals(
+                        reader,
+                        starts,
+                        some.stream().flatMap(note -> origin(note).stream()).collect(Collectors.toSet()));
+                for (Note note : some) {
+                    rejects.accept(origin(note)
+                            .map(origin -> originals.containsKey(origin)
+                                    ? writer.write(output.name(), note.detail(), originals.get(origin))
+                                    : writer.write(
+                                            output.name(),
+                                            note.detail() + " (the record has since left its topic)",
+                                            gone(origin)))
+                            .orElseGet(
+                                    () -> writer.write(output.name(), note.detail(), note.offset(), note.subject())));
+                }
+            }
+        }
+    }
+
+    private static Map<Origin, InputRecord> originals(
+            RangeReader reader, Map<Integer, Long> starts, Set<Origin> wanted) {
+        Map<Integer, Long> from = new HashMap<>();
+        Map<Integer, Long> to = new HashMap<>();
+        for (Origin origin : wanted) {
+            if (origin.offset() >= starts.getOrDefault(origin.partition(), Long.MAX_VALUE)) {
+                from.merge(origin.partition(), origin.offset(), Math::min);
+                to.merge(origin.partition(), origin.offset() + 1, Math::max);
+            }
+        }
+        Map<Origin, InputRecord> found = new HashMap<>();
+        reader.read(from, to, record -> {
+            Origin origin = new Origin(record.partition(), record.offset());
+            if (wanted.contains(origin)) {
+                List<InputRecord.Header> headers = Stream.of(record.headers().toArray())
+                        .map(header -> new InputRecord.Header(header.key(), header.value()))
+                        .toList();
+                found.put(
+                        origin,
+                        new InputRecord(
+                                record.key(),
+                                record.value(),
+                                headers,
+                                record.topic(),
+                                record.partition(),
+                                record.offset(),
+                                record.timestamp()));
+            }
+        });
+        return found;
+    }
+
+    private InputRecord gone(Origin origin) {
+        return new InputRecord(null, null, List.of(), context.input().name(), origin.partition(), origin.offset(), 0);
+    }
+
+    private static Optional<Origin> origin(Note note) {
+        Matcher parts = ORIGIN.matcher(note.subject());
+        return parts.matches()
+                ? Optional.of(new Origin(Integer.parseInt(parts.group(1)), Long.parseLong(parts.group(2))))
+                : Optional.empty();
+    }
+}

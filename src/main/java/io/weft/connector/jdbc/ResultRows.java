@@ -1,0 +1,81 @@
+package io.weft.connector.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.weft.record.BadValueException;
+import io.weft.record.Field;
+import io.weft.record.RecordType;
+import java.sql.ResultSet;
+import java.sql.SQLDataException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns the rows of a result into typed rows. */
+public final class ResultRows {
+    private final Dialect dialect;
+    private final ResultSet result;
+    private final RecordType type;
+    private final List<Column> columns;
+
+    /** The fields that are read, and for each its place in the result, from 1. */
+    private final int[] fields;
+
+    private final int[] places;
+
+    /** For a result that has a column for each field, in order. */
+    public ResultRows(Dialect dialect, ResultSet result, RecordType type) throws SQLException {
+        this(
+                dialect,
+                result,
+                type,
+                IntStream.range(0, type.size()).toArray(),
+                IntStream.rangeClosed(1, type.size()).toArray(),
+                Column.of(dialect, result.getMetaData()));
+    }
+
+    /** @param columns one for each field of the type */
+    ResultRows(Dialect dialect, ResultSet result, RecordType type, int[] fields, int[] places, List<Column> columns) {
+        this.dialect = dialect;
+        this.result = result;
+        this.type = type;
+        this.fields = fields;
+        this.places = places;
+        this.columns = columns;
+    }
+
+    /**
+     * The row that the result is at.
+     *
+     * @throws BadValueException if a value does not fit its field exactly
+     */
+    public Object[] read() throws SQLException {
+        Object[] row = new Object[type.size()];
+        for (int i = 0; i < fields.length; i++) {
+            Field field = type.field(fields[i]);
+            try {
+                Object value = dialect.read(result, places[i], columns.get(fields[i]));
+                row[fields[i]] = value == null ? null : Column.convert(value, field.type());
+            } catch (BadValueException misfit) {
+                throw misfit.within(field.name());
+            } catch (SQLException failure) {
+                if (!(failure instanceof SQLDataException) && !Dialect.isOfClass(failure, "22")) {
+                    throw failure;
+                }
+                throw new BadValueException(field.name() + ": " + failure.getMessage());
+            }
+        }
+        return row;
+    }
+
+    /** The row as a JSON object of the driver's texts, for one that {@link #read} refuses. */
+    byte[] texts() throws SQLException {
+        ObjectNode row = JsonNodeFactory.instance.objectNode();
+        for (int i = 0; i < fields.length; i++) {
+            row.put(type.field(fields[i]).name(), result.getString(places[i]));
+        }
+        return row.toString().getBytes(UTF_8);
+    }
+}

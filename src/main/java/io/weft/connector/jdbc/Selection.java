@@ -1,0 +1,127 @@
+package io.weft.connector.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.expression.Expression;
+import io.weft.format.RowReader;
+import io.weft.record.BadValueException;
+import io.weft.record.Texts;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The statement that reads a pipe. Of a table it takes the columns in use and the rows that can pass; a user's query goes
+ * as it is written.
+ */
+public final class Selection {
+    private final DatabaseSource source;
+    private final int[] fields;
+    private final int[] keys;
+    private final PushDown pushDown;
+    private final String sql;
+
+    /**
+     * @param conditions over this pipe's fields alone; the caller still has to apply them
+     * @param keys the fields that are matched; none for an input
+     */
+    public Selection(DatabaseSource source, Set<Integer> used, List<Expression> conditions, int[] keys) {
+        this.source = source;
+        this.fields = used.stream().mapToInt(Integer::intValue).sorted().toArray();
+        this.keys = keys.clone();
+        this.pushDown = new PushDown(source, source.table() == null ? List.of() : conditions);
+        this.sql = source.table() == null
+                ? requireNonNull(source.database().settings().query())
+                : statement(source.table());
+    }
+
+    private String statement(TableName table) {
+        List<String> where = new ArrayList<>(pushDown.conditions());
+        if (takesArray()) {
+            where.add(names(keys) + " = ANY (" + KeyList.MARK + ")");
+        } else if (keys.length > 0) {
+            where.add((keys.length == 1 ? names(keys) : "(" + names(keys) + ")") + " IN (" + KeyList.MARK + ")");
+        }
+        return "SELECT " + (fields.length == 0 ? "1" : names(fields)) + " FROM " + table.sql(source.dialect())
+                + (where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where));
+    }
+
+    /** Whether all keys of a group go as one parameter, which the database parses and plans quicker than a list. */
+    boolean takesArray() {
+        return source.table() != null && keys.length == 1 && source.dialect() instanceof Postgres;
+    }
+
+    private String names(int[] chosen) {
+        return IntStream.of(chosen)
+                .mapToObj(field ->
+                        source.dialect().quote(source.columns().get(field).name()))
+                .collect(Collectors.joining(", "));
+    }
+
+    /**
+     * Streams all rows by a cursor, in one transaction.
+     *
+     * @throws OutageException here or from the reader, which cannot go on after one
+     */
+    public RowReader open() {
+        return new CursorReader(this);
+    }
+
+    public DatabaseSource source() {
+        return source;
+    }
+
+    int[] keys() {
+        return keys.clone();
+    }
+
+    String sql() {
+        return sql;
+    }
+
+    int parameterCount() {
+        return pushDown.parameters().size();
+    }
+
+    /** Binds the values of the conditions, which come before any key. */
+    void bind(PreparedStatement statement) throws SQLException {
+        int index = 0;
+        for (PushDown.Parameter parameter : pushDown.parameters()) {
+            source.dialect().bind(statement, ++index, parameter.value(), parameter.column());
+        }
+    }
+
+    ResultRows rows(ResultSet result) throws SQLException {
+        int[] places = new int[fields.length];
+        for (int i = 0; i < fields.length; i++) {
+            places[i] = source.table() == null ? placeInQuery(result, fields[i]) : i + 1;
+        }
+        return new ResultRows(source.dialect(), result, source.type(), fields, places, source.columns());
+    }
+
+    /** The columns of {@code SELECT *} move when its table is altered. */
+    private int placeInQuery(ResultSet result, int field) throws SQLException {
+        String name = source.columns().get(field).name();
+        ResultSetMetaData now = result.getMetaData();
+        return field < now.getColumnCount() && now.getColumnLabel(field + 1).equals(name)
+                ? field + 1
+                : result.findColumn(name);
+    }
+
+    /** The statement, and the values of its conditions. */
+    @Override
+    public String toString() {
+        return sql
+                + (parameterCount() == 0
+                        ? ""
+                        : pushDown.parameters().stream()
+                                .map(parameter -> BadValueException.quote(Texts.format(parameter.value())))
+                                .collect(Collectors.joining(", ", " -- with ", "")));
+    }
+}

@@ -1,0 +1,145 @@
+package io.weft.connector.jdbc;
+
+import io.weft.record.BadValueException;
+import io.weft.record.Names;
+import io.weft.record.RecordType;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** A table that exists, or some of its columns. */
+public record Table(Dialect dialect, TableName name, List<Column> columns) {
+    /** The table of that name, by the rule of {@link Names}. */
+    public static Optional<Table> find(Connection connection, Dialect dialect, TableName name) throws SQLException {
+        List<TableName> tables = dialect.tables(connection, name.schema());
+        int index =
+                Names.indexOf(name.name(), tables.stream().map(TableName::name).toList());
+        return index < 0 ? Optional.empty() : Optional.of(describe(connection, dialect, tables.get(index)));
+    }
+
+    static Table describe(Connection connection, Dialect dialect, TableName name) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet none = statement.executeQuery(describeStatement(dialect, name))) {
+            return new Table(dialect, name, Column.of(dialect, none.getMetaData()));
+        }
+    }
+
+    static String describeStatement(Dialect dialect, TableName name) {
+        return "SELECT * FROM " + name.sql(dialect) + " WHERE 1 = 0";
+    }
+
+    static String anyRowStatement(Dialect dialect, TableName name) {
+        return "SELECT 1 FROM " + name.sql(dialect);
+    }
+
+    /** A column for each field. On MariaDB this commits the transaction. */
+    public static Table create(Connection connection, Dialect dialect, TableName name, RecordType type)
+            throws SQLException {
+        Database.execute(connection, createStatement(dialect, name, type, List.of()));
+        return describe(connection, dialect, name);
+    }
+
+    /** The table, which is created if absent, though another instance may be doing the same. It commits. */
+    static Table ensure(Connection connection, Dialect dialect, TableName name, String creation) throws SQLException {
+        Optional<Table> table = find(connection, dialect, name);
+        connection.commit();
+        if (table.isPresent()) {
+            return table.get();
+        }
+        try {
+            Database.execute(connection, creation);
+            table = Optional.of(describe(connection, dialect, name));
+        } catch (SQLException failure) {
+            Database.abandon(connection);
+            table = Optional.of(find(connection, dialect, name).orElseThrow(() -> failure));
+        }
+        connection.commit();
+        return table.get();
+    }
+
+    /** @param more definitions to follow those of the fields */
+    public static String createStatement(Dialect dialect, TableName name, RecordType type, List<String> more) {
+        return Stream.concat(
+                        type.fields().stream()
+                                .map(field -> dialect.quote(field.name()) + " " + dialect.columnType(field.type())),
+                        more.stream())
+                .collect(Collectors.joining(
+                        ", ", "CREATE TABLE " + name.sql(dialect) + " (", ")" + dialect.tableOptions()));
+    }
+
+    public RecordType type() {
+        return new RecordType(columns.stream().map(Column::field).toList());
+    }
+
+    public String sql() {
+        return name.sql(dialect);
+    }
+
+    String columnList() {
+        return columns.stream().map(column -> dialect.quote(column.name())).collect(Collectors.joining(", "));
+    }
+
+    String clearStatement() {
+        return "DELETE FROM " + sql();
+    }
+
+    String insertStatement() {
+        return "INSERT INTO " + sql() + " (" + columnList() + ") VALUES ("
+                + StringUtils.repeat("?", ", ", columns.size()) + ")";
+    }
+
+    /** The statement of {@link #load}. */
+    public String loadStatement() {
+        return dialect.loadStatement(this);
+    }
+
+    /**
+     * A row of that type, field for column, as {@link #load} takes it.
+     *
+     * @throws BadValueException if a column cannot hold its value exactly
+     */
+    public Object[] fit(Object[] row, RecordType from) {
+        Object[] fitted = new Object[row.length];
+        for (int index = 0; index < row.length; index++) {
+            try {
+                if (row[index] != null) {
+                    fitted[index] =
+                            columns.get(index).fit(row[index], from.field(index).type());
+                    dialect.check(fitted[index], columns.get(index));
+                }
+            } catch (BadValueException misfit) {
+                throw misfit.within("column " + columns.get(index).name());
+            }
+        }
+        return fitted;
+    }
+
+    /** Adds rows that have been through {@link #fit}, in bulk, and does not commit. Some thousands at a time do best. */
+    public void load(Connection connection, List<Object[]> rows) throws SQLException {
+        if (!rows.isEmpty()) {
+            dialect.load(connection, this, rows);
+        }
+    }
+
+    void bind(PreparedStatement statement, Object[] row) throws SQLException {
+        for (int index = 0; index < row.length; index++) {
+            dialect.bind(statement, index + 1, row[index], columns.get(index));
+        }
+    }
+
+    boolean hasRows(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setMaxRows(1);
+            try (ResultSet first = statement.executeQuery(anyRowStatement(dialect, name))) {
+                return first.next();
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package io.weft.connector.jdbc;
+
+import com.google.common.io.Closer;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.merge.Destination;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Source;
+import io.weft.plan.Target;
+import io.weft.support.Retrier;
+import io.weft.support.progress.Progress;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** The table outputs of a run. Their rows wait out the Kafka transaction in a topic each, and go to the database from there. */
+public final class TableDrains implements Closeable {
+    private final DrainContext context;
+    private final Map<OutputPlan, TopicInfo> topics = new LinkedHashMap<>();
+    private final RefusedRecords refused = new RefusedRecords();
+    private final List<TableFollower> followers = new ArrayList<>();
+    private final Closer closer = Closer.create();
+
+    /** @param destinations one for each output, and then the rejects' */
+    public TableDrains(
+            Plan plan,
+            Cluster cluster,
+            TopicInfo input,
+            List<Destination> destinations,
+            CommittedCounts committedCounts) {
+        this.context = new DrainContext(
+                plan,
+                cluster,
+                input,
+                plan.input().source() instanceof Source.Topic,
+                destinations.get(plan.rejectsIndex()),
+                committedCounts);
+        for (int i = 0; i < plan.outputs().size(); i++) {
+            if (plan.outputs().get(i).target() instanceof Target.Table) {
+                topics.put(
+                        plan.outputs().get(i),
+                        new Topics(cluster).require(destinations.get(i).topic(), "Weft"));
+            }
+        }
+    }
+
+    /** Refuses, before any record is read, to lose or to double the rows that a table has. */
+    public void check(boolean bounded, boolean resumed) {
+        for (OutputPlan output : topics.keySet()) {
+            DatabaseTarget target = ((Target.Table) output.target()).rows();
+            if (target.rule().overwrites() && !bounded) {
+                throw target.mistake("'mode: overwrite' needs a run that ends. Add --until-end, or use 'upsert'.");
+            } else if (target.rule().overwrites() && resumed) {
+                throw target.mistake(
+                        "This run carries on where the last one ended, so it would replace the table " + target.name()
+                                + " with only the new records. Add --from-beginning to write them all, or use 'mode: append' or 'upsert'.");
+            } else if (!context.fromTopic()) {
+                context.cluster().retrier().retry(() -> {
+                    target.requireRuleOrEmpty();
+                    return true;
+                });
+            }
+        }
+    }
+
+    /** For a continuous run: writes rows as they are committed, until this is closed. */
+    public void follow() {
+        if (topics.isEmpty()) {
+            return;
+        }
+        Retrier own = context.cluster().retrier().apart();
+        Cluster cluster = context.cluster()
+                .retrier()
+                .retry(() -> Cluster.connect(context.cluster().settings(), own, false));
+        closer.register(cluster::close);
+        closer.register(own::end);
+        for (List<TableDrain> drains : byDatabase(context.on(cluster))) {
+            TableFollower follower = new TableFollower(drains, own);
+            closer.register(follower::close);
+            followers.add(follower);
+        }
+    }
+
+    public void throwIfFailed() {
+        followers.forEach(TableFollower::throwIfFailed);
+    }
+
+    /** For the end of a bounded run. Rows that a database refuses count as rejects, so {@code tolerable} may change its mind. */
+    public void load(BooleanSupplier tolerable, Progress progress) {
+        Collection<List<TableDrain>> databases = byDatabase(context);
+        databases.forEach(drains -> drains.forEach(drain -> closer.register(drain::close)));
+        for (List<TableDrain> drains : databases) {
+            if (tolerable.getAsBoolean()) {
+                new TableLoad(context, drains, progress).run(tolerable);
+            }
+        }
+    }
+
+    private Collection<List<TableDrain>> byDatabase(DrainContext on) {
+        return topics.entrySet().stream()
+                .map(entry -> new TableDrain(on, entry.getKey(), entry.getValue(), refused))
+                .collect(Collectors.groupingBy(
+                        drain -> drain.target().database().account(), LinkedHashMap::new, Collectors.toList()))
+                .values();
+    }
+
+    @Override
+    public void close() throws IOException {
+        closer.close();
+    }
+}

@@ -1,0 +1,125 @@
+package io.weft.connector.jdbc;
+
+import io.weft.connector.kafka.Offsets;
+import io.weft.support.Futures;
+import io.weft.support.Heartbeat;
+import io.weft.support.Retrier;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+
+/**
+ * Keeps the tables of one database current during a continuous run, on a thread of its own. Every instance has one; the
+ * bookmark lets only one of them write each row.
+ */
+final class TableFollower implements AutoCloseable {
+    private static final int IDLE_MILLIS = 100;
+    private static final Duration TRIM_EVERY = Duration.ofSeconds(5);
+    private static final Duration LAST_ROUND = Duration.ofSeconds(5);
+
+    private final List<TableDrain> drains;
+    private final Database database;
+    private final Retrier retrier;
+    private final ExecutorService thread = Futures.pool("table", 1);
+    private final Future<?> following;
+    private final long[] reached;
+    private final long[] trimmed;
+    private long lastTrim = System.nanoTime();
+    private volatile boolean closing;
+
+    /** @param retrier its own, which outlasts the run's, so that the rows of the last commit are still written */
+    TableFollower(List<TableDrain> drains, Retrier retrier) {
+        this.drains = drains;
+        this.database = drains.get(0).target().database();
+        this.retrier = retrier;
+        this.reached = new long[drains.size()];
+        this.trimmed = new long[drains.size()];
+        this.following = thread.submit(() -> {
+            try (Heartbeat unused = retrier.heartbeats().watch()) {
+                return retrier.retry(() -> database.call(Database.Access.WRITE, this::follow));
+            } finally {
+                drains.forEach(TableDrain::close);
+            }
+        });
+    }
+
+    private boolean follow(Connection connection) throws SQLException {
+        database.limitIdleTransactions(connection);
+        List<TableWriter> writers = new ArrayList<>();
+        for (TableDrain drain : drains) {
+            drain.prepare(connection);
+            writers.add(drain.writer(connection, drain.target().ensure(connection)));
+        }
+        connection.commit();
+        while (true) {
+            boolean last = closing;
+            try {
+                round(connection, writers, last);
+                retrier.outages().ended();
+                if (last) {
+                    return true;
+                }
+            } catch (TableDrain.OvertakenException overtaken) {
+                connection.rollback();
+            }
+            retrier.rest(IDLE_MILLIS);
+        }
+    }
+
+    private void round(Connection connection, List<TableWriter> writers, boolean last) throws SQLException {
+        // The ends are taken in reverse, so that a row is written after those of earlier outputs that it may refer to.
+        long[] ends = new long[drains.size()];
+        for (int i = drains.size() - 1; i >= 0; i--) {
+            Offsets offsets = drains.get(i).offsets();
+            ends[i] = (last ? offsets.highWatermarks() : offsets.lastStableOffsets()).getOrDefault(0, 0L);
+        }
+        for (int i = 0; i < drains.size(); i++) {
+            if (ends[i] > reached[i]) {
+                TableDrain drain = drains.get(i);
+                long position = drain.position(connection);
+                connection.commit();
+                drain.write(connection, writers.get(i), position, ends[i], (rows, offset) -> {
+                    connection.commit();
+                    drain.relay(connection);
+                    retrier.outages().ended();
+                    Heartbeat.beat();
+                });
+                reached[i] = ends[i];
+            }
+        }
+        if (last || System.nanoTime() - lastTrim > TRIM_EVERY.toNanos()) {
+            trim(connection);
+        }
+    }
+
+    private void trim(Connection connection) throws SQLException {
+        for (int i = 0; i < drains.size(); i++) {
+            if (trimmed[i] < reached[i]) {
+                // Another instance may have died with notes in the outbox.
+                drains.get(i).relay(connection);
+                drains.get(i).offsets().deleteBefore(Map.of(0, reached[i]));
+                trimmed[i] = reached[i];
+            }
+        }
+        lastTrim = System.nanoTime();
+    }
+
+    void throwIfFailed() {
+        if (following.isDone()) {
+            Futures.join(following);
+        }
+    }
+
+    /** Rows that the last round does not get to stay in their topic for the next run. */
+    @Override
+    public void close() {
+        closing = true;
+        Futures.finishes(following, LAST_ROUND);
+        thread.shutdown();
+    }
+}

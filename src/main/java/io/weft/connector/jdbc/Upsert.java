@@ -1,0 +1,163 @@
+package io.weft.connector.jdbc;
+
+import io.weft.reference.KeyEncoding;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds rows by their key, in which nulls equal each other. The databases' own upserts do not allow for that, and need a
+ * unique constraint; UPDATE, and INSERT where it found nothing, needs neither.
+ */
+record Upsert(Table table, List<Integer> keys) {
+    /** Deletes and updates rows as the changes would in turn, and returns the rows that are left to insert. */
+    List<Object[]> changePresent(Connection connection, List<RowChange> changes) throws SQLException {
+        List<Object[]> deleted = new ArrayList<>();
+        Map<List<Optional<String>>, Object[]> latest = new LinkedHashMap<>();
+        for (RowChange change : changes) {
+            List<Optional<String>> key = keys.stream()
+                    .map(field -> Optional.ofNullable(change.row()[field]).map(KeyEncoding::spell))
+                    .toList();
+            if (change.delete()) {
+                deleted.add(change.row());
+                latest.remove(key);
+            } else {
+                latest.put(key, change.row());
+            }
+        }
+        execute(connection, delete(), List.of(), deleted);
+        Set<Object[]> absent = execute(connection, update(), updated(), latest.values());
+        return latest.values().stream().filter(absent::contains).toList();
+    }
+
+    /** Runs the statement for each row, and returns those for which it found none. */
+    private Set<Object[]> execute(Connection connection, String head, List<Integer> assigned, Collection<Object[]> rows)
+            throws SQLException {
+        Set<Object[]> absent = Collections.newSetFromMap(new IdentityHashMap<>());
+        Map<List<Integer>, List<Object[]>> byKeysGiven =
+                rows.stream().collect(Collectors.groupingBy(this::given, LinkedHashMap::new, Collectors.toList()));
+        for (Map.Entry<List<Integer>, List<Object[]>> alike : byKeysGiven.entrySet()) {
+            List<Integer> bound =
+                    Stream.concat(assigned.stream(), alike.getKey().stream()).toList();
+            try (PreparedStatement statement = connection.prepareStatement(head + where(alike.getKey()))) {
+                for (Object[] row : alike.getValue()) {
+                    bind(statement, bound, row);
+                    statement.addBatch();
+                }
+                int[] counts = statement.executeBatch();
+                for (int i = 0; i < counts.length; i++) {
+                    Object[] row = alike.getValue().get(i);
+                    if (counts[i] == Statement.SUCCESS_NO_INFO) {
+                        // A driver in bulk mode gives no counts. The statement is safe to repeat.
+                        bind(statement, bound, row);
+                        counts[i] = statement.executeUpdate();
+                    }
+                    if (counts[i] == 0) {
+                        absent.add(row);
+                    }
+                }
+            }
+        }
+        return absent;
+    }
+
+    @Nullable
+    Object select(Connection connection, Object[] row, Column column) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(selection(column) + where(given(row)))) {
+            bind(statement, given(row), row);
+            try (ResultSet found = statement.executeQuery()) {
+                return found.next() ? table.dialect().read(found, 1, column) : null;
+            }
+        }
+    }
+
+    boolean isIndexed(Connection connection) throws SQLException {
+        Set<String> leading = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        DatabaseMetaData about = connection.getMetaData();
+        TableName name = table.name();
+        String catalog =
+                table.dialect() instanceof MariaDb && name.schema() != null ? name.schema() : connection.getCatalog();
+        try (ResultSet indexes = about.getIndexInfo(catalog, name.schema(), name.name(), false, true)) {
+            while (indexes.next()) {
+                if (indexes.getInt("ORDINAL_POSITION") == 1) {
+                    leading.add(StringUtils.strip(String.valueOf(indexes.getString("COLUMN_NAME")), "\""));
+                }
+            }
+        }
+        try (ResultSet primary = about.getPrimaryKeys(catalog, name.schema(), name.name())) {
+            while (primary.next()) {
+                leading.add(primary.getString("COLUMN_NAME"));
+            }
+        }
+        return keys.stream()
+                .anyMatch(field -> leading.contains(table.columns().get(field).name()));
+    }
+
+    Stream<String> statements(@Nullable Column id) {
+        return Stream.concat(
+                        Stream.of(delete(), update()), Stream.ofNullable(id).map(this::selection))
+                .map(head -> head + where(keys));
+    }
+
+    /** The key's fields that are not null in the row. */
+    private List<Integer> given(Object[] row) {
+        return keys.stream().filter(field -> row[field] != null).toList();
+    }
+
+    /** A row that is all key still needs something to set, for the count to tell whether it is there. */
+    private List<Integer> updated() {
+        List<Integer> others = IntStream.range(0, table.columns().size())
+                .boxed()
+                .filter(field -> !keys.contains(field))
+                .toList();
+        return others.isEmpty() ? keys : others;
+    }
+
+    private String delete() {
+        return "DELETE FROM " + table.sql();
+    }
+
+    private String update() {
+        return "UPDATE " + table.sql() + " SET "
+                + updated().stream().map(field -> name(field) + " = ?").collect(Collectors.joining(", "));
+    }
+
+    private String selection(Column column) {
+        return "SELECT " + table.dialect().quote(column.name()) + " FROM " + table.sql();
+    }
+
+    private String where(List<Integer> given) {
+        return keys.stream()
+                .map(field -> name(field) + (given.contains(field) ? " = ?" : " IS NULL"))
+                .collect(Collectors.joining(" AND ", " WHERE ", ""));
+    }
+
+    private String name(int field) {
+        return table.dialect().quote(table.columns().get(field).name());
+    }
+
+    private void bind(PreparedStatement statement, List<Integer> fields, Object[] row) throws SQLException {
+        int index = 0;
+        for (int field : fields) {
+            table.dialect().bind(statement, ++index, row[field], table.columns().get(field));
+        }
+    }
+}

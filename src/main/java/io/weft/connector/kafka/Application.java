@@ -1,0 +1,102 @@
+package io.weft.connector.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.weft.support.RunFailedException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.GroupNotEmptyException;
+
+/** What a Kafka Streams application id owns on the cluster: a consumer group, and topics named {@code ID.weft.ROLE}. */
+public record Application(Cluster cluster, String id) {
+    /** How long a killed instance stays in its group. */
+    public static final Duration SESSION_TIMEOUT = Duration.ofSeconds(10);
+
+    /** A role has no dot, so no topic of one application can pass for another's. */
+    private static final String ROLE = "[A-Za-z0-9_-]+";
+
+    /** @param role any text; it is made fit for a topic's name */
+    public static String topic(String id, String role) {
+        String plain = role.replaceAll("[^A-Za-z0-9-]", "-");
+        boolean exact = plain.equals(role) && role.length() <= 60;
+        return id + ".weft."
+                + (exact
+                        ? role
+                        : StringUtils.left(plain, 50) + "-"
+                                + Hashing.murmur3_32_fixed().hashString(role, UTF_8));
+    }
+
+    public String topic(String role) {
+        return topic(id, role);
+    }
+
+    /** The id of the application that keeps this one's totals. Its changelogs are among this one's own topics by name. */
+    public static String groupingId(String id) {
+        return topic(id, "groups");
+    }
+
+    /** The id of the application that merges this one's routed records. */
+    public static String mergingId(String id) {
+        return topic(id, "merge");
+    }
+
+    /** The name that Kafka Streams gives the changelog of held records. */
+    public static String heldTopic(String id) {
+        return id + "-held-changelog";
+    }
+
+    /** Deletes the groups' offsets and the application's own topics. */
+    public void deleteGroupsAndTopics() {
+        whileRunning(() -> !deleteGroup(id) || !deleteGroup(groupingId(id)) || !deleteGroup(mergingId(id)));
+        Topics topics = new Topics(cluster);
+        Pattern own = Pattern.compile(Pattern.quote(id) + "\\.weft\\." + ROLE);
+        topics.delete(topics.names().stream()
+                .filter(own.asMatchPredicate().or(heldTopic(id)::equals))
+                .toList());
+    }
+
+    /** Returns once no instance reads the input or merges. */
+    public void awaitStopped() {
+        whileRunning(() -> hasMembers(id) || hasMembers(mergingId(id)));
+    }
+
+    /** Waits long enough for a killed instance to leave its group. */
+    private void whileRunning(BooleanSupplier running) {
+        long deadline = System.nanoTime() + SESSION_TIMEOUT.multipliedBy(2).toNanos();
+        while (running.getAsBoolean()) {
+            if (System.nanoTime() > deadline) {
+                throw new RunFailedException(
+                        "'" + id + "' is still running somewhere. Stop every instance of it, and try again.");
+            }
+            cluster.retrier().rest(250);
+        }
+    }
+
+    private boolean hasMembers(String group) {
+        return cluster.callUnless(
+                        GroupIdNotFoundException.class,
+                        admin -> admin.describeConsumerGroups(List.of(group)).all())
+                .filter(found -> found.values().stream()
+                        .anyMatch(description -> !description.members().isEmpty()))
+                .isPresent();
+    }
+
+    private boolean deleteGroup(String group) {
+        try {
+            cluster.callUnless(
+                    GroupIdNotFoundException.class,
+                    admin -> admin.deleteConsumerGroups(List.of(group)).all());
+            return true;
+        } catch (RunFailedException refused) {
+            if (refused.getCause() instanceof GroupNotEmptyException) {
+                return false;
+            }
+            throw refused;
+        }
+    }
+}

@@ -1,0 +1,189 @@
+package io.weft.connector.kafka;
+
+import com.google.common.base.Throwables;
+import io.weft.support.ConfigException;
+import io.weft.support.FileFailures;
+import io.weft.support.Futures;
+import io.weft.support.OutageException;
+import io.weft.support.Position;
+import io.weft.support.Retrier;
+import io.weft.support.RunFailedException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** A connection to Kafka. It makes every client, so that SASL and TLS settings reach them all. */
+public final class Cluster implements AutoCloseable {
+    /** Short, so that an outage is soon noticed and named. Calls are repeated. */
+    private static final int CALL_TIMEOUT_MILLIS = 10_000;
+
+    private final ClusterSettings settings;
+    private final Retrier retrier;
+    private final Admin admin;
+
+    private Cluster(ClusterSettings settings, Retrier retrier, Admin admin) {
+        this.settings = settings;
+        this.retrier = retrier;
+        this.admin = admin;
+    }
+
+    /** @param waits whether to wait for a cluster that does not answer, or to take that for a wrong address */
+    public static Cluster connect(ClusterSettings settings, Retrier retrier, boolean waits) {
+        Supplier<Cluster> attempt = () -> {
+            Cluster cluster = new Cluster(settings, retrier, newAdmin(settings));
+            try {
+                cluster.once(admin -> admin.describeCluster().clusterId());
+                return cluster;
+            } catch (RuntimeException failure) {
+                cluster.close();
+                throw failure;
+            }
+        };
+        try {
+            return waits ? retrier.retry(attempt) : attempt.get();
+        } catch (OutageException away) {
+            throw new RunFailedException(
+                    "Cannot reach " + settings + ". Check the address (--bootstrap-server), that the broker"
+                            + " is running, and the security settings under 'kafka'. 'weft broker' starts a local one.",
+                    away);
+        }
+    }
+
+    private static Admin newAdmin(ClusterSettings settings) {
+        try {
+            return Admin.create(settings.client(
+                    "admin.",
+                    Map.of(
+                            AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, CALL_TIMEOUT_MILLIS,
+                            AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, CALL_TIMEOUT_MILLIS,
+                            AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 20)));
+        } catch (KafkaException wrong) {
+            Throwable cause = Throwables.getRootCause(wrong);
+            if (String.valueOf(cause.getMessage()).contains("No resolvable bootstrap")) {
+                throw new OutageException(settings + ", whose name does not resolve", wrong);
+            }
+            // The parser of sasl.jaas.config quotes the word that it stumbled on, which may be the password.
+            boolean jaas = Stream.of(cause.getStackTrace())
+                    .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"));
+            String reason = jaas
+                    ? "sasl.jaas.config cannot be parsed; it has quotes around each value and ends in ';'"
+                    : cause instanceof IOException io ? FileFailures.reason(io) : cause.getMessage();
+            throw new ConfigException(
+                    Position.of(
+                            cause instanceof org.apache.kafka.common.config.ConfigException
+                                    ? "kafka"
+                                    : "kafka (security)"),
+                    reason + ".");
+        }
+    }
+
+    public ClusterSettings settings() {
+        return settings;
+    }
+
+    public Retrier retrier() {
+        return retrier;
+    }
+
+    /** A read-committed consumer that belongs to no group, and never picks an offset by itself. */
+    public KafkaConsumer<byte[], byte[]> newConsumer(Map<String, Object> overrides) {
+        Map<String, Object> properties = settings.client("consumer.", Tuning.CONSUMER);
+        properties.putAll(overrides);
+        properties.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
+        properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, IsolationLevel.READ_COMMITTED.toString());
+        properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        return new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** An ordinary close would wait for the fetch that is out. */
+    public static void closeNow(KafkaConsumer<byte[], byte[]> consumer) {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+
+    /** An idempotent producer, outside any transaction. */
+    public KafkaProducer<byte[], byte[]> newProducer() {
+        return newProducer(Map.of());
+    }
+
+    public KafkaProducer<byte[], byte[]> newProducer(Map<String, Object> overrides) {
+        Map<String, Object> properties = settings.client("producer.", Tuning.PRODUCER);
+        properties.putAll(overrides);
+        return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    /** The largest message that the producers send, which users can lower. */
+    public int largestRequest() {
+        return Integer.parseInt(String.valueOf(
+                settings.client("producer.", Tuning.PRODUCER).get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG)));
+    }
+
+    /** Asks until there is an answer, for as long as patience lasts. */
+    public <T> T call(Function<Admin, KafkaFuture<T>> request) {
+        return retrier.retry(() -> once(request));
+    }
+
+    /** As {@link #call}, but one kind of refusal is an answer too, and gives nothing. */
+    public <T> Optional<T> callUnless(
+            Class<? extends KafkaException> refusal, Function<Admin, KafkaFuture<T>> request) {
+        return retrier.retry(() -> {
+            try {
+                return Optional.ofNullable(Futures.join(request.apply(admin)));
+            } catch (KafkaException failure) {
+                if (refusal.isInstance(failure)) {
+                    return Optional.empty();
+                }
+                throw explain(failure);
+            }
+        });
+    }
+
+    /** Asks without waiting. */
+    public <T> KafkaFuture<T> send(Function<Admin, KafkaFuture<T>> request) {
+        return request.apply(admin);
+    }
+
+    /** @throws OutageException if there is no answer just now */
+    public <T> T once(Function<Admin, KafkaFuture<T>> request) {
+        try {
+            return Futures.join(request.apply(admin));
+        } catch (KafkaException failure) {
+            throw explain(failure);
+        }
+    }
+
+    /** A client's exception as an outage, or as a failure in words for the user. */
+    public RuntimeException explain(KafkaException failure) {
+        if (failure instanceof RetriableException) {
+            return new OutageException(settings.toString(), failure);
+        }
+        boolean security = failure instanceof AuthenticationException || failure instanceof AuthorizationException;
+        return new RunFailedException(
+                settings + " refused: " + failure.getMessage()
+                        + (security ? ". Check the security settings under 'kafka', and this user's rights." : ""),
+                failure);
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}

@@ -1,0 +1,94 @@
+package io.weft.connector.kafka;
+
+import io.weft.support.OutageException;
+import io.weft.support.Retrier;
+import io.weft.support.RunFailedException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.TopicConfig;
+
+/**
+ * The topics of one kind of data that users cannot compute again. Each has one partition, and never expires. Their
+ * names start with an underscore, as no topology's can, so that no {@link Application} takes one for its own.
+ *
+ * @param kind as in the topics' names
+ * @param noun as in messages
+ */
+public record DurableTopics(Cluster cluster, String kind, String noun) {
+
+    private static final int QUIET_TRIES = 100;
+    private static final int PAUSE_MILLIS = 25;
+
+    public static String topic(String kind, String name) {
+        return "_weft." + kind + "." + name;
+    }
+
+    public List<String> names() {
+        String prefix = topic(kind, "");
+        return new Topics(cluster)
+                .names().stream()
+                        .filter(topic -> topic.startsWith(prefix))
+                        .map(topic -> topic.substring(prefix.length()))
+                        .sorted()
+                        .toList();
+    }
+
+    public Optional<TopicInfo> find(String name) {
+        return name.matches("[\\w.-]{1,120}") ? new Topics(cluster).find(topic(kind, name)) : Optional.empty();
+    }
+
+    /** @param remedy a sentence on how one comes to be */
+    public TopicInfo require(String name, String remedy) {
+        return find(name).map(DurableTopics::whole).orElseThrow(() -> {
+            List<String> names = names();
+            return new RunFailedException("There is no " + noun + " '" + name + "'. "
+                    + (names.isEmpty() ? "There is none yet" : "These exist: " + String.join(", ", names)) + ". "
+                    + remedy);
+        });
+    }
+
+    /** Creates it if it is absent. */
+    public TopicInfo ensure(String name, String cleanupPolicy) {
+        return whole(find(name).orElseGet(() -> {
+            Map<String, String> configuration = new HashMap<>(Topics.KEPT);
+            configuration.put(TopicConfig.CLEANUP_POLICY_CONFIG, cleanupPolicy);
+            if (cluster.call(admin -> admin.describeCluster().nodes()).size() == 1) {
+                // With no replica to fall back on, a write counts only once it is on the disk.
+                configuration.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, "1");
+            }
+            return new Topics(cluster).ensure(topic(kind, name), 1, configuration);
+        }));
+    }
+
+    /** The order of its records is what it means, and only one partition has an order. */
+    public static TopicInfo whole(TopicInfo topic) {
+        if (topic.partitionCount() != 1) {
+            throw new RunFailedException("The topic '" + topic.name() + "' has been given " + topic.partitionCount()
+                    + " partitions, but it can only be used with one.");
+        }
+        return topic;
+    }
+
+    /**
+     * Where the topic ends now, once every transaction that is open on it has ended. Committed writes may lie behind
+     * those. A live writer's end at once; for a killed one's, this says what it waits for.
+     */
+    public static Map<Integer, Long> settledEnds(Offsets offsets) {
+        Map<Integer, Long> ends = offsets.highWatermarks();
+        Retrier retrier = offsets.cluster().retrier();
+        return retrier.retry(() -> {
+            for (int tries = 0; Offsets.distance(offsets.lastStableOffsets(), ends) > 0; tries++) {
+                if (tries == QUIET_TRIES) {
+                    throw new OutageException(
+                            "another writer's open transaction on the topic '"
+                                    + offsets.topic().name() + "'",
+                            null);
+                }
+                retrier.rest(PAUSE_MILLIS);
+            }
+            return ends;
+        });
+    }
+}

@@ -1,0 +1,102 @@
+package io.weft.connector.kafka;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+
+/** The offsets of a topic's partitions, by partition number. */
+public record Offsets(Cluster cluster, TopicInfo topic) {
+    public Map<Integer, Long> starts() {
+        return cluster.call(admin -> list(admin, topic, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED));
+    }
+
+    /** As far as a read-committed consumer can read now. */
+    public Map<Integer, Long> lastStableOffsets() {
+        return cluster.call(admin -> list(admin, topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED));
+    }
+
+    /** Past all that is written, in open transactions too. */
+    public Map<Integer, Long> highWatermarks() {
+        return cluster.call(admin -> list(admin, topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
+    }
+
+    public static KafkaFuture<Map<Integer, Long>> list(
+            Admin admin, TopicInfo topic, OffsetSpec spec, IsolationLevel isolation) {
+        Map<TopicPartition, OffsetSpec> asked =
+                topic.partitions().stream().collect(Collectors.toMap(Function.identity(), unused -> spec));
+        return admin.listOffsets(asked, new ListOffsetsOptions(isolation))
+                .all()
+                .thenApply(found -> found.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                entry -> entry.getKey().partition(),
+                                entry -> entry.getValue().offset())));
+    }
+
+    /** What the group has committed; partitions with no offset are absent. */
+    public Map<Integer, Long> committed(String group) {
+        return cluster
+                .call(admin -> admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                .entrySet()
+                .stream()
+                .filter(entry -> entry.getKey().topic().equals(topic.name()) && entry.getValue() != null)
+                .collect(Collectors.toMap(
+                        entry -> entry.getKey().partition(),
+                        entry -> entry.getValue().offset()));
+    }
+
+    /**
+     * For each partition with a record from {@code from} on, the offset after its last one. That is short of the
+     * partition's end where transaction markers or aborted records come last, and those are never committed past.
+     */
+    public Map<Integer, Long> afterLastRecords(Map<Integer, Long> from) {
+        Map<Integer, Long> found = new HashMap<>();
+        try (RangeReader reader = new RangeReader(cluster, topic.name())) {
+            lastStableOffsets().forEach((partition, end) -> {
+                long floor = from.getOrDefault(partition, 0L);
+                long upTo = end;
+                for (long step = 16; upTo > floor && !found.containsKey(partition); step *= 4) {
+                    long start = Math.max(floor, upTo - step);
+                    reader.read(
+                            Map.of(partition, start),
+                            Map.of(partition, upTo),
+                            record -> found.put(partition, record.offset() + 1));
+                    upTo = start;
+                }
+            });
+        }
+        return found;
+    }
+
+    /** Where the group would go on reading. */
+    public Map<Integer, Long> unread(String group) {
+        Map<Integer, Long> first = new HashMap<>(starts());
+        committed(group).forEach((partition, offset) -> first.merge(partition, offset, Math::max));
+        return first;
+    }
+
+    public void deleteAll() {
+        deleteBefore(highWatermarks());
+    }
+
+    public void deleteBefore(Map<Integer, Long> offsets) {
+        Map<TopicPartition, RecordsToDelete> before = new HashMap<>();
+        offsets.forEach((partition, offset) ->
+                before.put(new TopicPartition(topic.name(), partition), RecordsToDelete.beforeOffset(offset)));
+        cluster.call(admin -> admin.deleteRecords(before).all());
+    }
+
+    /** How many offsets lie between two sets of them. */
+    public static long distance(Map<Integer, Long> from, Map<Integer, Long> to) {
+        return to.entrySet().stream()
+                .mapToLong(end -> Math.max(0, end.getValue() - from.getOrDefault(end.getKey(), 0L)))
+                .sum();
+    }
+}

@@ -1,0 +1,53 @@
+package io.weft.connector.kafka;
+
+import io.weft.support.RunFailedException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Sends messages to one topic, in order, and fails if any is not stored. */
+public final class Publisher implements AutoCloseable {
+    private final Cluster cluster;
+    private final String topic;
+    private final KafkaProducer<byte[], byte[]> producer;
+    private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+
+    public Publisher(Cluster cluster, String topic) {
+        this.cluster = cluster;
+        this.topic = topic;
+        this.producer = cluster.newProducer();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback has the result.
+    public void send(byte @Nullable [] key, byte @Nullable [] value) {
+        throwIfFailed();
+        producer.send(new ProducerRecord<>(topic, key, value), (metadata, exception) -> {
+            if (exception != null) {
+                failure.compareAndSet(null, exception);
+            }
+        });
+    }
+
+    /** Returns once the brokers have everything that was sent. */
+    public void flush() {
+        producer.flush();
+        throwIfFailed();
+    }
+
+    private void throwIfFailed() {
+        cluster.retrier().proceed();
+        Exception first = failure.get();
+        if (first != null) {
+            throw new RunFailedException(
+                    "Cannot write to the topic '" + topic + "' on " + cluster.settings() + ": " + first.getMessage(),
+                    first);
+        }
+    }
+
+    @Override
+    public void close() {
+        producer.close(Duration.ZERO);
+    }
+}

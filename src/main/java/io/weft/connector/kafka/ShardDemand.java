@@ -1,0 +1,62 @@
+package io.weft.connector.kafka;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.weft.reference.JoinKey;
+import io.weft.reference.Shards;
+import java.time.Duration;
+import java.util.List;
+
+/** The shards of partitioned references that this instance's tasks need. */
+public final class ShardDemand {
+    /** Tasks open one by one, and each change of a store means reading its topic again. */
+    private static final Duration SETTLING = Duration.ofSeconds(1);
+
+    /** A shard that is given up often comes straight back, as when an instance restarts. */
+    private static final Duration SHRINKING = Duration.ofSeconds(10);
+
+    private final Multiset<Integer> tasks = HashMultiset.create();
+    private long changedAt = System.nanoTime();
+
+    public synchronized void open(int shard) {
+        tasks.add(shard);
+        changedAt = System.nanoTime();
+    }
+
+    public synchronized void close(int shard) {
+        tasks.remove(shard);
+        changedAt = System.nanoTime();
+    }
+
+    /**
+     * Opens those shards of the keys that no task has, and returns them. A record that an earlier topology could not read
+     * was routed to any shard.
+     */
+    synchronized List<Integer> borrow(List<JoinKey> keys) {
+        List<Integer> lacking = keys.stream()
+                .map(Shards::of)
+                .distinct()
+                .filter(shard -> !tasks.contains(shard))
+                .toList();
+        lacking.forEach(this::open);
+        return lacking;
+    }
+
+    /** A bit for each shard. */
+    synchronized long wanted() {
+        return tasks.elementSet().stream().mapToLong(shard -> 1L << shard).sum();
+    }
+
+    synchronized boolean isSettled() {
+        return !tasks.isEmpty() && age().compareTo(SETTLING) > 0;
+    }
+
+    /** Whether a store with these shards should be built again. */
+    synchronized boolean outgrows(long held) {
+        return isSettled() && wanted() != held && ((wanted() & ~held) != 0 || age().compareTo(SHRINKING) > 0);
+    }
+
+    private Duration age() {
+        return Duration.ofNanos(System.nanoTime() - changedAt);
+    }
+}

@@ -1,0 +1,41 @@
+package io.weft.connector.kafka;
+
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/** The client properties that make Weft fast. Users may override each. */
+public final class Tuning {
+    /** What Weft's own topics take: a record of the largest size with its original, or a large nested row. */
+    public static final int LARGEST_MESSAGE = 40 << 20;
+
+    public static final int BATCH_BYTES = 256 << 10;
+
+    public static final Map<String, Object> CONSUMER = Map.of(
+            ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+            10_000,
+            ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
+            2 << 20,
+            ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
+            16 << 20,
+            ConsumerConfig.RECEIVE_BUFFER_CONFIG,
+            -1,
+            ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
+            false);
+
+    public static final Map<String, Object> PRODUCER = Map.of(
+            ProducerConfig.BATCH_SIZE_CONFIG,
+            BATCH_BYTES,
+            ProducerConfig.LINGER_MS_CONFIG,
+            20,
+            ProducerConfig.COMPRESSION_TYPE_CONFIG,
+            "lz4",
+            ProducerConfig.SEND_BUFFER_CONFIG,
+            -1,
+            ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
+            LARGEST_MESSAGE,
+            ProducerConfig.BUFFER_MEMORY_CONFIG,
+            LARGEST_MESSAGE + (8L << 20));
+
+    private Tuning() {}
+}

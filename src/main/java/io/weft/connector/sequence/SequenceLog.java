@@ -1,0 +1,114 @@
+package io.weft.connector.sequence;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.DurableTopics;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.Publisher;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.support.Futures;
+import io.weft.support.RunFailedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** A sequence on a cluster, which may not exist yet. */
+public record SequenceLog(Cluster cluster, String name) {
+    /** The field that a reference to a sequence has besides the key's. */
+    public static final String NUMBER = "number";
+
+    private static final String KIND = "sequence";
+    private static final String REMEDY = "A reference that assigns numbers makes one.";
+    private static final Duration RECHECK = Duration.ofSeconds(2);
+
+    public static String topic(String name) {
+        return DurableTopics.topic(KIND, name);
+    }
+
+    public static List<String> names(Cluster cluster) {
+        return sequences(cluster).names();
+    }
+
+    private static DurableTopics sequences(Cluster cluster) {
+        return new DurableTopics(cluster, KIND, KIND);
+    }
+
+    /** Creates it if it is absent. Another may get there first, so {@link #fields} tells what its key is. */
+    public void ensure(List<String> fields) {
+        if (definition(sequences(cluster).ensure(name, TopicConfig.CLEANUP_POLICY_DELETE))
+                .isEmpty()) {
+            try (Publisher publisher = new Publisher(cluster, topic(name))) {
+                publisher.send(null, SequenceRecord.definition(fields));
+                publisher.flush();
+            }
+        }
+    }
+
+    public TopicInfo require() {
+        return sequences(cluster).require(name, REMEDY);
+    }
+
+    /** The names of its key's parts, in the order of its claims. */
+    public List<String> fields() {
+        return definition(require())
+                .orElseThrow(() -> new RunFailedException("The sequence '" + name + "' has no key yet. " + REMEDY));
+    }
+
+    /** Empty only where its maker was stopped half way. */
+    public Optional<List<String>> definition(TopicInfo topic) {
+        Offsets offsets = new Offsets(cluster, topic);
+        if (Offsets.distance(Map.of(), offsets.starts()) > 0) {
+            throw new RunFailedException(
+                    "The topic '" + topic.name() + "' has lost its oldest records, so its keys would"
+                            + " get other numbers than they had. Restore it, or use a sequence of another name.");
+        }
+        List<String> fields = new ArrayList<>();
+        try (RangeReader reader = new RangeReader(cluster, topic.name())) {
+            reader.readWhile(Map.of(), offsets.highWatermarks(), record -> {
+                fields.addAll(SequenceRecord.fields(record));
+                return false;
+            });
+        }
+        return Optional.of(fields).filter(found -> !found.isEmpty());
+    }
+
+    /** Returns once the brokers have the claims, in this order. An outage is waited out. */
+    public void claim(KafkaProducer<byte[], byte[]> producer, List<List<String>> keys) {
+        cluster.retrier().retry(() -> {
+            try {
+                List<Future<?>> sent = new ArrayList<>();
+                for (List<String> key : keys) {
+                    Future<?> receipt = producer.send(new ProducerRecord<>(
+                            topic(name), SequenceRecord.claim(key).getBytes(UTF_8)));
+                    sent.add(receipt);
+                    if (receipt.isDone()) {
+                        // A send that finds no broker fails only after a long wait, and so would each one after it.
+                        Futures.join(receipt);
+                    }
+                }
+                sent.forEach(this::await);
+                return true;
+            } catch (KafkaException failure) {
+                throw cluster.explain(failure);
+            }
+        });
+    }
+
+    private void await(Future<?> receipt) {
+        while (!Futures.finishes(receipt, RECHECK)) {
+            // The producer waits in silence. This says what for, and gives up when the run does.
+            cluster.retrier().proceed();
+            require();
+        }
+        Futures.join(receipt);
+    }
+}

@@ -1,2 +1,0 @@
-/** A plan for people to read. It shows no setting that could hold a secret. */
-package io.weft.explain;

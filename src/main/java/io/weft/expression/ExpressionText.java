@@ -1,0 +1,118 @@
+package io.weft.expression;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.expression.Token.Shape;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * An expression's text, and the SQL that Calcite is given for it.
+ *
+ * <p>Every word that is not part of the expression grammar is put in double quotes, so that none of SQL's hundreds of
+ * reserved words gets in the way of a name. The type of a CAST becomes one quoted name as well, and is read by
+ * {@link SqlTypes}. Each character of the SQL remembers where it came from.
+ */
+final class ExpressionText {
+    private static final Set<String> GRAMMAR = words(
+            "AND OR NOT IS NULL TRUE FALSE UNKNOWN IN BETWEEN SYMMETRIC ASYMMETRIC"
+                    + " LIKE ILIKE SIMILAR TO ESCAPE CASE WHEN THEN ELSE END AS DISTINCT ALL FROM FOR PLACING BOTH LEADING"
+                    + " TRAILING WITH LOCAL ZONE INTERVAL ARRAY MAP ROW FILTER WHERE WITHIN GROUP ORDER BY ASC DESC NULLS FIRST LAST");
+
+    /** Grammar only in front of a bracket. */
+    private static final Set<String> SPECIAL_CALLS =
+            words("CAST TRY_CAST EXTRACT POSITION SUBSTRING OVERLAY TRIM FLOOR CEIL"
+                    + " CEILING TIMESTAMPADD TIMESTAMPDIFF STRING_AGG ARRAY_AGG");
+
+    /** Grammar anywhere but in front of a bracket. */
+    private static final Set<String> TIME_WORDS =
+            words("DATE TIME TIMESTAMP YEAR YEARS QUARTER QUARTERS MONTH MONTHS WEEK WEEKS"
+                    + " DAY DAYS HOUR HOURS MINUTE MINUTES SECOND SECONDS");
+
+    private final String text;
+    private final List<Token> tokens;
+    private final StringBuilder sql = new StringBuilder();
+    private final List<Token> origins = new ArrayList<>();
+    private final List<Integer> lineStarts = new ArrayList<>(List.of(0));
+    private final Map<Integer, SqlTypes.Sized> castTypes = new HashMap<>();
+
+    ExpressionText(String text, List<Token> tokens) {
+        this.text = text;
+        this.tokens = tokens;
+        Spelling.check(text, tokens);
+        int next = 0;
+        while (next < tokens.size()) {
+            next = rewrite(next);
+        }
+        Pattern.compile("\r\n?|\n").matcher(sql).results().forEach(lineEnd -> lineStarts.add(lineEnd.end()));
+    }
+
+    String text() {
+        return text;
+    }
+
+    String sql() {
+        return sql.toString();
+    }
+
+    /** The token that gave the SQL at this line and column, both from 1. */
+    Token tokenAt(int line, int column) {
+        int index = lineStarts.get(Math.max(0, Math.min(line, lineStarts.size()) - 1)) + column - 1;
+        return origins.get(Math.max(0, Math.min(index, origins.size() - 1)));
+    }
+
+    SqlTypes.Sized castType(int offset) {
+        return requireNonNull(castTypes.get(offset));
+    }
+
+    /** Writes the SQL for the token, and returns the index of the next one to rewrite. */
+    private int rewrite(int index) {
+        Token token = tokens.get(index);
+        if (token.shape() != Shape.WORD) {
+            emit(token.text(), token);
+        } else if (is(index - 1, ".") || is(index + 1, ".")) {
+            emit(Name.quote(token.text()), token);
+        } else if (token.is("AS") && index + 1 < tokens.size()) {
+            emit("AS", token);
+            return rewriteType(index + 1);
+        } else if (token.is("TIMESTAMPTZ")
+                && index + 1 < tokens.size()
+                && tokens.get(index + 1).shape() == Shape.STRING) {
+            emit("TIMESTAMP WITH TIME ZONE", token);
+        } else {
+            boolean grammar = GRAMMAR.contains(token.upper())
+                    || (is(index + 1, "(") ? SPECIAL_CALLS : TIME_WORDS).contains(token.upper());
+            emit(grammar ? token.text() : Name.quote(token.text()), token);
+        }
+        return index + 1;
+    }
+
+    private int rewriteType(int start) {
+        int end = start;
+        for (int depth = 0; end < tokens.size() && (depth > 0 || !is(end, ")")); end++) {
+            depth += is(end, "(") ? 1 : is(end, ")") ? -1 : 0;
+        }
+        int endOffset = end < tokens.size() ? tokens.get(end).offset() : text.length();
+        castTypes.put(tokens.get(start).offset(), SqlTypes.parse(tokens.subList(start, end), endOffset));
+        emit("\"type\"", tokens.get(start));
+        return end;
+    }
+
+    private boolean is(int index, String symbol) {
+        return index >= 0 && index < tokens.size() && tokens.get(index).is(symbol);
+    }
+
+    private void emit(String piece, Token origin) {
+        sql.append(piece).append(' ');
+        origins.addAll(Collections.nCopies(piece.length() + 1, origin));
+    }
+
+    private static Set<String> words(String spaced) {
+        return Set.of(spaced.split(" "));
+    }
+}

@@ -1,0 +1,95 @@
+package io.weft.expression;
+
+import io.weft.record.Field;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What to write instead, for the mistakes that people make most. */
+final class SyntaxHints {
+    private static final Map<String, String> FOREIGN = Map.ofEntries(
+            Map.entry("::", "Write CAST(value AS type)."),
+            Map.entry("==", "Write = to compare."),
+            Map.entry("&&", "Write AND."),
+            Map.entry("!", "Write NOT."),
+            Map.entry("~", "Write REGEXP_LIKE(text, pattern)."),
+            Map.entry("^", "Write POWER(base, exponent), or BITXOR(a, b)."),
+            Map.entry("&", "Write BITAND(a, b), or || to join text."),
+            Map.entry("|", "Write BITOR(a, b), or || to join text."),
+            Map.entry("`", "Put a name in \"double quotes\"."),
+            Map.entry("'", "This quote is never closed. Inside text, write a quote twice: 'it''s'."),
+            Map.entry("\"", "This name is empty or never closed."),
+            Map.entry("/*", "This comment is never closed."),
+            Map.entry("AT", "For AT TIME ZONE, write TIMEZONE('Europe/Paris', timestamp)."),
+            Map.entry("OVER", "There are no window functions. Aggregate over a 'multiple: all' reference."),
+            Map.entry("SELECT", "There are no sub-queries. Look rows up with a reference."),
+            Map.entry("ANY", "Write ARRAY_CONTAINS(array, value), or value IN (...)."));
+
+    private static final Set<String> NOT_REPEATABLE = Set.of(
+            "NOW",
+            "CURRENT_DATE",
+            "CURRENT_TIME",
+            "CURRENT_TIMESTAMP",
+            "LOCALTIME",
+            "LOCALTIMESTAMP",
+            "CLOCK_TIMESTAMP",
+            "GETDATE",
+            "SYSDATE",
+            "RAND",
+            "RANDOM",
+            "RAND_INTEGER",
+            "UUID",
+            "GEN_RANDOM_UUID",
+            "CURRENT_USER",
+            "SESSION_USER",
+            "SYSTEM_USER");
+
+    private SyntaxHints() {}
+
+    /** For a symbol or word that another language has and this one does not. */
+    static Optional<String> foreign(String token) {
+        return Optional.ofNullable(FOREIGN.get(token.toUpperCase(Locale.ROOT)));
+    }
+
+    static Optional<String> notRepeatable(String name) {
+        return NOT_REPEATABLE.contains(name.toUpperCase(Locale.ROOT))
+                ? Optional.of(
+                        "Nothing reads the clock, a random source or the host, so that a record gives the same result when it is processed again. _record.timestamp is the record's own time.")
+                : Optional.empty();
+    }
+
+    /** For a whole expression that looks like plain text. */
+    static String meantAsText(String text) {
+        return "If it is meant as text, write \"'" + text.strip().replace("'", "''")
+                + "'\": YAML takes off the outer quotes, and SQL needs its own.";
+    }
+
+    /** For an operand that is text where a number or a date would be right. */
+    static String declare(Expression text) {
+        return undeclared(text)
+                .map(name -> "The column '" + name
+                        + "' is text because its type is not declared. Declare it under 'types', as in types: {" + name
+                        + ": DECIMAL}, or use CAST.")
+                .orElse(
+                        text instanceof Constant
+                                ? "Write a number without quotes, or CAST the other side AS VARCHAR."
+                                : "Convert the text with CAST, as in CAST(... AS DECIMAL), or give the field its type under 'types'.");
+    }
+
+    /** The name of the undeclared column that the expression hands on. */
+    static Optional<String> undeclared(Expression expression) {
+        if (expression.trait() != Field.Trait.UNDECLARED) {
+            return Optional.empty();
+        } else if (expression instanceof FieldRead read) {
+            return Optional.of(read.field().name());
+        } else if (expression instanceof NestedRead read) {
+            return Optional.of(read.field().name());
+        }
+        return expression instanceof Composite composite
+                ? composite.operands().stream()
+                        .flatMap(operand -> undeclared(operand).stream())
+                        .findFirst()
+                : Optional.empty();
+    }
+}

@@ -1,6 +1,0 @@
-/**
- * Aggregates across records. The merge turns each record into a {@link io.weft.group.Part} of its group, and sends that
- * to a topic of the application's own, under the group's key. Parts combine in any order to the same totals, so
- * {@link io.weft.group.StoredTotals} in Kafka Streams and either {@link io.weft.group.Stage} give the same rows.
- */
-package io.weft.group;

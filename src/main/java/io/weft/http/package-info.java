@@ -1,2 +1,0 @@
-/** Serves a run's health, metrics, status page and lookups. */
-package io.weft.http;

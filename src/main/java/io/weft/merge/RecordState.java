@@ -1,0 +1,83 @@
+package io.weft.merge;
+
+import io.weft.expression.Expression;
+import io.weft.merge.count.PendingCounts;
+import io.weft.merge.count.Verdict;
+import io.weft.merge.hold.BatchHolds;
+import io.weft.merge.hold.HeldSince;
+import io.weft.merge.hold.PendingMatch;
+import io.weft.merge.reject.Rejection;
+import io.weft.record.BadValueException;
+import io.weft.record.Frame;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One input record on its way through a batch. */
+public final class RecordState {
+    public final InputRecord record;
+
+    /** One for each pair that {@code multiple: each} has made so far. None once the record has its verdict. */
+    List<Frame> frames = List.of();
+
+    /** Whether the record is a change event that deletes its row. */
+    public boolean delete;
+
+    @Nullable
+    Verdict verdict;
+
+    @Nullable
+    Rejection rejection;
+
+    /** Null if the topology reads no list. */
+    @Nullable
+    ListReading lists;
+
+    /** Its lookups, counted apart for as long as it may have to be merged again or held. */
+    @Nullable
+    PendingCounts lookups;
+
+    /** Null if no record can be held. */
+    @Nullable
+    public BatchHolds holds;
+
+    public HeldSince hold = HeldSince.NONE;
+
+    /** Stands in place of any verdict. */
+    @Nullable
+    public PendingMatch waits;
+
+    public RecordState(InputRecord record) {
+        this.record = record;
+    }
+
+    void end(Verdict ending) {
+        verdict = ending;
+        frames = List.of();
+    }
+
+    public void hold(PendingMatch wait) {
+        waits = wait;
+        frames = List.of();
+    }
+
+    boolean isOpen() {
+        return verdict == null && waits == null;
+    }
+
+    void reject(Rejection why) {
+        end(Verdict.REJECTED);
+        rejection = why;
+    }
+
+    /** A delete often tells only the row's key. A condition that is null for lack of the rest must not hold it back. */
+    boolean passes(@Nullable Expression condition, Frame frame) {
+        if (condition == null) {
+            return true;
+        }
+        try {
+            return delete ? !Boolean.FALSE.equals(condition.evaluate(frame)) : condition.holds(frame);
+        } catch (BadValueException failure) {
+            throw failure.within("where");
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.weft.merge.count;
+
+import io.weft.topology.OutputSpec;
+import io.weft.topology.ReferenceSpec;
+import io.weft.topology.Topology;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/** The committed counts of this process. */
+public final class CommittedCounts {
+    private final List<String> references;
+    private final List<String> outputs;
+    private final List<ReferenceMeter> meters;
+    private final PendingCounts total;
+    private final HeldRecordGauge waiting = new HeldRecordGauge();
+    private final Samples samples = new Samples();
+
+    private CommittedCounts(List<String> references, List<String> outputs) {
+        this.references = references;
+        this.outputs = outputs;
+        this.meters = references.stream().map(unused -> new ReferenceMeter()).toList();
+        this.total = newPendingCounts();
+    }
+
+    public static CommittedCounts of(Topology topology) {
+        return new CommittedCounts(
+                topology.references().stream().map(ReferenceSpec::name).toList(),
+                topology.outputs().stream().map(OutputSpec::name).toList());
+    }
+
+    public PendingCounts newPendingCounts() {
+        return new PendingCounts(references.size(), outputs.size());
+    }
+
+    public ReferenceMeter reference(int index) {
+        return meters.get(index);
+    }
+
+    public Samples samples() {
+        return samples;
+    }
+
+    public synchronized long rejects(RejectReason reason) {
+        return total.of(reason);
+    }
+
+    public HeldRecordGauge waiting() {
+        return waiting;
+    }
+
+    /** @param held tells {@link #waiting} of the same commit, so that no summary has a released record twice */
+    public synchronized void commit(PendingCounts counts, Runnable held) {
+        commit(counts);
+        held.run();
+    }
+
+    public synchronized void commit(PendingCounts counts) {
+        total.add(counts);
+    }
+
+    /**
+     * A database has refused a row that was counted as written.
+     *
+     * @param first whether it is its record's first such row, which makes that record a rejected one
+     */
+    public synchronized void refuse(int output, boolean first) {
+        total.refuse(output, first);
+    }
+
+    /** As {@link #refuse}, for the row of a group, whose records stay emitted. */
+    public synchronized void refuseGroup(int output) {
+        total.refuse(output, false);
+        total.countRejected(output);
+        total.count(RejectReason.OUTPUT);
+    }
+
+    public synchronized Summary summary() {
+        Map<String, Summary.Reference> lookups = new LinkedHashMap<>();
+        for (int i = 0; i < references.size(); i++) {
+            ReferenceMeter meter = meters.get(i);
+            lookups.put(
+                    references.get(i),
+                    new Summary.Reference(
+                            total.matched[i], total.missed[i], meter.queries(), meter.unreadable(), meter.unasked()));
+        }
+        Map<String, Summary.Output> written = new LinkedHashMap<>();
+        for (int i = 0; i < outputs.size(); i++) {
+            written.put(outputs.get(i), new Summary.Output(total.written[i], total.rejected[i]));
+        }
+        long held = waiting.count();
+        return new Summary(
+                LongStream.of(total.verdicts).sum() + held,
+                total.of(Verdict.EMITTED),
+                total.of(Verdict.FILTERED),
+                total.of(Verdict.DROPPED),
+                total.of(Verdict.REJECTED),
+                held,
+                lookups,
+                written);
+    }
+}

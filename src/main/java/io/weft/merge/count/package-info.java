@@ -1,0 +1,2 @@
+/** What a run counts. */
+package io.weft.merge.count;

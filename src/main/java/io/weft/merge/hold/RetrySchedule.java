@@ -1,0 +1,61 @@
+package io.weft.merge.hold;
+
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/** The tickets that are first in their queues, by what will make each due: a time, or the arrival of a key. */
+public final class RetrySchedule {
+    private final NavigableSet<HeldEntry> byTime = new TreeSet<>((left, right) -> left.retryAt != right.retryAt
+            ? Long.compare(left.retryAt, right.retryAt)
+            : Long.compare(left.id, right.id));
+    private final NavigableSet<HeldEntry> byKey = new TreeSet<>((left, right) -> left.awaited != right.awaited
+            ? Long.compare(left.awaited, right.awaited)
+            : Long.compare(left.id, right.id));
+
+    public void schedule(HeldEntry entry, PendingMatch wait) {
+        remove(entry);
+        entry.awaited = wait.key();
+        entry.retryAt = wait.retryAt();
+        byTime.add(entry);
+        byKey.add(entry);
+    }
+
+    /** Those that are due at once go in the order in which they were held. */
+    public void scheduleNow(HeldEntry entry) {
+        remove(entry);
+        entry.retryAt = 0;
+        byTime.add(entry);
+    }
+
+    public void remove(HeldEntry entry) {
+        if (byTime.remove(entry)) {
+            byKey.remove(entry);
+        }
+    }
+
+    public void arrived(long key) {
+        HeldEntry probe = new HeldEntry(-1, 0, 0);
+        probe.awaited = key;
+        for (HeldEntry entry = byKey.ceiling(probe);
+                entry != null && entry.awaited == key;
+                entry = byKey.ceiling(probe)) {
+            scheduleNow(entry);
+        }
+    }
+
+    public void anythingArrived() {
+        while (!byKey.isEmpty()) {
+            scheduleNow(byKey.first());
+        }
+    }
+
+    public boolean hasDue(long now) {
+        return !byTime.isEmpty() && byTime.first().retryAt <= now;
+    }
+
+    public HeldEntry takeDue() {
+        HeldEntry entry = byTime.first();
+        remove(entry);
+        return entry;
+    }
+}

@@ -1,0 +1,47 @@
+package io.weft.merge.hold;
+
+import io.weft.merge.RecordState;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.reference.Arrivals;
+import io.weft.reference.JoinKey;
+import org.jspecify.annotations.Nullable;
+
+/** Whether, and until when, a miss of one reference is held. */
+public final class WaitRule {
+    private static final long SOONEST_POLL_MILLIS = 500;
+    private static final long LATEST_POLL_MILLIS = 30_000;
+
+    private final String reference;
+    private final long millis;
+
+    /** A database announces nothing, so it is asked again: soon at first, and after a tenth of the record's age later. */
+    private final boolean polled;
+
+    public WaitRule(ReferencePlan plan) {
+        this.reference = plan.name();
+        this.millis = plan.waits() ? plan.spec().waitFor().toMillis() : 0;
+        this.polled = plan.source() instanceof Source.Jdbc;
+    }
+
+    /** Null if {@code missing} applies now. No row ever has a null key, and a delete needs none. */
+    @Nullable
+    public PendingMatch of(RecordState state, @Nullable JoinKey key) {
+        BatchHolds holds = state.holds;
+        if (millis == 0 || holds == null || key == null || state.delete) {
+            return null;
+        }
+        long now = holds.now();
+        long since = state.hold.since(reference, now);
+        if (now >= since + millis) {
+            return null;
+        }
+        long poll = polled
+                ? now + Math.min(LATEST_POLL_MILLIS, Math.max(SOONEST_POLL_MILLIS, (now - since) / 10))
+                : Long.MAX_VALUE;
+        return new PendingMatch(
+                state.hold.missing(reference, now),
+                Arrivals.hash(key.bytes(), key.bytes().length),
+                Math.min(poll, since + millis));
+    }
+}

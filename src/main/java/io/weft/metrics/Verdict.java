@@ -1,9 +1,0 @@
-package io.weft.metrics;
-
-/** What became of an input record. Each record has exactly one. */
-public enum Verdict {
-    EMITTED,
-    FILTERED,
-    DROPPED,
-    REJECTED
-}

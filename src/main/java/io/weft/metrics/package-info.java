@@ -1,2 +1,0 @@
-/** What a run counts. */
-package io.weft.metrics;

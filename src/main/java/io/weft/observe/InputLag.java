@@ -1,0 +1,45 @@
+package io.weft.observe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.runtime.RunParts;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.jspecify.annotations.Nullable;
+
+/** How far the whole consumer group is behind its input. */
+final class InputLag {
+    private record Reading(Map<Integer, Long> reached, Map<Integer, Long> ends) {}
+
+    private @Nullable Reading last;
+    private @Nullable Long settled;
+
+    long measure(RunParts.Input input) {
+        Cluster cluster = input.cluster();
+        TopicInfo topic = cluster.once(admin -> Topics.describe(admin, input.topic()));
+        Offsets offsets = new Offsets(cluster, topic);
+        Map<Integer, Long> reached = new HashMap<>(ask(cluster, topic, OffsetSpec.earliest()));
+        reached.putAll(offsets.committed(input.group()));
+        Reading reading = new Reading(reached, ask(cluster, topic, OffsetSpec.latest()));
+        long lag = Offsets.distance(reached, reading.ends());
+        if (!reading.equals(last)) {
+            last = reading;
+            settled = null;
+        } else if (lag > 0 && settled == null) {
+            // Transaction markers and aborted records at the end are never committed past, and would look like a stall.
+            settled = Offsets.distance(reached, offsets.afterLastRecords(reached));
+        }
+        return requireNonNullElse(settled, lag);
+    }
+
+    /** Fails in an outage, where the run's own calls would wait. */
+    static Map<Integer, Long> ask(Cluster cluster, TopicInfo topic, OffsetSpec which) {
+        return cluster.once(admin -> Offsets.list(admin, topic, which, IsolationLevel.READ_COMMITTED));
+    }
+}

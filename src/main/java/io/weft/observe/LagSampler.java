@@ -1,0 +1,111 @@
+package io.weft.observe;
+
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Follower;
+import io.weft.connector.kafka.Offsets;
+import io.weft.reference.Size;
+import io.weft.runtime.References;
+import io.weft.runtime.RunParts;
+import io.weft.support.Futures;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes the readings that need the cluster or a scan, on a thread of its own, so that a scrape never waits for them. */
+final class LagSampler implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LagSampler.class);
+    private static final Duration PERIOD = Duration.ofSeconds(2);
+
+    /** Counting rows takes at most about one part in this many of the time. */
+    private static final int ESTIMATE_FRACTION = 200;
+
+    private final RunParts parts;
+    private final ScheduledExecutorService clock = Executors.newScheduledThreadPool(2, Futures.threads("survey"));
+    private final InputLag inputLag = new InputLag();
+    private final InputLag routedLag = new InputLag();
+    private final Map<String, Size> sizes = new ConcurrentHashMap<>();
+    private volatile Map<String, Long> lags = Map.of();
+    private long nextEstimate = System.nanoTime();
+
+    /** @param watchdog runs as often as the readings are taken, whether or not anyone probes */
+    LagSampler(RunParts parts, Runnable watchdog) {
+        this.parts = parts;
+        repeat(this::measureLags);
+        repeat(() -> {
+            watchdog.run();
+            parts.references().ifPresent(this::measureSizes);
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The clock runs until it is shut down.
+    private void repeat(Runnable reading) {
+        Runnable guarded = () -> {
+            try {
+                reading.run();
+            } catch (RuntimeException failure) {
+                // The run meets the same outage or failure, and reports it.
+                LOG.debug("A reading failed", failure);
+            }
+        };
+        clock.scheduleWithFixedDelay(guarded, PERIOD.toMillis() / 4, PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** The offsets that a pipe has yet to read; absent if it has no topic, or the cluster does not answer. */
+    Optional<Long> lag(String pipe) {
+        return Optional.ofNullable(lags.get(pipe));
+    }
+
+    Optional<Size> size(String reference) {
+        return Optional.ofNullable(sizes.get(reference));
+    }
+
+    private void measureLags() {
+        Map<String, Long> measured = new HashMap<>();
+        try {
+            parts.input().ifPresent(input -> {
+                measured.put(
+                        parts.plan().input().name(),
+                        inputLag.measure(input)
+                                + parts.routed().map(routedLag::measure).orElse(0L));
+                parts.references()
+                        .ifPresent(references -> parts.plan()
+                                .references()
+                                .forEach(reference -> references
+                                        .followers(reference)
+                                        .forEach(follower -> measured.merge(
+                                                reference.name(), lag(input.cluster(), follower), Math::max))));
+            });
+        } finally {
+            lags = measured;
+        }
+    }
+
+    private static long lag(Cluster cluster, Follower follower) {
+        Map<Integer, Long> ends = InputLag.ask(cluster, follower.topic(), OffsetSpec.latest());
+        return Offsets.distance(follower.positions(), ends);
+    }
+
+    private void measureSizes(References references) {
+        long began = System.nanoTime();
+        if (began - nextEstimate >= 0) {
+            parts.plan()
+                    .references()
+                    .forEach(reference ->
+                            references.size(reference).ifPresent(size -> sizes.put(reference.name(), size)));
+            nextEstimate = began + (System.nanoTime() - began) * ESTIMATE_FRACTION;
+        }
+    }
+
+    @Override
+    public void close() {
+        clock.shutdownNow();
+    }
+}

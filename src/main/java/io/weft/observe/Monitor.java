@@ -1,0 +1,115 @@
+package io.weft.observe;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.weft.connector.xref.ListAnswer;
+import io.weft.runtime.RunParts;
+import io.weft.support.Retrier;
+import io.weft.topology.Topology;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What operators can learn of one process. It exists before the run does, since planning may wait out an outage. */
+public final class Monitor implements AutoCloseable {
+    /** A run, with all that watches it. */
+    record Watched(RunParts parts, LagSampler lagSampler, ApiLookups apiLookups) {}
+
+    private final Topology topology;
+    private final Retrier retrier;
+    private final Watchdog watchdog;
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final ProcessMeters processMeters;
+    private volatile @Nullable Watched watched;
+
+    /** @param stuckAfter how long a thread may stand still for no known reason */
+    public Monitor(Topology topology, Retrier retrier, Duration stuckAfter) {
+        this.topology = topology;
+        this.retrier = retrier;
+        this.watchdog = new Watchdog(retrier, stuckAfter);
+        registry.config().commonTags("topology", topology.name());
+        this.processMeters = new ProcessMeters(registry, this, retrier.outages());
+    }
+
+    public void watch(RunParts parts) {
+        LagSampler lagSampler = new LagSampler(parts, () -> watchdog.look(parts));
+        new RunMeters(registry, parts, lagSampler).register();
+        watched = new Watched(parts, lagSampler, new ApiLookups(parts));
+    }
+
+    /** False only if a restart would help. */
+    public boolean isLive() {
+        return stuckThreads().isEmpty();
+    }
+
+    public boolean isReady() {
+        return !retrier.hasEnded()
+                && watched().map(run -> run.parts().isReady()).orElse(false);
+    }
+
+    public List<String> stuckThreads() {
+        return watched().map(run -> watchdog.look(run.parts())).orElse(List.of());
+    }
+
+    /** In the text format of Prometheus. */
+    public String metrics() {
+        return registry.scrape();
+    }
+
+    /** Holds no record's contents. */
+    public JsonNode status() {
+        return new Status(topology, watched()).toJson(state(), retrier.outages().current(), stuckThreads());
+    }
+
+    private State state() {
+        if (!isLive()) {
+            return State.STUCK;
+        } else if (retrier.hasEnded()) {
+            return State.STOPPING;
+        } else if (!retrier.outages().current().isEmpty()) {
+            return State.OUTAGE;
+        } else if (isReady()) {
+            return State.RUNNING;
+        }
+        return watched()
+                        .filter(run -> !run.parts().progress().steps().isEmpty())
+                        .isPresent()
+                ? State.LOADING
+                : State.STARTING;
+    }
+
+    /** Each as JSON, newest first. */
+    public List<byte[]> recentRejects() {
+        return watched()
+                .map(run -> run.parts().committedCounts().samples().recentRejects())
+                .orElse(List.of());
+    }
+
+    /** @param confirmed whether even an id that is found must be confirmed with the cluster */
+    public ListAnswer lookUpId(String list, String oldId, boolean confirmed) {
+        return watched()
+                .flatMap(run -> run.parts().references())
+                .map(references -> references.shared().lookUp(list, oldId, confirmed))
+                .orElse(ListAnswer.None.LOADING);
+    }
+
+    public RowsAnswer lookUpRows(String reference, List<String> key) {
+        return watched().map(run -> run.apiLookups().lookUp(reference, key)).orElse(ApiLookups.LOADING);
+    }
+
+    private Optional<Watched> watched() {
+        return Optional.ofNullable(watched);
+    }
+
+    @Override
+    public void close() {
+        watched().ifPresent(run -> {
+            run.lagSampler().close();
+            run.apiLookups().close();
+        });
+        processMeters.close();
+        registry.close();
+    }
+}

@@ -1,0 +1,112 @@
+package io.weft.observe;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.merge.count.RejectReason;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.reference.Size;
+import io.weft.runtime.RunParts;
+import io.weft.support.progress.Step;
+import io.weft.topology.Endpoint;
+import io.weft.topology.ReferenceSpec;
+import io.weft.topology.Topology;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The summary's JSON, with the state, the lags, the loads and the shape of the topology. */
+record Status(Topology topology, Optional<Monitor.Watched> run) {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    JsonNode toJson(State state, Map<String, Duration> outages, List<String> stuckThreads) {
+        CommittedCounts committedCounts =
+                run.map(watched -> watched.parts().committedCounts()).orElseGet(() -> CommittedCounts.of(topology));
+        ObjectNode status = JSON.createObjectNode().put("name", topology.name()).put("state", state.toString());
+        status.setAll(JSON.<ObjectNode>valueToTree(committedCounts.summary()));
+        status.put("oldestWaitingSeconds", oldestWaitingSeconds(committedCounts));
+        status.put("lag", lag(topology.input().name()));
+        status.putObject("input")
+                .put("name", topology.input().name())
+                .put("source", topology.input().source().toString());
+        topology.references()
+                .forEach(reference -> describe(
+                        reference, status.withObjectProperty("references").withObjectProperty(reference.name())));
+        topology.outputs()
+                .forEach(output -> status.withObjectProperty("outputs")
+                        .withObjectProperty(output.name())
+                        .put("target", output.target().toString()));
+        for (RejectReason reason : RejectReason.values()) {
+            status.withObjectProperty("rejects").put(reason.toString(), committedCounts.rejects(reason));
+        }
+        topology.endpoints()
+                .filter(Endpoint.Xref.class::isInstance)
+                .map(list -> ((Endpoint.Xref) list).name())
+                .distinct()
+                .forEach(status.putArray("lists")::add);
+        stuckThreads.forEach(status.putArray("stuckThreads")::add);
+        status.putArray("outages");
+        outages.forEach((awaited, time) -> status.withArrayProperty("outages")
+                .addObject()
+                .put("awaited", awaited)
+                .put("seconds", time.toSeconds()));
+        status.putArray("progress");
+        run.ifPresent(watched -> addStores(watched, status));
+        return status;
+    }
+
+    private void describe(ReferenceSpec reference, ObjectNode node) {
+        node.put("source", reference.source().toString()).put("lag", lag(reference.name()));
+        reference.match().stream().map(ReferenceSpec.Match::field).forEach(node.putArray("keys")::add);
+    }
+
+    private static void addStores(Monitor.Watched watched, ObjectNode status) {
+        for (ReferencePlan reference : watched.parts().plan().references()) {
+            Optional<Size> size = watched.lagSampler().size(reference.name());
+            status.withObjectProperty("references")
+                    .withObjectProperty(reference.name())
+                    .put("loaded", loaded(watched.parts(), reference))
+                    .put("rows", size.map(Size::rows).orElse(null))
+                    .put("bytes", size.map(Size::bytes).orElse(null));
+        }
+        for (Step step : watched.parts().progress().steps()) {
+            status.withArrayProperty("progress")
+                    .addObject()
+                    .put("step", step.label())
+                    .put("done", step.fraction())
+                    .put("records", step.records());
+        }
+    }
+
+    private @Nullable Long lag(String pipe) {
+        return run.flatMap(watched -> watched.lagSampler().lag(pipe)).orElse(null);
+    }
+
+    /** From 0 to 1. A store that is built again goes back below 1. */
+    static double loaded(RunParts parts, ReferencePlan reference) {
+        String label = Step.LOADING + (reference.source() instanceof Source.Xref list ? list.name() : reference.name());
+        return parts.progress().steps().stream()
+                .filter(step -> step.label().equals(label))
+                .map(Step::fraction)
+                .findFirst()
+                .orElse(
+                        parts.committedCounts()
+                                        .reference(parts.plan().references().indexOf(reference))
+                                        .isLoaded()
+                                ? 1.0
+                                : 0.0);
+    }
+
+    static double oldestWaitingSeconds(CommittedCounts committedCounts) {
+        return committedCounts
+                .waiting()
+                .oldest()
+                .map(since -> Duration.between(since, Instant.now()).toSeconds())
+                .orElse(0L);
+    }
+}

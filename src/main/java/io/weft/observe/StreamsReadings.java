@@ -1,0 +1,43 @@
+package io.weft.observe;
+
+import io.weft.runtime.streams.RunningStreams;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Metric;
+
+/** The few of Kafka Streams' own metrics that Weft passes on. The rest are labelled by client, node and task, without bound. */
+record StreamsReadings(List<RunningStreams> applications) {
+    private static final String MAIN_CONSUMER = "-consumer";
+
+    /** For each stream thread, the time since it last polled. */
+    Map<String, Duration> silences() {
+        Map<String, Duration> silences = new HashMap<>();
+        named("consumer-metrics", "last-poll-seconds-ago").forEach(metric -> {
+            String client = metric.metricName().tags().getOrDefault("client-id", "");
+            if (client.matches(".*-StreamThread-\\d+" + MAIN_CONSUMER)) {
+                silences.put(client.substring(0, client.length() - MAIN_CONSUMER.length()), Duration.ofSeconds((long)
+                        value(metric)));
+            }
+        });
+        return silences;
+    }
+
+    DoubleStream values(String group, String name) {
+        return named(group, name).mapToDouble(StreamsReadings::value).filter(Double::isFinite);
+    }
+
+    private Stream<Metric> named(String group, String name) {
+        return applications.stream()
+                .<Metric>flatMap(streams -> streams.metrics().stream())
+                .filter(metric -> metric.metricName().name().equals(name)
+                        && metric.metricName().group().equals(group));
+    }
+
+    private static double value(Metric metric) {
+        return ((Number) metric.metricValue()).doubleValue();
+    }
+}

@@ -1,0 +1,2 @@
+/** Serves a run's health, metrics, status page and lookups. */
+package io.weft.observe.http;

@@ -1,2 +1,0 @@
-/** Shows long work as it goes: bars on a terminal, plain lines elsewhere. */
-package io.weft.progress;

@@ -1,0 +1,48 @@
+package io.weft.reference;
+
+import io.weft.record.BadValueException;
+import io.weft.record.Texts;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The grouping keys of one lookup. Two are equal exactly when they match the same rows. */
+public final class JoinKey {
+    private final Object[] values;
+    private final byte[] bytes;
+    private final int hash;
+
+    JoinKey(Object[] values, byte[] bytes) {
+        this.values = values;
+        this.bytes = bytes;
+        this.hash = KeyEncoding.hash(bytes, 0, bytes.length);
+    }
+
+    /** None is null. */
+    public List<Object> values() {
+        return Arrays.asList(values);
+    }
+
+    /** As {@link KeyEncoding} lays them out. Not to be changed. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof JoinKey key && Arrays.equals(bytes, key.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return Stream.of(values)
+                .map(value -> BadValueException.quote(Texts.format(value)))
+                .collect(Collectors.joining(", "));
+    }
+}

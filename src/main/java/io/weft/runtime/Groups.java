@@ -1,0 +1,163 @@
+package io.weft.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.connector.jdbc.StagingTable;
+import io.weft.connector.kafka.Application;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.merge.Destination;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.plan.Grouping;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Target;
+import io.weft.runtime.streams.GroupTopics;
+import io.weft.runtime.streams.GroupTopology;
+import io.weft.runtime.streams.RunningStreams;
+import io.weft.runtime.streams.StreamedGroups;
+import io.weft.runtime.streams.StreamsSettings;
+import io.weft.store.StoreMemory;
+import io.weft.support.FileFailures;
+import io.weft.support.progress.Progress;
+import io.weft.support.sort.DiskSort;
+import io.weft.topology.GroupSpec;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The grouped outputs of a run. They stand between the merge and those outputs' destinations. */
+final class Groups {
+    private final Plan plan;
+    private final RunInput runInput;
+    private final List<Destination> destinations;
+    private final CommittedCounts committedCounts;
+    private final boolean bounded;
+    private final Map<Integer, TopicInfo> partTopics;
+    private final List<Destination> forMerge;
+    private @Nullable StreamedGroups streamed;
+
+    /** @param destinations where each output's rows go, and then the rejects */
+    Groups(
+            Plan plan,
+            RunInput runInput,
+            List<Destination> destinations,
+            CommittedCounts committedCounts,
+            boolean bounded) {
+        this.plan = plan;
+        this.runInput = runInput;
+        this.destinations = destinations;
+        this.committedCounts = committedCounts;
+        this.bounded = bounded;
+        plan.outputs().forEach(this::checkTable);
+        plan.outputs().forEach(this::checkStage);
+        this.partTopics = new GroupTopics(plan, runInput).open();
+        this.forMerge = new ArrayList<>(destinations);
+        Cluster cluster = runInput.application().cluster();
+        partTopics.forEach((index, topic) -> forMerge.set(index, OutputTopics.destination(cluster, topic.name())));
+    }
+
+    /** Fails now, and not after the whole merge, if the stage cannot be used. */
+    private void checkStage(OutputPlan output) {
+        Grouping grouping = output.grouping();
+        if (grouping != null && grouping.spec().stage() instanceof GroupSpec.InDirectory directory) {
+            try {
+                new DiskSort(directory.path()).close();
+            } catch (IOException failure) {
+                throw FileFailures.cannot("use " + directory.path() + " for staging", failure);
+            }
+        }
+        StagingTable.of(plan, output)
+                .ifPresent(table -> runInput.application().cluster().retrier().retry(() -> {
+                    table.clear();
+                    return table;
+                }));
+    }
+
+    private void checkTable(OutputPlan output) {
+        if (output.grouping() != null
+                && output.target() instanceof Target.Table table
+                && !table.rows().rule().isStated()
+                && (!bounded || runInput.isResumed())) {
+            throw table.rows()
+                    .mistake(
+                            "This run writes a group again when it changes. Add 'upsert' with the fields that tell the group, so that the new row replaces the old, or 'mode: append' to keep both.");
+        }
+    }
+
+    /** The destinations, with each grouped output's topic of parts in its place. */
+    List<Destination> forMerge() {
+        return forMerge;
+    }
+
+    Optional<RunningStreams> streams() {
+        return Optional.ofNullable(streamed).map(StreamedGroups::streams);
+    }
+
+    /** Starts Kafka Streams on the outputs that have no stage, if there are any. Closing the result stops it. */
+    Closeable start(StoreMemory memory, Path streamsFolder) throws IOException {
+        List<GroupTopology.Branch> branches = partTopics.keySet().stream()
+                .filter(index -> !isStaged(index))
+                .map(index -> new GroupTopology.Branch(
+                        index,
+                        requireNonNull(partTopics.get(index)),
+                        forMerge.get(index).largestMessage()))
+                .toList();
+        Path folder = streamsFolder.resolve("_groups");
+        if (!runInput.isResumed()) {
+            FileUtils.deleteDirectory(folder.toFile());
+        }
+        if (branches.isEmpty()) {
+            return () -> {};
+        }
+        Cluster cluster = runInput.application().cluster();
+        int tasks = branches.stream()
+                .mapToInt(branch -> branch.parts().partitionCount())
+                .sum();
+        StreamsSettings settings = new StreamsSettings(
+                cluster.settings(),
+                Application.groupingId(runInput.application().id()),
+                runInput.instanceId(),
+                folder,
+                Math.min(plan.topology().threads(), tasks),
+                bounded);
+        StreamedGroups running =
+                new StreamedGroups(plan, runInput, branches, destinations, committedCounts, settings, memory);
+        streamed = running;
+        return () -> {
+            running.close();
+            if (runInput instanceof ScratchInput) {
+                FileUtils.deleteDirectory(folder.toFile());
+            }
+        };
+    }
+
+    /** To be called now and then while it is started. */
+    void watch() {
+        Optional.ofNullable(streamed).ifPresent(StreamedGroups::watch);
+    }
+
+    /** Writes the groups of a bounded run, whose merge has stopped. */
+    void finish(Path folder, Progress progress) {
+        if (streamed != null) {
+            streamed.finish(progress);
+        }
+        partTopics.forEach((index, topic) -> {
+            if (isStaged(index)) {
+                new StagedGroups(plan, index, new Offsets(runInput.application().cluster(), topic), destinations)
+                        .finish(runInput, folder, committedCounts, progress);
+            }
+        });
+    }
+
+    private boolean isStaged(int index) {
+        return requireNonNull(plan.outputs().get(index).grouping()).spec().isStaged();
+    }
+}

@@ -1,0 +1,157 @@
+package io.weft.runtime;
+
+import io.weft.connector.file.FileDrains;
+import io.weft.connector.kafka.Application;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.TopicPolicy;
+import io.weft.connector.kafka.Topics;
+import io.weft.connector.xref.XrefList;
+import io.weft.format.PendingFile;
+import io.weft.merge.Destination;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Target;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.progress.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
+
+/** Where a run's messages go: a topic for each output and for the rejects, and the files behind some of them. */
+public final class OutputTopics {
+    private final Plan plan;
+    private final RunInput runInput;
+    private final Topics topics;
+    private final @Nullable Path rejectsFile;
+    private final List<TopicInfo> opened = new ArrayList<>();
+
+    OutputTopics(Plan plan, RunInput runInput, RunEnvironment environment) {
+        this.plan = plan;
+        this.runInput = runInput;
+        this.topics = new Topics(runInput.application().cluster());
+        this.rejectsFile = RejectsPlace.file(plan.topology(), environment).orElse(null);
+    }
+
+    /** Creates what is absent, and returns a destination for each output and then the rejects'. */
+    List<Destination> open() {
+        if (runInput.isResumed()) {
+            refuseStrandedRows();
+        }
+        for (OutputPlan output : plan.outputs()) {
+            if (output.target() instanceof Target.File file) {
+                checkReplaceable(file.path());
+            }
+        }
+        Optional.ofNullable(rejectsFile)
+                .filter(unused -> plan.topology().rejects().file() != null)
+                .ifPresent(PendingFile::checkWritable);
+        for (OutputPlan output : plan.outputs()) {
+            opened.add(open(output));
+        }
+        opened.add(
+                rejectsFile == null
+                        ? topics.ensure(RejectsPlace.topic(plan.topology()), 1, Topics.KEPT)
+                        : openOwn(OwnTopics.REJECTS));
+        return opened.stream()
+                .map(topic -> destination(topics.cluster(), topic.name()))
+                .toList();
+    }
+
+    public static Destination destination(Cluster cluster, String topic) {
+        TopicPolicy policy = new Topics(cluster).policy(topic);
+        return new Destination(topic, Math.min(policy.largestMessage(), cluster.largestRequest()), policy.compacted());
+    }
+
+    /** The offsets of their records are committed, so rows that no output takes from their topic would be lost. */
+    private void refuseStrandedRows() {
+        Application application = runInput.application();
+        Set<String> used = plan.outputs().stream()
+                .filter(OwnTopics::carries)
+                .map(output -> application.topic(OwnTopics.output(output)))
+                .collect(Collectors.toSet());
+        for (String name : topics.names()) {
+            if (name.startsWith(application.topic(OwnTopics.OUTPUT)) && !used.contains(name)) {
+                Offsets offsets = new Offsets(topics.cluster(), topics.require(name, "Weft"));
+                if (!offsets.afterLastRecords(offsets.starts()).isEmpty()) {
+                    throw new ConfigException(
+                            Position.of(plan.topology().file().toString()),
+                            "The topic '" + name
+                                    + "' has rows that may not be written yet, for an output that was renamed, removed or"
+                                    + " given another kind of target. Stop all instances and finish them with the earlier topology and"
+                                    + " --until-end, or give them up by deleting that topic.");
+                }
+            }
+        }
+    }
+
+    private TopicInfo open(OutputPlan output) {
+        if (output.target() instanceof Target.Xref list && !list.overwrites()) {
+            return new XrefList(topics.cluster(), list.name()).ensure();
+        }
+        return output.target() instanceof Target.Topic topic ? openTopic(topic) : openOwn(OwnTopics.output(output));
+    }
+
+    private void checkReplaceable(Path file) {
+        if (runInput.isResumed() && Files.exists(file)) {
+            throw new ConfigException(
+                    Position.of(file.toString()),
+                    "This run carries on where the last one ended, so it would replace the"
+                            + " file with only the new records. Add --from-beginning to write them all, or move the file away.");
+        }
+        PendingFile.checkWritable(file);
+    }
+
+    /** Outputs keep their input's timestamps, so a new topic keeps records for as long as the input does. */
+    private TopicInfo openTopic(Target.Topic topic) {
+        topic.values().prepare();
+        Optional.ofNullable(topic.key()).ifPresent(key -> key.encoder().prepare());
+        if (runInput instanceof ScratchInput) {
+            return topics.ensure(topic.name(), null, Map.of());
+        }
+        TopicPolicy input = topics.policy(runInput.topic().name());
+        return topics.ensure(
+                topic.name(),
+                runInput.topic().partitionCount(),
+                Map.of(
+                        TopicConfig.RETENTION_MS_CONFIG,
+                        String.valueOf(input.expires() ? input.retentionMillis() : -1)));
+    }
+
+    private TopicInfo openOwn(String role) {
+        return topics.ensure(runInput.application().topic(role), 1, Topics.KEPT);
+    }
+
+    /** @param succeeded false writes the rejects alone, and leaves the outputs' files as they were */
+    void writeFiles(boolean succeeded, long rejected, Progress progress) throws IOException {
+        boolean ownsRejects = rejected > 0 || runInput.isResumed();
+        try (FileDrains drains = new FileDrains(progress)) {
+            for (int i = 0; succeeded && i < plan.outputs().size(); i++) {
+                if (plan.outputs().get(i).target() instanceof Target.File file) {
+                    drains.writeOutput(plan.outputs().get(i), file, new Offsets(topics.cluster(), opened.get(i)));
+                }
+            }
+            if (rejectsFile != null && ownsRejects) {
+                drains.writeRejects(
+                        rejectsFile,
+                        new Offsets(topics.cluster(), opened.get(opened.size() - 1)),
+                        runInput.isResumed());
+            }
+            drains.publish();
+        }
+        if (rejectsFile != null && !ownsRejects) {
+            // Every record was read again, so the old rejects no longer stand.
+            Files.deleteIfExists(rejectsFile);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.weft.runtime;
+
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Source;
+import io.weft.plan.Target;
+import io.weft.runtime.streams.GroupTopics;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The roles of the topics that an application keeps for itself. {@link Application#topic} makes names of them. */
+public final class OwnTopics {
+    static final String INPUT = "input";
+    static final String OUTPUT = "output-";
+    static final String REJECTS = "rejects";
+
+    private OwnTopics() {}
+
+    static String output(OutputPlan output) {
+        return OUTPUT + output.name();
+    }
+
+    /** Whether the output's rows go through a topic of the application's own. */
+    static boolean carries(OutputPlan output) {
+        return !(output.target() instanceof Target.Topic)
+                && (!(output.target() instanceof Target.Xref list) || list.overwrites());
+    }
+
+    /** @param topicId tells the input topic from an earlier one of the same name */
+    public static String started(String topicId) {
+        return "started-" + topicId;
+    }
+
+    /** The roles that this plan has on any cluster. */
+    public static List<String> roles(Plan plan) {
+        List<String> roles =
+                new ArrayList<>(List.of(plan.input().source() instanceof Source.Topic ? started("ID") : INPUT));
+        plan.outputs().stream().filter(OwnTopics::carries).forEach(output -> roles.add(output(output)));
+        plan.outputs().stream()
+                .filter(output -> output.grouping() != null)
+                .forEach(output -> roles.add(GroupTopics.role(output)));
+        if (plan.topology().rejects().file() != null) {
+            roles.add(REJECTS);
+        }
+        return roles;
+    }
+}

@@ -1,0 +1,187 @@
+package io.weft.runtime;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.io.Closer;
+import io.weft.connector.LoadContext;
+import io.weft.connector.StoreFolders;
+import io.weft.connector.StorePlan;
+import io.weft.connector.file.FileLoader;
+import io.weft.connector.jdbc.DatabaseReferences;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Fence;
+import io.weft.connector.kafka.Follower;
+import io.weft.connector.kafka.ShardDemand;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.TopicReference;
+import io.weft.connector.kafka.Topics;
+import io.weft.connector.sequence.SequenceLog;
+import io.weft.connector.xref.XrefList;
+import io.weft.merge.Workers;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.merge.count.ReferenceMeter;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.reference.Arrivals;
+import io.weft.reference.Budget;
+import io.weft.reference.JoinKey;
+import io.weft.reference.Reference;
+import io.weft.reference.Size;
+import io.weft.store.RowStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The references of a running topology: loaded, followed, and each with its pool of workers. */
+public final class References implements Closeable {
+    private final Closer closer = Closer.create();
+    private final List<Workers> workers = new ArrayList<>();
+    private final List<Follower> followers = new ArrayList<>();
+
+    /** For each reference, the followers of its topic. */
+    private final ListMultimap<String, Follower> sources = ArrayListMultimap.create();
+
+    private final Cluster cluster;
+    private final LoadContext context;
+    private final Plan plan;
+    private final SharedStores shared;
+    private final Arrivals arrivals = new Arrivals();
+    private final List<TopicReference> topics = new ArrayList<>();
+    private final @Nullable ShardDemand shards;
+
+    /** @param routed whether the input is routed, so that this instance keeps only its shards of partitioned references */
+    public References(Cluster cluster, LoadContext context, Plan plan, boolean routed) {
+        this.shards = routed ? new ShardDemand() : null;
+        this.cluster = cluster;
+        this.context = context;
+        this.plan = plan;
+        this.shared = closer.register(new SharedStores(cluster, context, plan));
+    }
+
+    /**
+     * Returns once every store has caught up. They load one after the other, since each takes all the threads.
+     *
+     * @param drafts for each list that the run overwrites, the topic in which it gathers the new entries
+     */
+    public void load(CommittedCounts committedCounts, Map<String, TopicInfo> drafts) {
+        List<String> prefixes = plan.references().stream()
+                .map(reference -> new StorePlan(reference).prefix())
+                .toList();
+        StoreFolders.removeIf(
+                context.folder(),
+                name -> !name.equals(SharedStores.FOLDER) && prefixes.stream().noneMatch(name::startsWith));
+        shared.load(plan, drafts);
+        followers.addAll(shared.followers());
+        for (ReferencePlan reference : plan.references()) {
+            ReferenceMeter meter = committedCounts.reference(workers.size());
+            Workers pool = new Workers(reference.spec(), open(reference, meter), meter);
+            closer.register(pool::close);
+            workers.add(pool);
+            meter.markLoaded();
+        }
+    }
+
+    private Reference open(ReferencePlan reference, ReferenceMeter meter) {
+        if (reference.source() instanceof Source.File file) {
+            RowStore store = FileLoader.load(reference, file, context);
+            closer.register(store::close);
+            return store;
+        }
+        if (reference.source() instanceof Source.Xref || reference.source() instanceof Source.Sequence) {
+            String topic = reference.source() instanceof Source.Xref list
+                    ? XrefList.topic(list.name())
+                    : SequenceLog.topic(((Source.Sequence) reference.source()).name());
+            sources.putAll(
+                    reference.name(),
+                    shared.followers().stream()
+                            .filter(follower -> follower.topic().name().equals(topic))
+                            .toList());
+            if (reference.waits()) {
+                shared.announce(reference, arrivals);
+            }
+            return shared.open(reference);
+        }
+        if (reference.source() instanceof Source.Jdbc database) {
+            return DatabaseReferences.open(reference, database, context.retrier(), meter, closer);
+        }
+        Source.Topic source = (Source.Topic) reference.source();
+        ShardDemand demand = reference.isPartitioned() ? shards : null;
+        TopicReference replica = new TopicReference(
+                reference, source, cluster, context, meter, reference.waits() ? arrivals : new Arrivals(), demand);
+        topics.add(replica);
+        closer.register(replica::close);
+        Follower follower = new Follower(
+                cluster,
+                new Topics(cluster).require(source.name(), "the reference '" + reference.name() + "'"),
+                replica);
+        closer.register(follower::close);
+        followers.add(follower);
+        sources.put(reference.name(), follower);
+        follower.start();
+        // Which shards to load is known only once Kafka Streams has given out the tasks.
+        if (demand == null) {
+            new Fence(cluster, List.of(follower)).pass();
+        }
+        return replica;
+    }
+
+    public List<Workers> workers() {
+        return List.copyOf(workers);
+    }
+
+    /** Whether every shard that this instance has been given is loaded. */
+    public boolean areComplete() {
+        return topics.stream().allMatch(TopicReference::isComplete);
+    }
+
+    public Arrivals arrivals() {
+        return arrivals;
+    }
+
+    public @Nullable ShardDemand shards() {
+        return shards;
+    }
+
+    public SharedStores shared() {
+        return shared;
+    }
+
+    public Fence fence() {
+        return new Fence(cluster, List.copyOf(followers));
+    }
+
+    public void throwIfFailed() {
+        followers.forEach(Follower::throwIfFailed);
+    }
+
+    public List<Follower> followers(ReferencePlan reference) {
+        return List.copyOf(sources.get(reference.name()));
+    }
+
+    /** Absent for a database, and while the store is being built again. */
+    public Optional<Size> size(ReferencePlan reference) {
+        return workersOf(reference).reference() instanceof RowStore store
+                ? store.size()
+                : followers(reference).stream().findFirst().flatMap(Follower::size);
+    }
+
+    /** As {@link Reference#peek}, once the store has all that was committed before the call. */
+    public Optional<List<Object[]>> peek(ReferencePlan reference, JoinKey key, Budget budget) {
+        new Fence(cluster, followers(reference)).pass();
+        return workersOf(reference).peek(key, budget);
+    }
+
+    private Workers workersOf(ReferencePlan reference) {
+        return workers.get(plan.references().indexOf(reference));
+    }
+
+    @Override
+    public void close() throws IOException {
+        closer.close();
+    }
+}

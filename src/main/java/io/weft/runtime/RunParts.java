@@ -1,0 +1,84 @@
+package io.weft.runtime;
+
+import io.weft.connector.kafka.Cluster;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.plan.Plan;
+import io.weft.runtime.streams.RunningStreams;
+import io.weft.store.StoreMemory;
+import io.weft.support.progress.Progress;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a run, for those who watch it from other threads. Each is absent until the run has come that far. */
+public final class RunParts {
+    /** The topic that the run reads, and the consumer group that reads it. */
+    public record Input(Cluster cluster, String topic, String group) {}
+
+    private final Plan plan;
+    private final CommittedCounts committedCounts;
+    private final Progress progress;
+    volatile @Nullable Input input;
+    public volatile @Nullable Input routed;
+    volatile @Nullable StoreMemory memory;
+    volatile @Nullable References references;
+    public volatile @Nullable RunningStreams streams;
+    public volatile @Nullable RunningStreams router;
+    volatile @Nullable RunningStreams grouping;
+
+    RunParts(Plan plan, CommittedCounts committedCounts, Progress progress) {
+        this.plan = plan;
+        this.committedCounts = committedCounts;
+        this.progress = progress;
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    public CommittedCounts committedCounts() {
+        return committedCounts;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public Optional<Input> input() {
+        return Optional.ofNullable(input);
+    }
+
+    /** Where the input waits to be merged, if a reference is partitioned. */
+    public Optional<Input> routed() {
+        return Optional.ofNullable(routed);
+    }
+
+    public Optional<StoreMemory> memory() {
+        return Optional.ofNullable(memory);
+    }
+
+    /** Present once all are loaded. */
+    public Optional<References> references() {
+        return Optional.ofNullable(references);
+    }
+
+    /** The applications of Kafka Streams that are at work: the merge, and those that route and group. */
+    public List<RunningStreams> streams() {
+        return Stream.of(streams, router, grouping)
+                .filter(Objects::nonNull)
+                .filter(RunningStreams::isRunning)
+                .toList();
+    }
+
+    /** Whether the references are loaded and records are being merged. */
+    public boolean isReady() {
+        return Optional.ofNullable(streams).map(RunningStreams::isRunning).orElse(false)
+                && references().map(References::areComplete).orElse(false);
+    }
+
+    public boolean hasTooManyRejects() {
+        return committedCounts.summary().rejects() > plan.topology().rejects().max();
+    }
+}

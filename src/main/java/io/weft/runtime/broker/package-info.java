@@ -1,0 +1,2 @@
+/** A real single-node Kafka inside this process, on loopback. */
+package io.weft.runtime.broker;

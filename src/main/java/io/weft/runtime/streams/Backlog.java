@@ -1,0 +1,60 @@
+package io.weft.runtime.streams;
+
+import com.google.common.collect.Lists;
+import io.weft.merge.InputRecord;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** The records that a task has taken in and not finished, in order. The first of them may be out being merged. */
+final class Backlog {
+    private static final long BATCH_BYTES = 8 << 20;
+
+    private final int batchSize;
+    private final ArrayDeque<InputRecord> waiting = new ArrayDeque<>();
+    private List<InputRecord> merging = List.of();
+    private long waitingBytes;
+
+    Backlog(int batchSize) {
+        this.batchSize = batchSize;
+    }
+
+    void add(InputRecord record) {
+        waiting.add(record);
+        waitingBytes += record.size();
+    }
+
+    boolean hasFullBatch() {
+        return waiting.size() >= batchSize || waitingBytes >= BATCH_BYTES;
+    }
+
+    boolean isEmpty() {
+        return waiting.isEmpty() && merging.isEmpty();
+    }
+
+    OptionalLong firstOffset() {
+        InputRecord first = merging.isEmpty() ? waiting.peek() : merging.get(0);
+        return first == null ? OptionalLong.empty() : OptionalLong.of(first.offset());
+    }
+
+    List<InputRecord> beginBatch() {
+        merging = new ArrayList<>(Math.min(batchSize, waiting.size()));
+        long before = waitingBytes;
+        while (!waiting.isEmpty() && merging.size() < batchSize && before - waitingBytes < BATCH_BYTES) {
+            InputRecord record = waiting.remove();
+            merging.add(record);
+            waitingBytes -= record.size();
+        }
+        return merging;
+    }
+
+    /** The batch's other records go back to the front. */
+    void endBatch(int finished) {
+        for (InputRecord record : Lists.reverse(merging.subList(finished, merging.size()))) {
+            waiting.addFirst(record);
+            waitingBytes += record.size();
+        }
+        merging = List.of();
+    }
+}

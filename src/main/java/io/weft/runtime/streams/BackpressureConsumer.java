@@ -1,0 +1,92 @@
+package io.weft.runtime.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.slf4j.LoggerFactory;
+
+/** A stream thread's consumer, which leaves congested partitions alone and never resets an offset unasked. */
+final class BackpressureConsumer extends KafkaConsumer<byte[], byte[]> {
+    private static final ThreadLocal<BackpressureConsumer> ON_THIS_THREAD = new ThreadLocal<>();
+
+    private final StartOffsets startOffsets;
+
+    BackpressureConsumer(Map<String, Object> configuration, StartOffsets startOffsets) {
+        super(configuration, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        this.startOffsets = startOffsets;
+    }
+
+    @Override
+    public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        ON_THIS_THREAD.set(this);
+        Map<TopicPartition, OpenTask> congested = congested();
+        pause(congested.keySet());
+        try {
+            return super.poll(timeout);
+        } catch (NoOffsetForPartitionException unread) {
+            seed(unread.partitions());
+            return ConsumerRecords.empty();
+        } catch (OffsetOutOfRangeException lost) {
+            throw startOffsets.lost(lost.offsetOutOfRangePartitions());
+        } finally {
+            // A task that was replaced during the poll may be restoring, and then its pause is Kafka Streams' own.
+            congested.entrySet().retainAll(OpenTask.ON_THIS_THREAD.get().entrySet());
+            if (!congested.isEmpty()) {
+                congested.keySet().retainAll(assignment());
+                resume(congested.keySet());
+            }
+        }
+    }
+
+    /** The group's offsets for the tasks of the calling thread. Their owner may send them again, and nobody else. */
+    static Map<TopicPartition, OffsetAndMetadata> committedOfOpenTasks() {
+        return Maps.filterValues(
+                requireNonNull(ON_THIS_THREAD.get())
+                        .committed(Set.copyOf(OpenTask.ON_THIS_THREAD.get().keySet())),
+                Objects::nonNull);
+    }
+
+    /** Those that only this class pauses. */
+    private Map<TopicPartition, OpenTask> congested() {
+        Map<TopicPartition, OpenTask> congested =
+                new HashMap<>(Maps.filterValues(OpenTask.ON_THIS_THREAD.get(), OpenTask::isCongested));
+        if (!congested.isEmpty()) {
+            congested.keySet().retainAll(assignment());
+            congested.keySet().removeAll(paused());
+        }
+        return congested;
+    }
+
+    /**
+     * Starts partitions that have never been read at their beginning, and commits that, so that an aborted first batch
+     * has an offset to go back to. The owner of a partition does it, so instances that start together cannot race.
+     */
+    private void seed(Set<TopicPartition> partitions) {
+        try {
+            Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
+            beginningOffsets(partitions)
+                    .forEach((partition, offset) -> starts.put(partition, new OffsetAndMetadata(offset)));
+            commitSync(starts);
+            starts.forEach(this::seek);
+            startOffsets.seeded();
+        } catch (CommitFailedException | RebalanceInProgressException | TimeoutException notNow) {
+            // They still have no offset, so the next poll of whoever owns them comes here again.
+            LoggerFactory.getLogger(BackpressureConsumer.class).debug("Seeding {} is put off", partitions, notNow);
+        }
+    }
+}

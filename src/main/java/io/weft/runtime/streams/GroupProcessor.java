@@ -1,0 +1,130 @@
+package io.weft.runtime.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.merge.Message;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.merge.count.PendingCounts;
+import io.weft.merge.group.Group;
+import io.weft.merge.group.GroupWriter;
+import io.weft.merge.group.Signal;
+import java.time.Duration;
+import java.util.OptionalLong;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds one partition's parts to its totals. A continuous run writes each change at once; a bounded one writes nothing
+ * until a {@link Signal} comes. A signal's offset is committed only once it has been obeyed, which is how the run
+ * learns that it is done, whichever instance did it.
+ */
+final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+    private static final Duration TICK = Duration.ofMillis(1);
+    private static final int GROUPS_A_TICK = 5000;
+
+    private final GroupTopology.Branch branch;
+    private final GroupWriter writer;
+    private final CommittedCounts committedCounts;
+    private final boolean bounded;
+
+    /** A task that is revived after a failure gets this same processor again, and must start afresh. */
+    private @Nullable Task task;
+
+    GroupProcessor(GroupTopology.Branch branch, GroupWriter writer, CommittedCounts committedCounts, boolean bounded) {
+        this.branch = branch;
+        this.writer = writer;
+        this.committedCounts = committedCounts;
+        this.bounded = bounded;
+    }
+
+    @Override
+    public void init(ProcessorContext<byte[], byte[]> context) {
+        close();
+        task = new Task(context);
+        OpenTask.ON_THIS_THREAD
+                .get()
+                .put(new TopicPartition(branch.parts().name(), context.taskId().partition()), task);
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+        requireNonNull(task).take(record);
+    }
+
+    @Override
+    public void close() {
+        if (task != null) {
+            OpenTask.ON_THIS_THREAD.get().values().remove(task);
+            task.stopClock();
+            task = null;
+        }
+    }
+
+    private final class Task implements OpenTask {
+        private final ProcessorContext<byte[], byte[]> context;
+        private final StoredTotals totals;
+        private PendingCounts uncommitted = committedCounts.newPendingCounts();
+        private @Nullable Cancellable clock;
+
+        Task(ProcessorContext<byte[], byte[]> context) {
+            this.context = context;
+            this.totals = new StoredTotals(writer.layout(), context.getStateStore(branch.store()), this::write);
+        }
+
+        void take(Record<byte[], byte[]> record) {
+            long offset = context.recordMetadata().orElseThrow().offset();
+            if (record.key() != null) {
+                totals.add(record.key(), record.value(), offset, bounded);
+                return;
+            }
+            totals.request(Signal.decode(record.value()), offset);
+            if (clock == null) {
+                clock = context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, now -> tick());
+            }
+        }
+
+        private void tick() {
+            if (totals.firstUnfinished().isPresent()) {
+                totals.writeSome(GROUPS_A_TICK);
+            } else {
+                stopClock();
+                context.commit();
+            }
+        }
+
+        private void write(Group group) {
+            Message message = writer.write(group, uncommitted);
+            context.forward(
+                    new Record<>(message.key(), message.value(), context.currentSystemTimeMs()),
+                    branch.sink(message.destination()));
+        }
+
+        void stopClock() {
+            if (clock != null) {
+                clock.cancel();
+                clock = null;
+            }
+        }
+
+        @Override
+        public OptionalLong firstUnfinished() {
+            return totals.firstUnfinished();
+        }
+
+        @Override
+        public boolean isCongested() {
+            return false;
+        }
+
+        @Override
+        public void committed() {
+            committedCounts.commit(uncommitted);
+            uncommitted = committedCounts.newPendingCounts();
+        }
+    }
+}

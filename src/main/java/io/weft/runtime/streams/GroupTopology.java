@@ -1,0 +1,89 @@
+package io.weft.runtime.streams;
+
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.merge.Destination;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.merge.group.GroupWriter;
+import io.weft.plan.Plan;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.AutoOffsetReset;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * The Kafka Streams topology that keeps totals: for each grouped output, its topic of parts, a processor with a
+ * changelogged store, and sinks for its rows and rejects. It is an application of its own beside the merge, so that it
+ * can write its groups after the merge has stopped, and so that adding one moves none of the merge's tasks.
+ */
+public final class GroupTopology {
+    private GroupTopology() {}
+
+    /**
+     * One output's share.
+     *
+     * @param index the output's
+     * @param parts its topic of parts
+     */
+    public record Branch(int index, TopicInfo parts, int largestMessage) {
+        /** It has the topic's id, so that totals from before a reset are never taken for current ones, on any instance. */
+        public String store() {
+            return "totals-" + parts.shortId();
+        }
+
+        String sink(int destination) {
+            return "output-" + index + (destination == index ? "-rows" : "-rejects");
+        }
+    }
+
+    /** @param destinations where each output's rows go, and then the rejects */
+    public static Topology of(
+            Plan plan,
+            List<Branch> branches,
+            List<Destination> destinations,
+            CommittedCounts committedCounts,
+            boolean bounded) {
+        Topology topology = new Topology();
+        for (Branch branch : branches) {
+            String source = "parts-" + branch.index();
+            String processor = "totals-" + branch.index();
+            // Going back does no harm, since the totals know which parts they have had.
+            topology.addSource(
+                            AutoOffsetReset.earliest(),
+                            source,
+                            new ByteArrayDeserializer(),
+                            new ByteArrayDeserializer(),
+                            branch.parts().name())
+                    .addProcessor(
+                            processor,
+                            () -> new GroupProcessor(
+                                    branch,
+                                    new GroupWriter(plan, branch.index(), destinations),
+                                    committedCounts,
+                                    bounded),
+                            source)
+                    .addStateStore(
+                            Stores.keyValueStoreBuilder(
+                                            Stores.persistentKeyValueStore(branch.store()),
+                                            Serdes.Bytes(),
+                                            Serdes.ByteArray())
+                                    .withLoggingEnabled(Map.of(
+                                            TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                                            String.valueOf(branch.largestMessage()))),
+                            processor);
+            for (int destination : List.of(branch.index(), plan.rejectsIndex())) {
+                topology.addSink(
+                        branch.sink(destination),
+                        destinations.get(destination).topic(),
+                        new ByteArraySerializer(),
+                        new ByteArraySerializer(),
+                        processor);
+            }
+        }
+        return topology;
+    }
+}

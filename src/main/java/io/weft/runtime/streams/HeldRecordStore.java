@@ -1,0 +1,200 @@
+package io.weft.runtime.streams;
+
+import com.google.common.base.Verify;
+import com.google.common.collect.SortedMultiset;
+import com.google.common.collect.TreeMultiset;
+import com.google.common.primitives.Longs;
+import io.weft.merge.InputRecord;
+import io.weft.merge.Outcome;
+import io.weft.merge.hold.BatchHolds;
+import io.weft.merge.hold.HeldEntry;
+import io.weft.merge.hold.HeldSince;
+import io.weft.merge.hold.PendingMatch;
+import io.weft.merge.hold.RetrySchedule;
+import io.weft.merge.hold.StoredHeldRecord;
+import io.weft.reference.Arrivals;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+
+/**
+ * The held records of one task: their bytes in the store, and a small ticket for each in memory. It is changed only on
+ * the stream thread, and only while no batch is out; the merge of a batch may call {@link #holdsKey}.
+ */
+public final class HeldRecordStore implements AutoCloseable {
+    /** How many records are tried along with the first of their queue, when that is tried for the first time. */
+    private static final int FOLLOWERS = 256;
+
+    private static final long RETRY_BYTES = 8 << 20;
+
+    private final KeyValueStore<Bytes, byte[]> store;
+    private final Arrivals.Inbox inbox;
+    private final RetrySchedule retrySchedule = new RetrySchedule();
+    private final Map<Long, HeldEntry> lastOfQueue = new HashMap<>();
+
+    /** How many were first held in each second, which is all that the age of the oldest needs. */
+    private final SortedMultiset<Long> seconds = TreeMultiset.create();
+
+    private long nextId;
+
+    /** Held records on their way through the merge again. */
+    public static final class Retry {
+        private final List<HeldEntry> heldEntries = new ArrayList<>();
+        private final List<InputRecord> records = new ArrayList<>();
+        private final List<HeldSince> holds = new ArrayList<>();
+
+        public List<InputRecord> records() {
+            return records;
+        }
+
+        public BatchHolds holds(long now) {
+            return new BatchHolds(now, holds, key -> false);
+        }
+    }
+
+    /** All that the store has is due at once: rows may have come, and the topology may have changed, meanwhile. */
+    public HeldRecordStore(KeyValueStore<Bytes, byte[]> store, Arrivals arrivals) {
+        this.store = store;
+        this.inbox = arrivals.subscribe();
+        try (KeyValueIterator<Bytes, byte[]> entries = store.all()) {
+            entries.forEachRemaining(entry -> {
+                nextId = Longs.fromByteArray(entry.key.get());
+                HeldEntry heldEntry = enqueue(StoredHeldRecord.decode(entry.value));
+                if (heldEntry.first) {
+                    retrySchedule.scheduleNow(heldEntry);
+                }
+            });
+        }
+    }
+
+    public int size() {
+        return seconds.size();
+    }
+
+    public Optional<Instant> oldest() {
+        return seconds.elementSet().stream().findFirst().map(Instant::ofEpochSecond);
+    }
+
+    public boolean holdsKey(byte[] kafkaKey) {
+        return !lastOfQueue.isEmpty() && lastOfQueue.containsKey(queueOf(kafkaKey));
+    }
+
+    /** Holds those of a batch of new records that wait. */
+    public void addWaiting(List<Outcome> outcomes) {
+        for (Outcome outcome : outcomes) {
+            if (outcome.waits() != null) {
+                add(outcome.record(), outcome.waits());
+            }
+        }
+    }
+
+    private void add(InputRecord record, PendingMatch wait) {
+        StoredHeldRecord held = new StoredHeldRecord(wait.hold(), record);
+        HeldEntry heldEntry = enqueue(held);
+        store.put(key(heldEntry), held.encode());
+        if (heldEntry.first) {
+            heldEntry.untried = false;
+            retrySchedule.schedule(heldEntry, wait);
+        }
+    }
+
+    /**
+     * Takes in the keys that have arrived. A row that came while a batch was out is still in the inbox when that batch's
+     * misses are added, so none is overlooked.
+     */
+    public boolean hasDue(long now) {
+        Optional<List<long[]>> arrived = inbox.take();
+        if (size() > 0) {
+            arrived.ifPresentOrElse(
+                    keys -> keys.stream().flatMapToLong(LongStream::of).forEach(retrySchedule::arrived),
+                    retrySchedule::anythingArrived);
+        }
+        return retrySchedule.hasDue(now);
+    }
+
+    public Retry beginRetry(long now, int most) {
+        Retry retry = new Retry();
+        long bytes = 0;
+        while (retry.heldEntries.size() < most && bytes < RETRY_BYTES && retrySchedule.hasDue(now)) {
+            HeldEntry heldEntry = retrySchedule.takeDue();
+            for (int left = heldEntry.untried ? FOLLOWERS : 0;
+                    heldEntry != null && left >= 0 && bytes < RETRY_BYTES;
+                    left--) {
+                StoredHeldRecord held = StoredHeldRecord.decode(store.get(key(heldEntry)));
+                retry.heldEntries.add(heldEntry);
+                retry.records.add(held.record());
+                retry.holds.add(held.hold());
+                bytes += held.record().size();
+                heldEntry = heldEntry.next;
+            }
+        }
+        return retry;
+    }
+
+    /** @param outcomes of the retry's first records; the others stay due */
+    public void endRetry(Retry retry, List<Outcome> outcomes) {
+        for (int i = 0; i < retry.heldEntries.size(); i++) {
+            HeldEntry heldEntry = retry.heldEntries.get(i);
+            PendingMatch wait = i < outcomes.size() ? outcomes.get(i).waits() : null;
+            if (!heldEntry.first) {
+                Verify.verify(wait != null || i >= outcomes.size(), "A record overtook its queue");
+            } else if (i >= outcomes.size()) {
+                retrySchedule.scheduleNow(heldEntry);
+            } else if (wait == null) {
+                release(heldEntry);
+            } else {
+                if (!wait.hold().equals(retry.holds.get(i))) {
+                    store.put(key(heldEntry), new StoredHeldRecord(wait.hold(), retry.records.get(i)).encode());
+                }
+                heldEntry.untried = false;
+                retrySchedule.schedule(heldEntry, wait);
+            }
+        }
+    }
+
+    private HeldEntry enqueue(StoredHeldRecord held) {
+        byte[] kafkaKey = held.record().key();
+        HeldEntry heldEntry = new HeldEntry(
+                nextId++, kafkaKey == null ? 0 : queueOf(kafkaKey), held.hold().since() / 1000);
+        HeldEntry before = kafkaKey == null ? null : lastOfQueue.put(heldEntry.queue, heldEntry);
+        heldEntry.first = before == null;
+        if (before != null) {
+            before.next = heldEntry;
+        }
+        seconds.add(heldEntry.since);
+        return heldEntry;
+    }
+
+    private void release(HeldEntry heldEntry) {
+        retrySchedule.remove(heldEntry);
+        store.put(key(heldEntry), null);
+        seconds.remove(heldEntry.since);
+        if (heldEntry.next == null) {
+            lastOfQueue.remove(heldEntry.queue, heldEntry);
+        } else {
+            heldEntry.next.first = true;
+            retrySchedule.scheduleNow(heldEntry.next);
+        }
+    }
+
+    /** The merge tells queues apart by the same hash. */
+    private static long queueOf(byte[] kafkaKey) {
+        return Arrivals.hash(kafkaKey, kafkaKey.length);
+    }
+
+    private static Bytes key(HeldEntry heldEntry) {
+        return Bytes.wrap(Longs.toByteArray(heldEntry.id));
+    }
+
+    @Override
+    public void close() {
+        inbox.close();
+    }
+}

@@ -1,0 +1,217 @@
+package io.weft.runtime.streams;
+
+import com.google.common.collect.Lists;
+import io.weft.merge.InputRecord;
+import io.weft.merge.Merged;
+import io.weft.merge.Merger;
+import io.weft.merge.Outcome;
+import io.weft.merge.count.HeldRecordGauge;
+import io.weft.merge.count.PendingCounts;
+import io.weft.merge.hold.BatchHolds;
+import io.weft.reference.Arrivals;
+import io.weft.support.Futures;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.Future;
+import java.util.function.LongConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task, from its start to its close. It gathers records into batches, has one batch at a time merged on another
+ * thread, and sends the messages on. Batches of new records take turns with batches of held ones that are due.
+ * Everything here runs on the stream thread.
+ */
+final class MergeTask implements OpenTask {
+    /** A batch that is not full goes once no record has come for a tick, or once it is {@link #LINGER} old. */
+    static final Duration TICK = Duration.ofMillis(5);
+
+    /** For a task that has only held records. */
+    private static final Duration SLOW_TICK = Duration.ofMillis(100);
+
+    private static final Duration LINGER = Duration.ofMillis(40);
+
+    /** A full batch waits this long for the one before it. After that the partition is paused, and the thread goes on. */
+    private static final Duration PATIENCE = Duration.ofMillis(200);
+
+    private final TaskContext taskContext;
+    private final ProcessorContext<byte[], byte[]> context;
+    private final int partition;
+    private final long end;
+    private final Merger merger;
+    private final LongConsumer fence;
+    private final Backlog backlog;
+    private final Sender sender;
+    private final TaskClock clock;
+    private final HeldRecordGauge waiting;
+    private final @Nullable HeldRecordStore held;
+
+    private PendingCounts uncommitted;
+    private @Nullable Future<Merged> merging;
+
+    /** The held records in the batch that is out, or that was out last. */
+    private HeldRecordStore.@Nullable Retry retry;
+
+    private boolean overdue;
+    private boolean arrived;
+    private long gatheringSince;
+
+    /** The first record past the end of a bounded run, which is left for the next run. */
+    private OptionalLong beyond = OptionalLong.empty();
+
+    MergeTask(TaskContext taskContext, ProcessorContext<byte[], byte[]> context, TopicPartition source) {
+        this.taskContext = taskContext;
+        this.context = context;
+        this.partition = source.partition();
+        this.end = taskContext.taskInput().end(partition);
+        this.merger = new Merger(
+                taskContext.plan(),
+                taskContext.workers(),
+                taskContext.lists(),
+                taskContext.destinations(),
+                taskContext.committedCounts());
+        this.fence = taskContext.fences().apply(source);
+        this.backlog = new Backlog(taskContext.batchSize());
+        this.sender = new Sender(taskContext, context);
+        this.clock = new TaskClock(context, this::tick);
+        this.waiting = taskContext.committedCounts().waiting();
+        this.uncommitted = taskContext.committedCounts().newPendingCounts();
+        Arrivals arrivals = taskContext.taskInput().arrivals();
+        this.held = arrivals == null ? null : new HeldRecordStore(context.getStateStore(MergeTopology.HELD), arrivals);
+        Optional.ofNullable(taskContext.taskInput().shards()).ifPresent(shards -> shards.open(partition));
+        publishHeld();
+        rest();
+    }
+
+    void take(Record<byte[], byte[]> record) {
+        InputRecord input = Records.input(record, context);
+        if (input.offset() >= end) {
+            beyond = OptionalLong.of(beyond.orElse(input.offset()));
+            return;
+        }
+        if (backlog.isEmpty()) {
+            gatheringSince = context.currentSystemTimeMs();
+            clock.every(TICK);
+        }
+        backlog.add(input);
+        arrived = true;
+        if (backlog.hasFullBatch()) {
+            overdue = merging != null && (overdue ? !merging.isDone() : !Futures.finishes(merging, PATIENCE));
+            advance(true);
+        }
+    }
+
+    private void tick(long now) {
+        boolean busy = merging != null;
+        advance(!arrived || backlog.hasFullBatch() || now - gatheringSince >= LINGER.toMillis());
+        arrived = false;
+        if (merging != null || !backlog.isEmpty()) {
+            clock.every(TICK);
+            return;
+        }
+        rest();
+        if (busy && taskContext.eager()) {
+            context.commit();
+        }
+    }
+
+    private void rest() {
+        clock.every(held != null && held.size() > 0 ? SLOW_TICK : null);
+    }
+
+    /** Starts the next batch before it sends the last one's messages, so that the two overlap. */
+    private void advance(boolean batchIsDue) {
+        if (merging != null && !merging.isDone()) {
+            return;
+        }
+        Merged merged = merging == null ? null : Futures.join(merging);
+        merging = null;
+        overdue = false;
+        if (merged != null) {
+            settle(merged.outcomes());
+        }
+        begin(batchIsDue && !backlog.isEmpty());
+        if (merged != null) {
+            sender.send(merged.outcomes());
+            Sampling.sample(merged, taskContext);
+            uncommitted.add(merged.counts());
+        }
+    }
+
+    private void settle(List<Outcome> outcomes) {
+        if (retry == null) {
+            backlog.endBatch(outcomes.size());
+        }
+        if (held != null) {
+            if (retry == null) {
+                held.addWaiting(outcomes);
+            } else {
+                held.endRetry(retry, outcomes);
+            }
+            waiting.update(partition, held.size());
+        }
+    }
+
+    private void begin(boolean hasNew) {
+        long now = System.currentTimeMillis();
+        boolean wasRetry = retry != null;
+        retry = held != null && held.hasDue(now) && !(hasNew && wasRetry)
+                ? held.beginRetry(now, taskContext.batchSize())
+                : null;
+        if (retry != null) {
+            List<InputRecord> records = retry.records();
+            BatchHolds holds = retry.holds(now);
+            merging = taskContext.executor().submit(() -> {
+                fence.accept(TaskFence.AFRESH);
+                return merger.merge(records, holds);
+            });
+        } else if (hasNew) {
+            List<InputRecord> batch = backlog.beginBatch();
+            BatchHolds holds = held == null ? null : new BatchHolds(now, List.of(), held::holdsKey);
+            gatheringSince = context.currentSystemTimeMs();
+            merging = taskContext.executor().submit(() -> {
+                fence.accept(batch.get(batch.size() - 1).offset());
+                return merger.merge(
+                        Lists.transform(batch, taskContext.taskInput().original()::apply), holds);
+            });
+        }
+    }
+
+    @Override
+    public OptionalLong firstUnfinished() {
+        return backlog.isEmpty() ? beyond : backlog.firstOffset();
+    }
+
+    @Override
+    public boolean isCongested() {
+        return backlog.hasFullBatch() || beyond.isPresent() || (held != null && waiting.isFull());
+    }
+
+    @Override
+    public void committed() {
+        uncommitted.committed();
+        taskContext.committedCounts().commit(uncommitted, this::publishHeld);
+        uncommitted = taskContext.committedCounts().newPendingCounts();
+    }
+
+    private void publishHeld() {
+        if (held != null) {
+            waiting.commit(partition, held.size(), held.oldest());
+        }
+    }
+
+    /** What is unfinished was never committed, so the partition's next owner reads it again. */
+    void close() {
+        if (merging != null) {
+            merging.cancel(true);
+        }
+        clock.every(null);
+        Optional.ofNullable(held).ifPresent(HeldRecordStore::close);
+        Optional.ofNullable(taskContext.taskInput().shards()).ifPresent(shards -> shards.close(partition));
+        waiting.handOver(partition);
+    }
+}

@@ -1,0 +1,95 @@
+package io.weft.runtime.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.AutoOffsetReset;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.TimestampExtractor;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.Stores;
+import org.jspecify.annotations.Nullable;
+
+/** The Kafka Streams topology: one source, one processor, and a sink for each destination. All of it is bytes. */
+public final class MergeTopology {
+    /** The store of held records. Kafka Streams names its changelog after it. */
+    static final String HELD = "held";
+
+    private static final String SOURCE = "input";
+    private static final String MERGE = "merge";
+
+    /** Kafka Streams would stop at a record with no timestamp, or skip it. */
+    static final TimestampExtractor ANY_TIME =
+            (record, partitionTime) -> record.timestamp() < 0 ? System.currentTimeMillis() : record.timestamp();
+
+    private MergeTopology() {}
+
+    public static Topology of(TaskContext taskContext) {
+        Topology topology = new Topology()
+                .addSource(
+                        (AutoOffsetReset) null,
+                        SOURCE,
+                        ANY_TIME,
+                        new ByteArrayDeserializer(),
+                        new ByteArrayDeserializer(),
+                        taskContext.taskInput().topic())
+                .addProcessor(MERGE, () -> new MergeProcessor(taskContext), SOURCE);
+        if (taskContext.taskInput().arrivals() != null) {
+            topology.addStateStore(
+                    Stores.keyValueStoreBuilder(
+                            Stores.persistentKeyValueStore(HELD), Serdes.Bytes(), Serdes.ByteArray()),
+                    MERGE);
+        }
+        for (int i = 0; i < taskContext.destinations().size(); i++) {
+            topology.addSink(
+                    sink(i),
+                    taskContext.destinations().get(i).topic(),
+                    new ByteArraySerializer(),
+                    new ByteArraySerializer(),
+                    MERGE);
+        }
+        return topology;
+    }
+
+    static String sink(int destination) {
+        return "destination-" + destination;
+    }
+
+    /** A task that is revived after a failure gets this same object again, so all state is in a new {@link MergeTask}. */
+    private static final class MergeProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+        private final TaskContext taskContext;
+        private @Nullable MergeTask task;
+
+        MergeProcessor(TaskContext taskContext) {
+            this.taskContext = taskContext;
+        }
+
+        @Override
+        public void init(ProcessorContext<byte[], byte[]> context) {
+            close();
+            TopicPartition partition = new TopicPartition(
+                    taskContext.taskInput().topic(), context.taskId().partition());
+            task = new MergeTask(taskContext, context, partition);
+            OpenTask.ON_THIS_THREAD.get().put(partition, task);
+        }
+
+        @Override
+        public void process(Record<byte[], byte[]> record) {
+            requireNonNull(task).take(record);
+        }
+
+        @Override
+        public void close() {
+            if (task != null) {
+                OpenTask.ON_THIS_THREAD.get().values().remove(task);
+                task.close();
+                task = null;
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package io.weft.runtime.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.weft.connector.kafka.Application;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.record.Kind;
+import io.weft.reference.Shards;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.RunFailedException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The topic through which the input reaches the shards of partitioned references. It is named by the keys that route,
+ * so the cluster's list of topics tells whether what is under way was routed as this topology would.
+ */
+public final class Routing implements StartOffsets {
+    private static final String ROLE = "routed-";
+
+    private final Application merge;
+    private final Offsets offsets;
+
+    private Routing(Application merge, TopicInfo topic) {
+        this.merge = merge;
+        this.offsets = new Offsets(merge.cluster(), topic);
+    }
+
+    /** Refuses a change of routing while records are under way, and gives nothing if no reference is partitioned. */
+    public static Optional<Routing> open(Plan plan, Application application) {
+        Topics topics = new Topics(application.cluster());
+        Application merge = new Application(application.cluster(), Application.mergingId(application.id()));
+        Optional<String> wanted = plan.partitioned().map(reference -> application.topic(ROLE + fingerprint(reference)));
+        Set<String> names = topics.names();
+        for (String name : names) {
+            if (name.startsWith(application.topic(ROLE)) && !wanted.equals(Optional.of(name))) {
+                // An instance of the earlier topology could route or hold more after the check.
+                application.awaitStopped();
+                if (!new Routing(merge, topics.require(name, "Weft")).goal().isEmpty()
+                        || new HeldTopic(merge).hasRecords()) {
+                    throw underWay(plan);
+                }
+                merge.deleteGroupsAndTopics();
+                topics.delete(List.of(name));
+            }
+        }
+        HeldTopic unrouted = new HeldTopic(application);
+        if (wanted.isPresent() && names.contains(unrouted.name())) {
+            if (!names.contains(wanted.get())) {
+                application.awaitStopped();
+            }
+            if (unrouted.hasRecords()) {
+                throw underWay(plan);
+            }
+        }
+        return wanted.map(name -> new Routing(merge, topics.ensure(name, Shards.COUNT, Topics.KEPT)));
+    }
+
+    private static ConfigException underWay(Plan plan) {
+        return new ConfigException(
+                Position.of(plan.topology().file().toString()),
+                "'distribution' or the keys of a partitioned reference have changed, and records are still held or under way. Finish"
+                        + " them first, with the earlier topology and --until-end, or give them up with 'weft reset'.");
+    }
+
+    private static String fingerprint(ReferencePlan reference) {
+        String keys = reference.spec().match().stream()
+                        .map(match -> match.expression().text().strip())
+                        .toList()
+                + " "
+                + reference.keys().stream()
+                        .map(key -> key.probe().type().kind())
+                        .map(kind -> kind.isNumber() ? Kind.DECIMAL : kind)
+                        .toList()
+                + " " + reference.padded();
+        return Hashing.murmur3_32_fixed().hashString(keys, UTF_8).toString();
+    }
+
+    /** The application that reads the routed records. */
+    Application merge() {
+        return merge;
+    }
+
+    Offsets offsets() {
+        return offsets;
+    }
+
+    /** The offsets at which all that has been routed by now is merged. */
+    Map<Integer, Long> goal() {
+        Map<Integer, Long> written = offsets.highWatermarks();
+        while (Offsets.distance(offsets.lastStableOffsets(), written) > 0) {
+            merge.cluster().retrier().rest(20);
+        }
+        return offsets.afterLastRecords(offsets.unread(merge.id()));
+    }
+
+    /** Deleting what is merged also keeps the place, should the group's offsets expire. */
+    void trim() {
+        offsets.deleteBefore(offsets.committed(merge.id()));
+    }
+
+    @Override
+    public void seeded() {}
+
+    @Override
+    public RuntimeException lost(Map<TopicPartition, Long> lost) {
+        return new RunFailedException("Something has deleted records that were not yet merged from " + lost.keySet()
+                + ". Run with --from-beginning to merge all that the input has.");
+    }
+}

@@ -1,0 +1,97 @@
+package io.weft.runtime.streams;
+
+import com.google.common.base.Throwables;
+import io.weft.connector.kafka.Transactions;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.RunFailedException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running Kafka Streams application, whose failures come back to the thread that started it. */
+public final class RunningStreams implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RunningStreams.class);
+    private static final Duration CLOSING = Duration.ofSeconds(20);
+
+    private final KafkaStreams streams;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private volatile boolean hasRun;
+
+    public RunningStreams(Topology topology, Properties properties, StartOffsets startOffsets) {
+        try {
+            streams = new KafkaStreams(
+                    topology,
+                    properties,
+                    new StreamsClientSupplier(
+                            startOffsets, properties.getProperty(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG)));
+        } catch (org.apache.kafka.common.config.ConfigException wrong) {
+            throw new ConfigException(Position.of("kafka"), String.valueOf(wrong.getMessage()));
+        }
+    }
+
+    public void start() {
+        streams.setUncaughtExceptionHandler(this::onFailure);
+        streams.setStateListener((state, before) -> hasRun = hasRun || state == KafkaStreams.State.RUNNING);
+        streams.start();
+    }
+
+    /** Whether it has had its first assignment and is still at work. A later rebalance does not count against it. */
+    public boolean isRunning() {
+        return hasRun && streams.state().isRunningOrRebalancing();
+    }
+
+    public Collection<? extends Metric> metrics() {
+        return streams.metrics().values();
+    }
+
+    /** Whether every task that it has been given is restored and at work. */
+    public boolean isSettled() {
+        return streams.state() == KafkaStreams.State.RUNNING;
+    }
+
+    public void throwIfFailed() {
+        Throwable thrown = failure.get();
+        if (thrown == null) {
+            return;
+        }
+        for (Throwable cause : Throwables.getCausalChain(thrown)) {
+            if (!(cause instanceof KafkaException) && !(cause instanceof ExecutionException)) {
+                Throwables.throwIfUnchecked(cause);
+            }
+        }
+        throw new RunFailedException(
+                "Kafka Streams stopped: " + Throwables.getRootCause(thrown).getMessage(), thrown);
+    }
+
+    private StreamThreadExceptionResponse onFailure(Throwable thrown) {
+        Throwable cause = Throwables.getRootCause(thrown);
+        if ((cause instanceof RetriableException || Transactions.wasLost(thrown))
+                && Throwables.getCausalChain(thrown).stream().allMatch(KafkaException.class::isInstance)) {
+            LOG.warn("A stream thread starts again after: {}", cause.getMessage());
+            return StreamThreadExceptionResponse.REPLACE_THREAD;
+        }
+        failure.compareAndSet(null, thrown);
+        return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+    }
+
+    /** Commits what is finished, and leaves the group, so that the other instances take over at once. */
+    @Override
+    public void close() {
+        streams.close(CloseOptions.timeout(CLOSING)
+                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    }
+}

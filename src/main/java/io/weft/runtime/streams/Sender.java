@@ -1,0 +1,53 @@
+package io.weft.runtime.streams;
+
+import io.weft.merge.Message;
+import io.weft.merge.Outcome;
+import io.weft.merge.group.BatchAggregates;
+import io.weft.plan.Target;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a batch's messages into the task's transaction. */
+final class Sender {
+    private final ProcessorContext<byte[], byte[]> context;
+    private final List<String> sinks;
+    private final BatchAggregates parts;
+
+    /** Only a user's own output topic carries the record's time and headers on. */
+    private final boolean[] passesOn;
+
+    Sender(TaskContext taskContext, ProcessorContext<byte[], byte[]> context) {
+        this.context = context;
+        this.sinks = IntStream.range(0, taskContext.destinations().size())
+                .mapToObj(MergeTopology::sink)
+                .toList();
+        this.parts = new BatchAggregates(taskContext.plan(), taskContext.destinations(), this::sendOwn);
+        this.passesOn = new boolean[sinks.size()];
+        for (int i = 0; i < taskContext.plan().outputs().size(); i++) {
+            passesOn[i] = taskContext.plan().outputs().get(i).target() instanceof Target.Topic;
+        }
+    }
+
+    void send(List<Outcome> outcomes) {
+        for (Outcome outcome : outcomes) {
+            for (Message message : outcome.messages()) {
+                if (parts.take(message)) {
+                    continue;
+                }
+                if (passesOn[message.destination()]) {
+                    context.forward(Records.output(message, outcome.record()), sinks.get(message.destination()));
+                } else {
+                    sendOwn(message.destination(), message.key(), message.value());
+                }
+            }
+        }
+        parts.flush();
+    }
+
+    private void sendOwn(int destination, byte @Nullable [] key, byte @Nullable [] value) {
+        context.forward(new Record<>(key, value, context.currentSystemTimeMs()), sinks.get(destination));
+    }
+}

@@ -1,0 +1,162 @@
+package io.weft.runtime.streams;
+
+import io.weft.merge.group.Group;
+import io.weft.merge.group.GroupLayout;
+import io.weft.merge.group.PartialAggregate;
+import io.weft.merge.group.Signal;
+import io.weft.record.ByteSink;
+import io.weft.record.ByteSource;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+
+/**
+ * The totals of one partition of groups, in a Kafka Streams store. Each group knows the offset of its latest part, so
+ * reading parts or signals again changes nothing. Every value starts with the layout's version:
+ *
+ * <pre>
+ * 'G', key        the latest offset, 1 if that change was held back from the output, and the cells
+ * 'D', key, item  nothing more: the group has seen this value of a DISTINCT aggregate
+ * 'H'             the offset of a change that was held back after the latest signal
+ * 'P'             the offset of the signal that is being obeyed, and the next store key to look at
+ * 'W'             the offset of the last signal that was obeyed to its end
+ * </pre>
+ */
+public final class StoredTotals {
+    private static final int GROUP = 'G';
+    private static final int SEEN = 'D';
+    private static final Bytes HELD = Bytes.wrap(new byte[] {'H'});
+    private static final Bytes PROGRESS = Bytes.wrap(new byte[] {'P'});
+    private static final Bytes WRITTEN = Bytes.wrap(new byte[] {'W'});
+    private static final byte[] NOTHING_MORE = {GroupLayout.VERSION};
+
+    private final GroupLayout layout;
+    private final KeyValueStore<Bytes, byte[]> store;
+    private final Consumer<Group> output;
+    private final Deque<Request> requests = new ArrayDeque<>();
+    private boolean heldIsNoted;
+
+    private record Request(Signal signal, long offset) {}
+
+    private record Stored(Group group, boolean held) {}
+
+    public StoredTotals(GroupLayout layout, KeyValueStore<Bytes, byte[]> store, Consumer<Group> output) {
+        this.layout = layout;
+        this.store = store;
+        this.output = output;
+    }
+
+    /** @param held whether the group is written at a later signal, and not now */
+    public void add(byte[] key, byte[] message, long offset, boolean held) {
+        byte[] stored = store.get(joinKey(key));
+        Group before = stored == null
+                ? new Group(key, -1, layout.newState())
+                : decode(key, stored).group();
+        if (offset <= before.lastOffset()) {
+            return;
+        }
+        PartialAggregate part = layout.decode(message);
+        Group group = new Group(key, offset, before.state());
+        layout.combine(group.state(), part.state());
+        for (byte[] item : part.items()) {
+            Bytes seen = Bytes.wrap(new ByteSink().put(SEEN).put(key).put(item).toArray());
+            if (stored == null || store.get(seen) == null) {
+                store.put(seen, NOTHING_MORE);
+                layout.include(group.state(), item);
+            }
+        }
+        put(group, held);
+    }
+
+    private void put(Group group, boolean held) {
+        ByteSink value = value(group.lastOffset()).put(held ? 1 : 0);
+        layout.codec().write(group.state(), value);
+        store.put(joinKey(group.key()), value.toArray());
+        if (!held) {
+            output.accept(group);
+        } else if (!heldIsNoted) {
+            store.put(HELD, value(group.lastOffset()).toArray());
+            heldIsNoted = true;
+        }
+    }
+
+    /** Takes a signal, for {@link #writeSome} to obey. */
+    public void request(Signal signal, long offset) {
+        if (signal == Signal.PASS) {
+            return;
+        }
+        if (layout.isGrandTotal() && signal != Signal.CATCH_UP && store.get(joinKey(new byte[0])) == null) {
+            put(new Group(new byte[0], offset, layout.newState()), true);
+        }
+        heldIsNoted = false;
+        long written = offsetAt(WRITTEN);
+        if (offset > written && (signal == Signal.WRITE_ALL || offsetAt(HELD) > written)) {
+            requests.add(new Request(signal, offset));
+        }
+    }
+
+    /** The offset of the first signal that is not yet obeyed. It must be read again after a restart. */
+    public OptionalLong firstUnfinished() {
+        return requests.stream().mapToLong(Request::offset).findFirst();
+    }
+
+    /** Goes on with the first signal, through so many groups at most, so that a transaction stays short. */
+    public void writeSome(int most) {
+        Request request = requests.element();
+        long written = offsetAt(WRITTEN);
+        try (KeyValueIterator<Bytes, byte[]> groups = store.range(resumeKey(request), HELD)) {
+            for (int seen = 0; groups.hasNext() && !groups.peekNextKey().equals(HELD); seen++) {
+                KeyValue<Bytes, byte[]> entry = groups.next();
+                byte[] storeKey = entry.key.get();
+                if (seen == most) {
+                    store.put(
+                            PROGRESS, value(request.offset()).putSized(storeKey).toArray());
+                    return;
+                }
+                Stored stored = decode(Arrays.copyOfRange(storeKey, 1, storeKey.length), entry.value);
+                // A change after this signal is left to the next one.
+                long last = stored.group().lastOffset();
+                if (request.signal() == Signal.WRITE_ALL
+                        || (stored.held() && last > written && last <= request.offset())) {
+                    output.accept(stored.group());
+                }
+            }
+        }
+        store.put(WRITTEN, value(request.offset()).toArray());
+        requests.remove();
+    }
+
+    private Bytes resumeKey(Request request) {
+        byte[] stored = store.get(PROGRESS);
+        ByteSource progress = stored == null ? null : GroupLayout.open(stored);
+        return progress != null && progress.getUnsigned() == request.offset()
+                ? Bytes.wrap(progress.getSized())
+                : joinKey(new byte[0]);
+    }
+
+    private long offsetAt(Bytes key) {
+        byte[] stored = store.get(key);
+        return stored == null ? -1 : GroupLayout.open(stored).getUnsigned();
+    }
+
+    private Stored decode(byte[] key, byte[] value) {
+        ByteSource source = GroupLayout.open(value);
+        long offset = source.getUnsigned();
+        boolean held = source.get() == 1;
+        return new Stored(new Group(key, offset, layout.codec().read(source)), held);
+    }
+
+    private static ByteSink value(long offset) {
+        return new ByteSink().put(GroupLayout.VERSION).putUnsigned(offset);
+    }
+
+    private static Bytes joinKey(byte[] key) {
+        return Bytes.wrap(new ByteSink(key.length + 1).put(GROUP).put(key).toArray());
+    }
+}

@@ -1,0 +1,61 @@
+package io.weft.runtime.streams;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.streams.KafkaClientSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives Kafka Streams the guarded clients, through its public way of supplying them.
+ *
+ * @param instanceId the same after a restart; null if there is none
+ */
+record StreamsClientSupplier(
+        StartOffsets startOffsets, @Nullable String instanceId) implements KafkaClientSupplier {
+    /** Within a transactional id, where the thread's number follows it. */
+    private static final Pattern PROCESS_ID = Pattern.compile("[0-9a-f-]{36}(?=-\\d+$)");
+
+    @Override
+    public Admin getAdmin(Map<String, Object> configuration) {
+        return Admin.create(configuration);
+    }
+
+    /**
+     * Kafka Streams gives a process without stores a new id at each start. With the id that it had before, a restart
+     * aborts at once the transaction that a kill left open, and need not wait for that to time out.
+     */
+    @Override
+    public Producer<byte[], byte[]> getProducer(Map<String, Object> configuration) {
+        Map<String, Object> lasting = new HashMap<>(configuration);
+        if (instanceId != null) {
+            String replacement = Matcher.quoteReplacement(instanceId);
+            lasting.computeIfPresent(
+                    ProducerConfig.TRANSACTIONAL_ID_CONFIG,
+                    (unused, id) -> PROCESS_ID.matcher(id.toString()).replaceFirst(replacement));
+        }
+        return new OffsetHoldingProducer(lasting);
+    }
+
+    @Override
+    public Consumer<byte[], byte[]> getConsumer(Map<String, Object> configuration) {
+        return new BackpressureConsumer(configuration, startOffsets);
+    }
+
+    @Override
+    public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> configuration) {
+        return new KafkaConsumer<>(configuration, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    @Override
+    public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> configuration) {
+        return getRestoreConsumer(configuration);
+    }
+}

@@ -1,0 +1,230 @@
+package io.weft.runtime.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.Closer;
+import io.weft.connector.kafka.Application;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.merge.Destination;
+import io.weft.merge.Router;
+import io.weft.merge.count.HeldRecordGauge;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.runtime.OutputTopics;
+import io.weft.runtime.References;
+import io.weft.runtime.RunInput;
+import io.weft.runtime.RunParts;
+import io.weft.store.StoreMemory;
+import io.weft.support.progress.Step;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The Kafka Streams side of a run, from its start until the input ends, the rejects are too many, or something fails. */
+public final class StreamsRuntime implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(StreamsRuntime.class);
+    private static final int WATCH_MILLIS = 20;
+    private static final int RECHECK_MILLIS = 1000;
+    private static final Duration PING = Duration.ofSeconds(5);
+
+    private final RunParts parts;
+    private final Plan plan;
+    private final RunInput runInput;
+    private final @Nullable Routing routing;
+    private final boolean bounded;
+    private final Cluster cluster;
+    private final Application application;
+    private final TopicInfo topic;
+    private final Optional<TopicInfo> held;
+    private final Closer closer = Closer.create();
+    private final List<RunningStreams> started = new ArrayList<>();
+    private long pinged = System.nanoTime();
+
+    /** Creates the topic of held records, and refuses what it cannot carry on from. */
+    public StreamsRuntime(RunParts parts, RunInput runInput, @Nullable Routing routing, boolean bounded) {
+        this.parts = parts;
+        this.plan = parts.plan();
+        this.runInput = runInput;
+        this.routing = routing;
+        this.bounded = bounded;
+        this.cluster = runInput.application().cluster();
+        this.application = routing == null ? runInput.application() : routing.merge();
+        this.topic = routing == null
+                ? new Topics(cluster).require(runInput.topic().name(), "the input")
+                : routing.offsets().topic();
+        this.held = new HeldTopic(application)
+                .open(topic.partitionCount(), plan.references().stream().anyMatch(ReferencePlan::waits));
+    }
+
+    /** Whether the input now has more partitions than there are of held records, at which Kafka Streams stops. */
+    public boolean isOutgrown() {
+        return held.isPresent()
+                && new Topics(cluster).require(topic.name(), "the input").partitionCount() > topic.partitionCount();
+    }
+
+    /** @param watch throws if something else that the run needs has failed */
+    public void run(
+            References references, StoreMemory memory, List<Destination> destinations, Path folder, Runnable watch)
+            throws IOException {
+        int threads = bounded
+                ? Math.min(plan.topology().threads(), topic.partitionCount())
+                : plan.topology().threads();
+        // Twice the threads, since a batch spends part of its time waiting for the fence and for its workers.
+        ExecutorService executor = cluster.retrier().heartbeats().pool("merge", 2 * threads);
+        closer.register(executor::shutdownNow);
+        TaskInput taskInput = new TaskInput(
+                topic.name(),
+                routing == null ? runInput::original : Router::unwrap,
+                bounded && routing == null ? runInput.goal() : null,
+                held.isPresent() ? references.arrivals() : null,
+                references.shards());
+        TaskContext taskContext = new TaskContext(
+                plan,
+                taskInput,
+                references.workers(),
+                references.shared(),
+                destinations,
+                parts.committedCounts(),
+                partition -> new TaskFence(references.fence(), () -> end(partition))::cover,
+                executor,
+                bounded);
+        Path own = held.isPresent() ? HeldTopic.folder(folder, held.get()) : folder;
+        RunningStreams streams = start(new RunningStreams(
+                MergeTopology.of(taskContext),
+                settings(application, own, threads).properties(destinations, memory),
+                routing == null ? runInput : routing));
+        parts.streams = streams;
+        RunningStreams router = routing == null ? null : startRouter(folder, threads, memory);
+        parts.router = router;
+        BooleanSupplier goesOn = () -> {
+            cluster.retrier().rest(WATCH_MILLIS);
+            watch.run();
+            started.forEach(RunningStreams::throwIfFailed);
+            ping();
+            return !parts.hasTooManyRejects();
+        };
+        if (bounded) {
+            watchToEnd(streams, router, goesOn);
+        } else {
+            LOG.info("Merging the topic {}", runInput.topic().name());
+            await(() -> false, goesOn);
+        }
+    }
+
+    private RunningStreams startRouter(Path folder, int threads, StoreMemory memory) {
+        parts.routed = new RunParts.Input(cluster, topic.name(), application.id());
+        return start(new RunningStreams(
+                RouteTopology.of(plan, runInput.topic().name(), topic.name()),
+                settings(
+                                runInput.application(),
+                                folder,
+                                Math.min(threads, runInput.topic().partitionCount()))
+                        .properties(List.of(OutputTopics.destination(cluster, topic.name())), memory),
+                runInput));
+    }
+
+    private StreamsSettings settings(Application reader, Path folder, int threads) {
+        return new StreamsSettings(cluster.settings(), reader.id(), runInput.instanceId(), folder, threads, bounded);
+    }
+
+    private RunningStreams start(RunningStreams streams) {
+        closer.register(streams::close);
+        started.add(streams);
+        streams.start();
+        return streams;
+    }
+
+    private Future<Long> end(TopicPartition partition) {
+        return cluster.send(admin -> admin.listOffsets(Map.of(partition, OffsetSpec.latest()))
+                .partitionResult(partition)
+                .thenApply(end -> end.offset()));
+    }
+
+    private void watchToEnd(RunningStreams streams, @Nullable RunningStreams router, BooleanSupplier goesOn)
+            throws IOException {
+        try (Step step = parts.progress().begin("Merging " + plan.input().name())) {
+            BooleanSupplier reports = () -> {
+                long read = parts.committedCounts().summary().read();
+                step.advance(read - step.records(), (double) read / Math.max(1, runInput.backlog()));
+                return goesOn.getAsBoolean();
+            };
+            boolean whole =
+                    awaitGoal(new Offsets(cluster, runInput.topic()), runInput.application(), runInput.goal(), reports);
+            if (whole && routing != null) {
+                requireNonNull(router).close();
+                whole = awaitGoal(routing.offsets(), application, routing.goal(), reports);
+                routing.trim();
+            }
+            if (whole && (held.isEmpty() || await(() -> isAllReleased(streams), reports))) {
+                // The broker has the last commit a moment before the ledger does.
+                close();
+                step.advance(parts.committedCounts().summary().read() - step.records(), 1);
+                step.complete();
+            }
+        }
+    }
+
+    /**
+     * The counts are only a hint, since a task that is closed for a while, after a lost session, has none. The changelog
+     * decides.
+     */
+    private boolean isAllReleased(RunningStreams streams) {
+        HeldRecordGauge waiting = parts.committedCounts().waiting();
+        if (!streams.isSettled() || waiting.currentCount() > 0 || waiting.count() > 0) {
+            return false;
+        }
+        boolean stillHeld = new HeldTopic(application).hasRecords();
+        if (stillHeld) {
+            cluster.retrier().rest(RECHECK_MILLIS);
+        }
+        return !stillHeld;
+    }
+
+    private static boolean awaitGoal(
+            Offsets offsets, Application reader, Map<Integer, Long> goal, BooleanSupplier goesOn) {
+        return await(() -> Offsets.distance(offsets.committed(reader.id()), goal) == 0, goesOn);
+    }
+
+    /** Whether it came to be done before the run had to stop. */
+    private static boolean await(BooleanSupplier done, BooleanSupplier goesOn) {
+        while (!done.getAsBoolean()) {
+            if (!goesOn.getAsBoolean()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Kafka Streams waits out an outage in silence. This call says what is being waited for, and for how long. */
+    private void ping() {
+        if (System.nanoTime() - pinged >= PING.toNanos()) {
+            new Topics(cluster).require(runInput.topic().name(), "the input");
+            Optional.ofNullable(routing).ifPresent(Routing::trim);
+            pinged = System.nanoTime();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        parts.streams = null;
+        parts.router = null;
+        parts.committedCounts().waiting().stopping();
+        closer.close();
+    }
+}

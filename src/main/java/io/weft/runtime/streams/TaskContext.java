@@ -1,0 +1,44 @@
+package io.weft.runtime.streams;
+
+import io.weft.merge.Destination;
+import io.weft.merge.ListStores;
+import io.weft.merge.Workers;
+import io.weft.merge.count.CommittedCounts;
+import io.weft.plan.Plan;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What the tasks of one process share.
+ *
+ * @param destinations one for each output, and then the rejects'
+ * @param fences gives, for an input partition, what waits until the record at an offset may be looked up
+ * @param executor merges batches, at most one of each task at a time
+ * @param eager whether a task that has run dry asks for a commit at once, as a bounded run wants
+ */
+public record TaskContext(
+        Plan plan,
+        TaskInput taskInput,
+        List<Workers> workers,
+        ListStores lists,
+        List<Destination> destinations,
+        CommittedCounts committedCounts,
+        Function<TopicPartition, LongConsumer> fences,
+        ExecutorService executor,
+        boolean eager) {
+    private static final int LEAST_BATCH = 4000;
+    private static final int MOST_BATCH = 200_000;
+
+    /** Enough records to keep every worker of every reference busy. */
+    int batchSize() {
+        long wanted = plan.references().stream()
+                .mapToLong(reference ->
+                        (long) reference.spec().maxWorkers() * reference.spec().workerSize())
+                .max()
+                .orElse(0);
+        return (int) Math.max(LEAST_BATCH, Math.min(MOST_BATCH, wanted));
+    }
+}

@@ -1,0 +1,31 @@
+package io.weft.runtime.streams;
+
+import io.weft.connector.kafka.ShardDemand;
+import io.weft.merge.InputRecord;
+import io.weft.reference.Arrivals;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The topic that the tasks read, and how.
+ *
+ * @param original gives the input record that one of this topic stands for
+ * @param ends for each partition, the offset at which a bounded run stops; null if it has no such end
+ * @param arrivals null if no record can be held
+ * @param shards hears of the partitions that tasks open and close, if references are partitioned
+ */
+public record TaskInput(
+        String topic,
+        UnaryOperator<InputRecord> original,
+        @Nullable Map<Integer, Long> ends,
+        @Nullable Arrivals arrivals,
+        @Nullable ShardDemand shards) {
+    public static TaskInput plain(String topic) {
+        return new TaskInput(topic, UnaryOperator.identity(), null, null, null);
+    }
+
+    long end(int partition) {
+        return ends == null ? Long.MAX_VALUE : ends.getOrDefault(partition, 0L);
+    }
+}

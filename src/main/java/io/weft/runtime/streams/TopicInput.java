@@ -1,0 +1,124 @@
+package io.weft.runtime.streams;
+
+import io.weft.connector.kafka.Application;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.runtime.OwnTopics;
+import io.weft.runtime.RunInput;
+import io.weft.support.RunFailedException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.common.TopicPartition;
+
+/** A user's input topic. It is read from the earliest offset once; lost offsets stop the run, and are never reset. */
+public final class TopicInput implements RunInput {
+    private static final String CHOICES =
+            " Run with --from-beginning to read all that the topic has now, or set the offsets of the"
+                    + " consumer group '%s' yourself, with kafka-consumer-groups.sh --reset-offsets.";
+
+    private final Application application;
+    private final TopicInfo topic;
+    private final String instanceId;
+    private final boolean resumed;
+    private final Map<Integer, Long> goal;
+    private final long backlog;
+
+    public TopicInput(Application application, TopicInfo topic, Path folder, boolean bounded) throws IOException {
+        this.application = application;
+        this.topic = topic;
+        this.instanceId = instanceId(folder.resolve("instance-id"));
+        // The marker is made after the first offset is committed, so it must be looked for first.
+        boolean hasRun = new Topics(application.cluster()).find(marker()).isPresent();
+        Offsets offsets = new Offsets(application.cluster(), topic);
+        Map<Integer, Long> starts = offsets.starts();
+        Map<Integer, Long> committed = offsets.committed(application.id());
+        if (hasRun && committed.isEmpty()) {
+            throw new RunFailedException(
+                    "'" + application.id() + "' has read the topic '" + topic.name() + "' before, but its offsets"
+                            + " have expired or been deleted, so going on could repeat or skip records."
+                            + CHOICES.formatted(application.id()));
+        }
+        checkInRange(committed, starts, offsets.highWatermarks());
+        this.resumed = !committed.isEmpty();
+        if (resumed && !hasRun) {
+            seeded();
+        }
+        Map<Integer, Long> from = new HashMap<>(starts);
+        from.putAll(committed);
+        this.goal = bounded ? offsets.afterLastRecords(from) : Map.of();
+        this.backlog = Offsets.distance(from, goal);
+    }
+
+    private void checkInRange(Map<Integer, Long> committed, Map<Integer, Long> starts, Map<Integer, Long> ends) {
+        committed.forEach((partition, offset) -> {
+            if (offset < starts.getOrDefault(partition, 0L) || offset > ends.getOrDefault(partition, offset)) {
+                throw lost(Map.of(new TopicPartition(topic.name(), partition), offset));
+            }
+        });
+    }
+
+    private static String instanceId(Path file) throws IOException {
+        if (!Files.exists(file) || Files.size(file) == 0) {
+            Files.writeString(file, "weft-" + UUID.randomUUID());
+        }
+        return Files.readString(file);
+    }
+
+    /** An empty topic that outlasts the group's offsets, and so tells their loss from a first start. */
+    private String marker() {
+        return application.topic(OwnTopics.started(topic.shortId()));
+    }
+
+    @Override
+    public void seeded() {
+        new Topics(application.cluster()).ensure(marker(), 1, Map.of());
+    }
+
+    @Override
+    public RuntimeException lost(Map<TopicPartition, Long> offsets) {
+        Map.Entry<TopicPartition, Long> first = offsets.entrySet().iterator().next();
+        return new RunFailedException("The next record to read, at offset " + first.getValue() + " of partition "
+                + first.getKey().partition()
+                + ", is no longer in the topic '" + topic.name()
+                + "': retention has overtaken it, or the topic was cut short."
+                + CHOICES.formatted(application.id()));
+    }
+
+    @Override
+    public Application application() {
+        return application;
+    }
+
+    @Override
+    public TopicInfo topic() {
+        return topic;
+    }
+
+    @Override
+    public boolean isResumed() {
+        return resumed;
+    }
+
+    @Override
+    public Map<Integer, Long> goal() {
+        return goal;
+    }
+
+    @Override
+    public long backlog() {
+        return backlog;
+    }
+
+    @Override
+    public String instanceId() {
+        return instanceId;
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,2 +1,0 @@
-/** Sorting more than fits in memory. */
-package io.weft.sort;

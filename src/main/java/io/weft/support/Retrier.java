@@ -1,0 +1,128 @@
+package io.weft.support;
+
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Waits outages out, so that none becomes a miss or a reject, and says what it waits for. All waiting goes through one
+ * of these, so {@link #end} is also how a run is stopped.
+ */
+public final class Retrier {
+    private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
+    private static final Duration REMINDER = Duration.ofSeconds(30);
+    private static final long FIRST_PAUSE_MILLIS = 100;
+    private static final long LONGEST_PAUSE_MILLIS = 2000;
+
+    private final @Nullable Duration limit;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private final Outages outages;
+    private final Heartbeats heartbeats;
+
+    private Retrier(@Nullable Duration limit, Outages outages, Heartbeats heartbeats) {
+        this.limit = limit;
+        this.outages = outages;
+        this.heartbeats = heartbeats;
+    }
+
+    public static Retrier endless() {
+        return new Retrier(null, new Outages(), new Heartbeats());
+    }
+
+    public static Retrier upTo(Duration limit) {
+        return new Retrier(limit, new Outages(), new Heartbeats());
+    }
+
+    /** One that ends apart from this one, and whose outages and threads count as this one's. */
+    public Retrier apart() {
+        return new Retrier(limit, outages, heartbeats);
+    }
+
+    /** Repeats the call for as long as it throws {@link OutageException}. */
+    public <T> T retry(Supplier<T> call) {
+        // A call within a retry says nothing of the outage that the retry is for.
+        boolean nested = outages.isAwaited();
+        try {
+            return repeat(call);
+        } finally {
+            if (!nested) {
+                outages.ended();
+            }
+        }
+    }
+
+    private <T> T repeat(Supplier<T> call) {
+        long began = System.nanoTime();
+        Duration nextReminder = Duration.ZERO;
+        for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+            try {
+                return call.get();
+            } catch (OutageException outage) {
+                outages.failed(outage);
+                Duration waited = Duration.ofNanos(System.nanoTime() - began);
+                if (limit != null && waited.compareTo(limit) >= 0) {
+                    throw new RunFailedException(
+                            "Gave up after " + waited.toSeconds() + " s of waiting for " + outage.getMessage() + ".",
+                            outage);
+                }
+                if (waited.compareTo(nextReminder) >= 0) {
+                    LOG.warn("Waiting for {}", outage.getMessage());
+                    nextReminder = waited.plus(REMINDER);
+                }
+                rest(pause);
+            }
+        }
+    }
+
+    /** As {@link #retry}, for a call so long that the time before its first outage must not count as waiting. */
+    public <T> T retryFromOutage(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (OutageException outage) {
+            LOG.warn("Starting over after an outage of {}", outage.getMessage());
+            return retry(call);
+        }
+    }
+
+    /** Makes every wait, now and later, end in a {@link CancellationException}: the process is stopping. */
+    public void end() {
+        ended.countDown();
+    }
+
+    /** For long work to call now and then: throws {@link CancellationException} if the process is stopping. */
+    public void proceed() {
+        Heartbeat.beat();
+        if (hasEnded()) {
+            throw new CancellationException("Stopped");
+        }
+    }
+
+    public void rest(long millis) {
+        Heartbeat.beat();
+        try {
+            if (!ended.await(millis, TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        throw new CancellationException("Stopped while waiting");
+    }
+
+    public boolean hasEnded() {
+        return ended.getCount() == 0;
+    }
+
+    public Outages outages() {
+        return outages;
+    }
+
+    public Heartbeats heartbeats() {
+        return heartbeats;
+    }
+}

@@ -1,0 +1,2 @@
+/** Sorting more than fits in memory. */
+package io.weft.support.sort;

@@ -1,2 +1,0 @@
-/** YAML as Weft reads it: every scalar stays text until a setting types it, and everything knows its position. */
-package io.weft.yaml;

@@ -1,0 +1,157 @@
+package io.weft.connector.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.cli.ExitCode;
+import io.weft.testing.KafkaTest;
+import io.weft.testing.TestTopics;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.TopicConfig;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ReferenceTopicIT extends KafkaTest {
+    @BeforeEach
+    void createTopics() {
+        topics.create("in", 1);
+        topics.create("ref", 3);
+    }
+
+    @Test
+    void aRowWrittenJustBeforeIsAlwaysSeen() {
+        job.start().awaitReady();
+        for (int n = 0; n < 150; n++) {
+            accounts(n * 300, n * 300 + 300);
+            payments(n * 300 + 299, n * 300 + 300, Integer.MAX_VALUE);
+        }
+        assertThat(topics.awaitValues("out", 150)).hasSize(150).noneMatch(value -> value.contains("null"));
+    }
+
+    @Test
+    void abortedAndOpenTransactionsAreNeitherSeenNorWaitedFor() {
+        try (Producer<byte[], byte[]> writer = topics.transactionalProducer()) {
+            for (String name : List.of("committed", "aborted", "open")) {
+                writer.beginTransaction();
+                writer.send(topics.record("ref", "A0", "{'id':'A0','name':'" + name + "'}"));
+                writer.flush();
+                if (name.equals("committed")) {
+                    writer.commitTransaction();
+                } else if (name.equals("aborted")) {
+                    writer.abortTransaction();
+                }
+            }
+            payments(0, 1, 1);
+            job.run(0, "--until-end");
+        }
+        assertThat(topics.values("out")).containsExactly("{'n':0,'name':'committed'}");
+    }
+
+    @Test
+    void aChangedTopologyRebuildsTheStoreAndAnUnchangedOneOnlyCatchesUp() {
+        accounts(0, 2);
+        topics.add("ref", "broken", "{").flush();
+        payments(0, 1, 2);
+        assertThat(job.run(0, "--until-end").references().get("a").unreadable()).isOne();
+        topics.add("ref", "A1", "not JSON").flush();
+        payments(1, 2, 2);
+        assertThat(job.run(0, "--until-end").references().get("a").unreadable())
+                .as("only the new one is read")
+                .isOne();
+        payments(2, 3, 2);
+        assertThat(job.run(0, "--until-end", "--set", "outputs.out.fields.name=a.city")
+                        .references()
+                        .get("a")
+                        .unreadable())
+                .isEqualTo(2);
+        assertThat(topics.values("out"))
+                .containsExactly("{'n':0,'name':'name0'}", "{'n':1,'name':null}", "{'n':2,'name':'city0'}");
+    }
+
+    @Test
+    void newPartitionsAndARecreatedTopicAreTakenInWhileItRuns() {
+        accounts(0, 1);
+        job.start().awaitReady();
+        topics.cluster()
+                .call(admin -> admin.createPartitions(Map.of(
+                                topics.name("ref"),
+                                NewPartitions.increaseTo(4),
+                                topics.name("in"),
+                                NewPartitions.increaseTo(2)))
+                        .all());
+        try (TestTopics fresh = new TestTopics()) {
+            fresh.add(new ProducerRecord<>(
+                            topics.name("ref"), 3, null, "{\"id\":\"A1\",\"name\":\"name1\"}".getBytes(UTF_8)))
+                    .flush();
+            fresh.add(new ProducerRecord<>(topics.name("in"), 1, null, "{\"n\":1,\"acct\":\"A1\"}".getBytes(UTF_8)))
+                    .flush();
+        }
+        assertThat(topics.awaitValues("out", 1)).containsExactly("{'n':1,'name':'name1'}");
+
+        new Topics(topics.cluster()).delete(List.of(topics.name("ref")));
+        topics.create("ref", 1);
+        try (TestTopics fresh = new TestTopics()) {
+            fresh.add(topics.record("ref", "A2", "{'id':'A2','name':'name2'}")).flush();
+        }
+        payments(2, 4, 3);
+        assertThat(sortedOutput(3)).endsWith("{'n':2,'name':'name2'}", "{'n':3,'name':null}");
+    }
+
+    @Test
+    void aTopicThatHasLostItsStartIsRefusedUnlessThatIsAllowed() {
+        accounts(0, 5);
+        topics.offsets("ref").deleteAll();
+        assertThat(job.command("run", "--until-end").expect(ExitCode.FAILED).err())
+                .contains("allowPartial");
+        job.run(0, "--until-end", "--set", "references.a.allowPartial=true");
+    }
+
+    @Test
+    void aStoreThatWasAwayLongerThanTombstonesLastIsRebuilt() {
+        topics.create(
+                "compacted",
+                1,
+                Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, "compact", TopicConfig.DELETE_RETENTION_MS_CONFIG, "1"));
+        job.topology(ENRICH.replace("-ref", "-compacted"));
+        topics.add("compacted", "broken", "{").flush();
+        job.run(0, "--until-end");
+        topics.add("compacted", "A0", "{'id':'A0'}").flush();
+        assertThat(job.run(0, "--until-end").references().get("a").unreadable())
+                .as("the old row is read again")
+                .isOne();
+    }
+
+    @Test
+    void changeEventsUpdateDeleteAndTruncateOnBothSides() {
+        job.topology(ENRICH.replace("{id: t.acct}", "{id: t.acct}\n    envelope: debezium")
+                .replace("name: t,", "name: t, envelope: debezium,"));
+        event("A0", "{'op':'c','after':{'id':'A0','name':'truncated'}}", 1000);
+        event(null, "{'op':'t'}", 2000);
+        event("A1", "{'op':'c','after':{'id':'A1','name':'kept'}}", 3000);
+        event("A1", "{'op':'u','after':{'id':'A1','name':'__debezium_unavailable_value'}}", 3000);
+        event("A2", "{'op':'c','after':{'id':'A2','name':'deleted'}}", 3000);
+        event("A2", "{'op':'d','before':{'id':'A2'}}", 3000);
+        IntStream.range(0, 3)
+                .forEach(n -> topics.add("in", "t" + n, "{'op':'c','after':{'n':%d,'acct':'A%d'}}".formatted(n, n)));
+        topics.add("in", "t0", "{'op':'d','before':{'n':0}}")
+                .add("in", "t0", null)
+                .add("in", null, "{'op':'t'}")
+                .flush();
+        assertThat(job.run(0, "--until-end", "--set", "input.where=t.acct <> 'x'")
+                        .filtered())
+                .isEqualTo(2);
+        assertThat(topics.values("out"))
+                .containsExactly("{'n':0,'name':null}", "{'n':1,'name':'kept'}", "{'n':2,'name':null}", null);
+    }
+
+    private void event(String key, String value, long time) {
+        ProducerRecord<byte[], byte[]> plain = topics.record("ref", key, value);
+        topics.add(new ProducerRecord<>(plain.topic(), null, time, plain.key(), plain.value()))
+                .flush();
+    }
+}
