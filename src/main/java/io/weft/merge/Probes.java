@@ -7,6 +7,8 @@ import com.google.common.collect.Maps;
 import com.google.common.primitives.ImmutableIntArray;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 final class Probes {
     private static final int NO_KEY = -1;
 
-    private final Map<JoinKey, Integer> indexes;
-    private final List<JoinKey> distinct = new ArrayList<>();
+    private final Map<LookupRequest, Integer> indexes;
+    private final List<LookupRequest> distinct = new ArrayList<>();
     private final ImmutableIntArray.Builder asking;
     private int size;
     private ImmutableIntArray asked = ImmutableIntArray.of();
-    private List<List<Object[]>> found = List.of();
+    private List<LookupResult> found = List.of();
 
     Probes(int expected) {
         indexes = Maps.newHashMapWithExpectedSize(expected);
@@ -32,12 +34,13 @@ final class Probes {
         return size;
     }
 
-    /** @param key null if a part of it is null */
-    void ask(@Nullable JoinKey key) {
-        int index =
-                key == null ? NO_KEY : requireNonNullElse(indexes.putIfAbsent(key, distinct.size()), distinct.size());
+    /** @param request null if a part of its key is null */
+    void ask(@Nullable LookupRequest request) {
+        int index = request == null
+                ? NO_KEY
+                : requireNonNullElse(indexes.putIfAbsent(request, distinct.size()), distinct.size());
         if (index == distinct.size()) {
-            distinct.add(key);
+            distinct.add(request);
         }
         asking.add(index);
         size++;
@@ -62,14 +65,16 @@ final class Probes {
 
     @Nullable
     JoinKey key(int probe) {
-        return asked.get(probe) == NO_KEY ? null : distinct.get(asked.get(probe));
+        return asked.get(probe) == NO_KEY
+                ? null
+                : distinct.get(asked.get(probe)).key();
     }
 
-    List<Object[]> rows(int probe) {
-        return asked.get(probe) == NO_KEY ? List.of() : found.get(asked.get(probe));
+    LookupResult result(int probe) {
+        return asked.get(probe) == NO_KEY ? LookupResult.MISS : found.get(asked.get(probe));
     }
 
     String describe(int probe) {
-        return asked.get(probe) == NO_KEY ? "a null key" : "the key " + distinct.get(asked.get(probe));
+        return asked.get(probe) == NO_KEY ? "a null key" : "the key " + key(probe);
     }
 }

@@ -19,9 +19,12 @@ import io.weft.record.Frame;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +36,7 @@ final class ReferenceStage {
     private final int index;
     private final Workers workers;
     private final KeyEncoding encoding;
+    private final List<Function<Frame, @Nullable Object>> arguments;
     private final RowMatcher matcher;
     private final WaitRule waitRule;
     private final Frame empty;
@@ -43,6 +47,7 @@ final class ReferenceStage {
         this.index = index;
         this.workers = workers;
         this.encoding = new KeyEncoding(plan.padded());
+        this.arguments = workers.reference().arguments();
         this.matcher = new RowMatcher(plan);
         this.waitRule = new WaitRule(plan);
         this.empty = new Frame(whole.slots());
@@ -86,7 +91,15 @@ final class ReferenceStage {
         for (int part = 0; part < values.length; part++) {
             values[part] = plan.keys().get(part).probe().evaluate(frame);
         }
-        probes.ask(encoding.key(values));
+        JoinKey key = encoding.key(values);
+        probes.ask(
+                key == null || arguments.isEmpty()
+                        ? key
+                        : new LookupRequest.WithArguments(
+                                key,
+                                arguments.stream()
+                                        .map(argument -> argument.apply(frame))
+                                        .toList()));
     }
 
     /** The second walk, over one record. */
@@ -172,10 +185,17 @@ final class ReferenceStage {
         }
 
         private List<Object[]> rows(int probe) {
+            if (probes.result(probe) instanceof LookupResult.Failure failure) {
+                throw new Rejection(
+                        RejectReason.UNREADABLE,
+                        plan.name() + ": " + probes.describe(probe) + " has a row that cannot be read: "
+                                + failure.reason());
+            }
+            List<Object[]> found = probes.result(probe).rows();
             JoinKey key = listMatch == null ? null : probes.key(probe);
             return key != null && plan.source() instanceof Source.Xref list
-                    ? requireNonNull(state.lists).cover(list.name(), requireNonNull(listMatch), key, probes.rows(probe))
-                    : probes.rows(probe);
+                    ? requireNonNull(state.lists).cover(list.name(), requireNonNull(listMatch), key, found)
+                    : found;
         }
 
         /** A delete goes on whatever {@code missing} says, or the row that it deletes would stay downstream. */

@@ -16,6 +16,7 @@ import io.weft.record.Frame;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupResult;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -104,9 +105,9 @@ final class TaskLists {
             List<JoinKey> keys = ids.stream()
                     .map(id -> requireNonNull(KEYS.key(new Object[] {id})))
                     .toList();
-            List<List<Object[]>> rows = stores.readers(call.read().list()).lookUp(keys, Budget.unlimited());
+            List<LookupResult> rows = stores.readers(call.read().list()).lookUp(keys, Budget.unlimited());
             for (int i = 0; i < ids.size(); i++) {
-                known.put(ids.get(i), ListMatch.BY_OLD_ID.found(rows.get(i)));
+                known.put(ids.get(i), ListMatch.BY_OLD_ID.found(rows.get(i).rows()));
             }
         }
     }

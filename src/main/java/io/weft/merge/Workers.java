@@ -6,6 +6,8 @@ import io.weft.connector.xref.ListView;
 import io.weft.merge.count.ReferenceMeter;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import io.weft.support.Futures;
 import io.weft.support.Heartbeat;
@@ -45,14 +47,14 @@ public final class Workers implements AutoCloseable {
         return new Workers(name, LIST_WORKERS, LIST_WORKER_SIZE, ListMatch.BY_OLD_ID.in(list), new ReferenceMeter());
     }
 
-    List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
-        List<Future<List<List<Object[]>>>> groups = new ArrayList<>();
+    List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
+        List<Future<List<LookupResult>>> groups = new ArrayList<>();
         try {
-            for (List<JoinKey> group : Lists.partition(keys, workerSize)) {
+            for (List<? extends LookupRequest> group : Lists.partition(requests, workerSize)) {
                 groups.add(pool.submit(
                         Heartbeat.passOn(() -> meter.query(group.size(), () -> reference.lookUp(group, budget)))));
             }
-            List<List<Object[]>> rows = new ArrayList<>(keys.size());
+            List<LookupResult> rows = new ArrayList<>(requests.size());
             groups.forEach(group -> rows.addAll(Heartbeat.join(group)));
             return rows;
         } finally {
@@ -61,8 +63,8 @@ public final class Workers implements AutoCloseable {
     }
 
     /** As {@link Reference#peek}. It takes its turn with the merge's lookups, and is not counted. */
-    public Optional<List<Object[]>> peek(JoinKey key, Budget budget) {
-        Future<Optional<List<Object[]>>> rows = pool.submit(() -> reference.peek(key, budget));
+    public Optional<LookupResult> peek(JoinKey key, Budget budget) {
+        Future<Optional<LookupResult>> rows = pool.submit(() -> reference.peek(key, budget));
         try {
             return Futures.join(rows);
         } finally {

@@ -11,6 +11,7 @@ import io.weft.record.Texts;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupResult;
 import io.weft.runtime.References;
 import io.weft.runtime.RunParts;
 import io.weft.support.Futures;
@@ -80,15 +81,18 @@ final class ApiLookups implements AutoCloseable {
     }
 
     private RowsAnswer ask(References references, ReferencePlan reference, JoinKey key) {
-        Future<Optional<List<Object[]>>> rows =
-                pool.submit(() -> references.peek(reference, key, new Budget(MOST_ROWS)));
+        Future<Optional<LookupResult>> rows = pool.submit(() -> references.peek(reference, key, new Budget(MOST_ROWS)));
         try {
             if (!Futures.finishes(rows, ANSWER_TIME)) {
                 return new RowsAnswer.Refused(
                         RowsAnswer.Reason.NOT_NOW, "The reference is catching up, or its source does not answer.");
             }
             return Futures.join(rows)
-                    .<RowsAnswer>map(found -> new RowsAnswer.Rows(json(reference, key, found)))
+                    .<RowsAnswer>map(found -> found instanceof LookupResult.Failure failure
+                            ? new RowsAnswer.Refused(
+                                    RowsAnswer.Reason.UNREADABLE,
+                                    "This key has a row that cannot be read: " + failure.reason() + ".")
+                            : new RowsAnswer.Rows(json(reference, key, found.rows())))
                     .orElseGet(
                             () -> new RowsAnswer.Refused(
                                     RowsAnswer.Reason.ELSEWHERE,

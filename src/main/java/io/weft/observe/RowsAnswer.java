@@ -11,6 +11,7 @@ public sealed interface RowsAnswer {
         NO_SUCH_REFERENCE,
         BAD_KEY,
         TOO_MANY_ROWS,
+        UNREADABLE,
         /** The reference is partitioned, and this instance does not hold the key. */
         ELSEWHERE,
         NOT_NOW

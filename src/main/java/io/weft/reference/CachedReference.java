@@ -2,15 +2,18 @@ package io.weft.reference;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.weft.record.Frame;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Remembers the rows of recent keys, and so may give rows that are out of date. It never remembers a miss. */
+/** Remembers the rows of recent keys, and so may give rows that are out of date. It never remembers a miss or a failure. */
 public final class CachedReference implements Reference {
     private final Reference reference;
-    private final Cache<JoinKey, List<Object[]>> cache;
+    private final Cache<LookupRequest, LookupResult> cache;
 
     /** @param rows the most that are kept, over all keys */
     public record Limits(int rows, Duration age) {}
@@ -19,24 +22,31 @@ public final class CachedReference implements Reference {
         this.reference = reference;
         this.cache = CacheBuilder.newBuilder()
                 .maximumWeight(limits.rows())
-                .<JoinKey, List<Object[]>>weigher((key, rows) -> rows.size())
+                .<LookupRequest, LookupResult>weigher(
+                        (request, result) -> result.rows().size())
                 .expireAfterWrite(limits.age())
                 .build();
     }
 
     @Override
-    public List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
-        Map<JoinKey, List<Object[]>> found = new HashMap<>(cache.getAllPresent(keys));
-        found.values().forEach(rows -> budget.spend(rows.size()));
-        List<JoinKey> unknown =
-                keys.stream().filter(key -> !found.containsKey(key)).toList();
-        List<List<Object[]>> fetched = unknown.isEmpty() ? List.of() : reference.lookUp(unknown, budget);
+    public List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
+        Map<LookupRequest, LookupResult> found = new HashMap<>(cache.getAllPresent(requests));
+        found.values().forEach(result -> budget.spend(result.rows().size()));
+        List<? extends LookupRequest> unknown =
+                requests.stream().filter(request -> !found.containsKey(request)).toList();
+        List<LookupResult> fetched = unknown.isEmpty() ? List.of() : reference.lookUp(unknown, budget);
         for (int i = 0; i < unknown.size(); i++) {
-            if (!fetched.get(i).isEmpty()) {
-                cache.put(unknown.get(i), fetched.get(i));
-                found.put(unknown.get(i), fetched.get(i));
+            found.put(unknown.get(i), fetched.get(i));
+            if (fetched.get(i) instanceof LookupResult.Rows result
+                    && !result.rows().isEmpty()) {
+                cache.put(unknown.get(i), result);
             }
         }
-        return keys.stream().map(key -> found.getOrDefault(key, List.of())).toList();
+        return requests.stream().map(found::get).toList();
+    }
+
+    @Override
+    public List<Function<Frame, @Nullable Object>> arguments() {
+        return reference.arguments();
     }
 }

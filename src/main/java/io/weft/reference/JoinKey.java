@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The grouping keys of one lookup. Two are equal exactly when they match the same rows. */
-public final class JoinKey {
+public final class JoinKey implements LookupRequest {
     private final Object[] values;
     private final byte[] bytes;
     private final int hash;
@@ -17,6 +17,16 @@ public final class JoinKey {
         this.values = values;
         this.bytes = bytes;
         this.hash = KeyEncoding.hash(bytes, 0, bytes.length);
+    }
+
+    @Override
+    public JoinKey key() {
+        return this;
+    }
+
+    @Override
+    public List<Object> arguments() {
+        return List.of();
     }
 
     /** None is null. */

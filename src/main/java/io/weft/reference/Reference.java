@@ -1,20 +1,31 @@
 package io.weft.reference;
 
+import io.weft.record.Frame;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Rows by grouping key. Several workers call it at once. */
+/** Rows by join key. Several workers call it at once. */
 public interface Reference {
     /**
-     * The rows of each key, in the order of the keys. Rows are never changed afterwards, so they may be shared.
+     * The result of each request, in the order of the requests.
      *
-     * @param keys distinct, and at most {@code workerSize} of them
+     * @param requests distinct, and at most {@code workerSize} of them
      * @param budget to be spent for each row as it is read
      */
-    List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget);
+    List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget);
 
-    /** The rows of one key, for someone who only looks: nothing changes. Empty if the key is another instance's to hold. */
-    default Optional<List<Object[]>> peek(JoinKey key, Budget budget) {
+    /** What the source needs to know of a record besides its join key. The merge evaluates these for each request. */
+    default List<Function<Frame, @Nullable Object>> arguments() {
+        return List.of();
+    }
+
+    /**
+     * Looks up one key for the HTTP API, with no side effect: a sequence assigns no number. Empty if another instance
+     * holds the key's shard.
+     */
+    default Optional<LookupResult> peek(JoinKey key, Budget budget) {
         return Optional.of(lookUp(List.of(key), budget).get(0));
     }
 }

@@ -26,6 +26,7 @@ import io.weft.plan.Source;
 import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
+import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import io.weft.reference.Size;
 import io.weft.store.RowStore;
@@ -171,7 +172,7 @@ public final class References implements Closeable {
     }
 
     /** As {@link Reference#peek}, once the store has all that was committed before the call. */
-    public Optional<List<Object[]>> peek(ReferencePlan reference, JoinKey key, Budget budget) {
+    public Optional<LookupResult> peek(ReferencePlan reference, JoinKey key, Budget budget) {
         new Fence(cluster, followers(reference)).pass();
         return workersOf(reference).peek(key, budget);
     }

@@ -11,6 +11,7 @@ import io.weft.record.Type;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupResult;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,8 +53,8 @@ public enum PairLayout {
         List<JoinKey> encoded = new ArrayList<>(keys.size());
         keys.forEach(key -> encoded.add(requireNonNull(KEYS.key(new Object[] {key}))));
         List<List<String>> found = new ArrayList<>(keys.size());
-        for (List<Object[]> rows : store.lookUp(encoded, budget)) {
-            found.add(Lists.transform(rows, row -> (String) row[1 - keyField]));
+        for (LookupResult result : store.lookUp(encoded, budget)) {
+            found.add(Lists.transform(result.rows(), row -> (String) row[1 - keyField]));
         }
         return found;
     }

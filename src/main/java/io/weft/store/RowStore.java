@@ -1,10 +1,13 @@
 package io.weft.store;
 
+import com.google.common.collect.Lists;
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
 import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import io.weft.reference.Size;
 import java.nio.file.Files;
@@ -98,7 +101,8 @@ public final class RowStore implements Reference, AutoCloseable {
     }
 
     @Override
-    public List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
+    public List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
+        List<JoinKey> keys = Lists.transform(requests, LookupRequest::key);
         closing.readLock().lock();
         try {
             if (!database.isOwningHandle()) {
@@ -114,7 +118,7 @@ public final class RowStore implements Reference, AutoCloseable {
             if (shape.has(EntryKinds.GROUPED)) {
                 readGroups(keys, rows, budget);
             }
-            return rows;
+            return Lists.transform(rows, LookupResult::of);
         } catch (RocksDBException failure) {
             throw failed(failure);
         } finally {

@@ -7,6 +7,8 @@ import io.weft.merge.count.CommittedCounts;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import io.weft.support.Problems;
 import io.weft.testing.Plans;
@@ -30,9 +32,10 @@ class WorkersTest {
                 .toList();
     }
 
-    private static List<List<Object[]>> echo(List<JoinKey> keys) {
+    private static List<LookupResult> echo(List<? extends LookupRequest> keys) {
         return keys.stream()
-                .map(key -> Collections.singletonList(key.values().toArray()))
+                .map(request -> LookupResult.of(
+                        Collections.singletonList(request.key().values().toArray())))
                 .toList();
     }
 
@@ -59,13 +62,13 @@ class WorkersTest {
                     return echo(group);
                 });
                 Workers other = workers(folder, (group, budget) -> echo(group))) {
-            CompletableFuture<List<List<Object[]>>> rows =
+            CompletableFuture<List<LookupResult>> rows =
                     CompletableFuture.supplyAsync(() -> stuck.lookUp(keys(18), new Budget(100)));
             await().during(Duration.ofMillis(200)).until(() -> begun.size() == 3);
             assertThat(other.lookUp(keys(50), new Budget(100))).hasSize(50);
 
             gate.complete(null);
-            assertThat(rows.join().stream().map(group -> group.get(0)[0]))
+            assertThat(rows.join().stream().map(group -> group.rows().get(0)[0]))
                     .containsExactlyElementsOf(IntStream.range(0, 18).boxed().toList());
             assertThat(begun).containsExactlyInAnyOrder(4, 4, 4, 4, 2);
         }

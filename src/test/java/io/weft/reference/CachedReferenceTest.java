@@ -15,11 +15,12 @@ class CachedReferenceTest {
 
     /** Has a row for each even number. */
     private final Reference evens = (keys, budget) -> keys.stream()
+            .map(LookupRequest::key)
             .map(key -> {
                 asked.add(key.values().get(0));
                 return (int) key.values().get(0) % 2 == 0
-                        ? List.<Object[]>of(key.values().toArray())
-                        : List.<Object[]>of();
+                        ? LookupResult.of(List.<Object[]>of(key.values().toArray()))
+                        : LookupResult.MISS;
             })
             .toList();
 
@@ -51,7 +52,7 @@ class CachedReferenceTest {
                                 .toList(),
                         new Budget(100))
                 .stream()
-                .map(List::size)
+                .map(result -> result.rows().size())
                 .toList();
     }
 }

@@ -9,6 +9,7 @@ import io.weft.record.RowCodec;
 import io.weft.record.Type;
 import io.weft.reference.Budget;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupResult;
 import io.weft.support.Retrier;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -144,11 +145,11 @@ class RowStoreTest {
             }
         }
         List<String> groups = NAMES.stream().filter(Objects::nonNull).toList();
-        List<List<Object[]>> found = store.lookUp(
+        List<LookupResult> found = store.lookUp(
                 groups.stream().map(name -> ENCODING.key(new Object[] {name})).toList(), new Budget(1000));
         for (int i = 0; i < groups.size(); i++) {
             String group = groups.get(i);
-            assertThat(found.get(i).stream().map(row -> row[2]))
+            assertThat(found.get(i).rows().stream().map(row -> row[2]))
                     .as(group)
                     .containsExactlyInAnyOrderElementsOf(rows.stream()
                             .filter(row -> group.equals(row.group()))

@@ -1,10 +1,13 @@
 package io.weft.connector.jdbc;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.weft.record.BadValueException;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import io.weft.support.Retrier;
 import io.weft.support.RunFailedException;
@@ -68,7 +71,8 @@ public final class KeyLookup implements Reference, AutoCloseable {
     }
 
     @Override
-    public List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
+    public List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
+        List<JoinKey> keys = Lists.transform(requests, LookupRequest::key);
         List<List<Object[]>> found = new ArrayList<>(keys.size());
         int room = (dialect.mostParameters() - selection.parameterCount()) / sql.marks();
         List<Asked> statement = new ArrayList<>(keys.size());
@@ -89,7 +93,7 @@ public final class KeyLookup implements Reference, AutoCloseable {
         if (parameters > 0) {
             retry(statement, budget);
         }
-        return found;
+        return found.stream().map(LookupResult::of).toList();
     }
 
     /** All the spellings of a key go in one statement, so that no row comes twice. */

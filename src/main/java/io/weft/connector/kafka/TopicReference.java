@@ -2,6 +2,7 @@ package io.weft.connector.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.weft.connector.LoadContext;
 import io.weft.connector.StorePlan;
 import io.weft.format.MessageSettings;
@@ -11,6 +12,8 @@ import io.weft.plan.Source;
 import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import io.weft.reference.Size;
 import io.weft.store.Checkpoint;
@@ -78,8 +81,9 @@ public final class TopicReference implements Reference, Replica, AutoCloseable {
 
     /** A task that has just been given a shard waits here for the store to be built with it. */
     @Override
-    public List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
-        Optional<List<List<Object[]>>> rows = lookUpIfHeld(keys, budget);
+    public List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
+        List<JoinKey> keys = Lists.transform(requests, LookupRequest::key);
+        Optional<List<LookupResult>> rows = lookUpIfHeld(keys, budget);
         List<Integer> borrowed = rows.isPresent() || demand == null ? List.of() : demand.borrow(keys);
         try {
             while (rows.isEmpty()) {
@@ -93,11 +97,11 @@ public final class TopicReference implements Reference, Replica, AutoCloseable {
     }
 
     @Override
-    public Optional<List<Object[]>> peek(JoinKey key, Budget budget) {
+    public Optional<LookupResult> peek(JoinKey key, Budget budget) {
         return lookUpIfHeld(List.of(key), budget).map(rows -> rows.get(0));
     }
 
-    private Optional<List<List<Object[]>>> lookUpIfHeld(List<JoinKey> keys, Budget budget) {
+    private Optional<List<LookupResult>> lookUpIfHeld(List<JoinKey> keys, Budget budget) {
         replacing.readLock().lock();
         try {
             RowStore current = store;

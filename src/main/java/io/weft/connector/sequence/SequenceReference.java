@@ -11,6 +11,8 @@ import io.weft.record.Texts;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import io.weft.support.ConfigException;
 import io.weft.support.RunFailedException;
@@ -55,7 +57,8 @@ public final class SequenceReference implements Reference {
     }
 
     @Override
-    public List<List<Object[]>> lookUp(List<JoinKey> keys, Budget budget) {
+    public List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
+        List<JoinKey> keys = Lists.transform(requests, LookupRequest::key);
         budget.spend(keys.size());
         return source.restores()
                 ? restore(keys)
@@ -63,11 +66,11 @@ public final class SequenceReference implements Reference {
     }
 
     @Override
-    public Optional<List<Object[]>> peek(JoinKey key, Budget budget) {
+    public Optional<LookupResult> peek(JoinKey key, Budget budget) {
         return Optional.of((source.restores() ? restore(List.of(key)) : number(List.of(key), false)).get(0));
     }
 
-    private List<List<Object[]>> number(List<JoinKey> keys, boolean assigns) {
+    private List<LookupResult> number(List<JoinKey> keys, boolean assigns) {
         List<List<String>> spelled = keys.stream().map(this::spell).toList();
         List<Optional<Long>> numbers = new ArrayList<>(dictionary.numbers(spelled));
         List<Integer> unknown = IntStream.range(0, keys.size())
@@ -80,10 +83,13 @@ public final class SequenceReference implements Reference {
             Iterator<Optional<Long>> assigned = dictionary.numbers(claimed).iterator();
             unknown.forEach(i -> numbers.set(i, Optional.of(assigned.next().orElseThrow())));
         }
-        List<List<Object[]>> rows = new ArrayList<>(keys.size());
+        List<LookupResult> rows = new ArrayList<>(keys.size());
         for (int i = 0; i < keys.size(); i++) {
             Long number = numbers.get(i).orElse(null);
-            rows.add(number == null ? List.of() : Collections.singletonList(row(number, keys.get(i))));
+            rows.add(
+                    number == null
+                            ? LookupResult.MISS
+                            : LookupResult.of(Collections.singletonList(row(number, keys.get(i)))));
         }
         return rows;
     }
@@ -100,14 +106,17 @@ public final class SequenceReference implements Reference {
         return Arrays.asList(parts);
     }
 
-    private List<List<Object[]>> restore(List<JoinKey> keys) {
+    private List<LookupResult> restore(List<JoinKey> keys) {
         List<String> numbers =
                 keys.stream().map(key -> KeyEncoding.spell(key.values().get(0))).toList();
         List<Optional<List<String>>> found = dictionary.keys(numbers);
-        List<List<Object[]>> rows = new ArrayList<>(keys.size());
+        List<LookupResult> rows = new ArrayList<>(keys.size());
         for (int i = 0; i < keys.size(); i++) {
             List<String> key = found.get(i).orElse(null);
-            rows.add(key == null ? List.of() : Collections.singletonList(row(Long.parseLong(numbers.get(i)), key)));
+            rows.add(
+                    key == null
+                            ? LookupResult.MISS
+                            : LookupResult.of(Collections.singletonList(row(Long.parseLong(numbers.get(i)), key))));
         }
         return rows;
     }

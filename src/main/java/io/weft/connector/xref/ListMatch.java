@@ -2,6 +2,8 @@ package io.weft.connector.xref;
 
 import com.google.common.collect.Lists;
 import io.weft.reference.JoinKey;
+import io.weft.reference.LookupRequest;
+import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,12 +24,13 @@ public record ListMatch(List<Integer> fields, List<Boolean> padded) {
     }
 
     public Reference in(ListView list) {
-        return (keys, budget) -> {
+        return (requests, budget) -> {
+            List<JoinKey> keys = Lists.transform(requests, LookupRequest::key);
             List<String> ids = keys.stream().map(this::id).toList();
             List<List<String>> found = list.find(direction(), ids, budget);
-            List<List<Object[]>> rows = new ArrayList<>(keys.size());
+            List<LookupResult> rows = new ArrayList<>(keys.size());
             for (int i = 0; i < keys.size(); i++) {
-                rows.add(rows(keys.get(i), ids.get(i), found.get(i)));
+                rows.add(LookupResult.of(rows(keys.get(i), ids.get(i), found.get(i))));
             }
             return rows;
         };

@@ -91,7 +91,7 @@ final class DataPaths {
             int status = switch (refused.reason()) {
                 case NO_SUCH_REFERENCE -> HttpStatus.NOT_FOUND_404;
                 case BAD_KEY -> HttpStatus.BAD_REQUEST_400;
-                case TOO_MANY_ROWS -> HttpStatus.UNPROCESSABLE_ENTITY_422;
+                case TOO_MANY_ROWS, UNREADABLE -> HttpStatus.UNPROCESSABLE_ENTITY_422;
                 case ELSEWHERE -> HttpStatus.MISDIRECTED_REQUEST_421;
                 case NOT_NOW -> HttpStatus.SERVICE_UNAVAILABLE_503;
             };

@@ -9,6 +9,7 @@ import io.weft.format.Projection;
 import io.weft.record.Texts;
 import io.weft.reference.Budget;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.LookupResult;
 import io.weft.support.Position;
 import io.weft.support.Retrier;
 import io.weft.support.RunFailedException;
@@ -192,6 +193,7 @@ class KeyLookupIT {
                             keys.stream().map(new KeyEncoding(padded)::key).toList(), groupSize)
                     .stream()
                     .flatMap(group -> lookup.lookUp(group, Budget.unlimited()).stream())
+                    .map(LookupResult::rows)
                     .map(rows -> rows.stream()
                             .map(row -> Texts.format(row[row.length - 1]))
                             .sorted()

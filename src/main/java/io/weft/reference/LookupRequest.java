@@ -1,0 +1,14 @@
+package io.weft.reference;
+
+import java.util.List;
+
+/** What one record asks of a reference. Equal requests are looked up once for a whole batch. */
+public sealed interface LookupRequest permits JoinKey, LookupRequest.WithArguments {
+    JoinKey key();
+
+    /** The values of {@link Reference#arguments} for the record, in their order. Any may be null. */
+    List<Object> arguments();
+
+    /** A request that the source narrows by more than its key, such as by a time or a range. */
+    record WithArguments(JoinKey key, List<Object> arguments) implements LookupRequest {}
+}
