@@ -1,48 +1,103 @@
 package io.weft.format.table;
 
+import io.weft.record.BadValueException;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Tells the header from the titles and notes above it. The first row is the header unless a later one is shown to be:
- * a header taken from too far down would swallow data, while one from too far up fails loudly.
+ * Finds the header among the first rows of a table. It is the first row, unless a later one is shown to be the header
+ * and the rows above it to be titles or notes. Where the evidence is weak, the finder says so and does not guess.
  */
 final class HeaderFinder {
-    private static final int MOST_ROWS_ABOVE = 30;
-    private static final Pattern VALUE =
-            Pattern.compile("(?i)[-+(\\p{Sc}]*\\d[-+\\d.,:/ TZ%)\\p{Sc}]*|true|false|[^@\\s]++@\\S+|https?://\\S+");
-    private static final Pattern USUAL_NAME =
-            Pattern.compile("(?i)(.*[ _.-])?(id|name|code|key|date|type|amount|description|status|number)");
-    private static final Pattern PROSE = Pattern.compile("(?s)(#\\s|//).*|.*:|\\S++\\s++(\\S++\\s.*|.*\\d.*)");
+    static final int MOST_ROWS_ABOVE = 30;
 
     private final List<SampleRow> rows;
     private final List<String> declared;
+    private final boolean delimited;
 
-    /** @param declared names that the topology expects in the header */
-    HeaderFinder(List<SampleRow> rows, List<String> declared) {
+    /**
+     * @param declared names that the topology expects in the header
+     * @param delimited whether the table is delimited text, and not a sheet
+     */
+    HeaderFinder(List<SampleRow> rows, List<String> declared, boolean delimited) {
+        this.delimited = delimited;
         this.rows = rows;
         this.declared = declared;
     }
 
-    /** The index of the header among the rows. */
-    int find() {
+    /**
+     * @param index of the most likely header among the rows
+     * @param doubt why that row may not be the header, and what the user can set
+     */
+    record Finding(int index, Optional<String> doubt) {}
+
+    Finding find() {
+        int header = belowNarrowTitles();
+        if (hasDeclaredNames(rows.get(header))) {
+            return new Finding(header, Optional.empty());
+        } else if (isOneCellAboveWiderRows(header)) {
+            return inDoubt(
+                    header,
+                    "has only " + quoteFirstCell(header) + ", and the rows below it have more cells, so it may be a"
+                            + " title or a header. Set 'headerLine' to the line of the header, or 'columns' if there is none."
+                            + (delimited
+                                    ? " If the file has one column, set 'delimiter' to a character that it lacks."
+                                    : ""));
+        }
+        Optional<WideNotes.Rival> rival = new WideNotes(rows, header).rival();
+        if (rival.isPresent()) {
+            int other = rival.get().index();
+            return rival.get().certain() || hasDeclaredNames(rows.get(other))
+                    ? new Finding(other, Optional.empty())
+                    : inDoubt(
+                            header,
+                            "begins with " + quoteFirstCell(header) + " and may be the header, or a note above a header"
+                                    + " on line " + rows.get(other).line() + ", which begins with "
+                                    + quoteFirstCell(other) + ". Set 'headerLine' to the line of the header.");
+        }
+        Optional<String> data = new MissingHeader(rows.get(header), below(header)).evidence();
+        return data.isEmpty()
+                ? new Finding(header, Optional.empty())
+                : inDoubt(
+                        header,
+                        "looks like data and not like a header, since it has " + BadValueException.quote(data.get())
+                                + ". If the file has no header, name its columns in 'columns'. If this line is the"
+                                + " header, set 'headerLine' to "
+                                + rows.get(header).line() + ".");
+    }
+
+    private Finding inDoubt(int header, String why) {
+        return new Finding(header, Optional.of("line " + rows.get(header).line() + " " + why));
+    }
+
+    private String quoteFirstCell(int index) {
+        return BadValueException.quote(rows.get(index).values().findFirst().orElseThrow());
+    }
+
+    /** The first row, or a later one that has only narrower rows or prose above it. */
+    private int belowNarrowTitles() {
         int header = 0;
         for (int index = 1; index < Math.min(rows.size(), MOST_ROWS_ABOVE + 1); index++) {
             if (isNames(rows.get(index)) && (outgrowsRowsAbove(index, header) || followsTitle(index, header))) {
                 header = index;
             }
         }
-        return header;
+        // The declared names settle it, however wide the notes above them are.
+        return hasDeclaredNames(rows.get(header))
+                ? header
+                : IntStream.range(header, Math.min(rows.size(), MOST_ROWS_ABOVE + 1))
+                        .filter(index -> declared.size() > 1 && hasDeclaredNames(rows.get(index)))
+                        .findFirst()
+                        .orElse(header);
     }
 
-    /** Whether the row is one cell above a wider table, and so as likely a title as a header. */
-    boolean isInDoubt(int header) {
+    private boolean isOneCellAboveWiderRows(int header) {
         SampleRow row = rows.get(header);
         List<SampleRow> below = below(header);
         long wider = below.stream().filter(other -> other.filled() > 1).count();
         boolean namesOneOfTwo = row.extent() == 2 && below.stream().allMatch(other -> other.extent() <= 2);
-        return row.filled() == 1 && wider >= 2 && wider * 2 > below.size() && !namesOneOfTwo && !hasDeclaredNames(row);
+        return row.filled() == 1 && wider >= 2 && wider * 2 > below.size() && !namesOneOfTwo;
     }
 
     private boolean outgrowsRowsAbove(int index, int headerSoFar) {
@@ -89,18 +144,18 @@ final class HeaderFinder {
     private boolean namesColumnOfValues(int index) {
         SampleRow row = rows.get(index);
         return IntStream.range(0, row.width())
-                .filter(column -> !row.cell(column).isEmpty() && !hasDigit(row.cell(column)))
+                .filter(column -> !row.cell(column).isEmpty() && !CellText.hasDigit(row.cell(column)))
                 .anyMatch(column -> {
                     List<String> cells = below(index).stream()
                             .map(other -> other.cell(column))
                             .filter(cell -> !cell.isEmpty())
                             .toList();
-                    return !cells.isEmpty() && cells.stream().allMatch(HeaderFinder::hasDigit);
+                    return !cells.isEmpty() && cells.stream().allMatch(CellText::hasDigit);
                 });
     }
 
     private boolean followsGap(int index) {
-        return rows.get(index).line() > rows.get(index - 1).lastLine() + 1;
+        return rows.get(index).followsGapAfter(rows.get(index - 1));
     }
 
     private List<SampleRow> below(int index) {
@@ -112,25 +167,18 @@ final class HeaderFinder {
     }
 
     private static boolean isNames(SampleRow row) {
-        return row.fault() == null
-                && row.values().noneMatch(cell -> VALUE.matcher(cell).matches());
+        return row.fault() == null && row.values().noneMatch(CellText::isValue);
     }
 
     private static boolean hasUsualName(SampleRow row) {
-        return !isComment(row)
-                && row.values().anyMatch(cell -> USUAL_NAME.matcher(cell).matches());
+        return !isComment(row) && row.values().anyMatch(CellText::isUsualName);
     }
 
     private static boolean isProse(SampleRow row) {
-        return row.values().anyMatch(cell -> PROSE.matcher(cell).matches());
+        return row.values().anyMatch(CellText::isProse);
     }
 
     private static boolean isComment(SampleRow row) {
-        return row.cell(0).startsWith("# ")
-                && PROSE.matcher(row.cell(0).substring(2)).matches();
-    }
-
-    private static boolean hasDigit(String cell) {
-        return cell.chars().anyMatch(Character::isDigit);
+        return row.cell(0).startsWith("# ") && CellText.isProse(row.cell(0).substring(2));
     }
 }

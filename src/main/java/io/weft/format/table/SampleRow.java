@@ -81,7 +81,10 @@ public record SampleRow(
         return cells.stream().filter(cell -> !cell.isEmpty());
     }
 
-    long lastLine() {
-        return line + values().mapToLong(cell -> cell.lines().count() - 1).sum();
+    /** Whether a blank row stands between the previous row and this one. */
+    boolean followsGapAfter(SampleRow previous) {
+        long lineBreaks =
+                previous.values().mapToLong(cell -> cell.lines().count() - 1).sum();
+        return line > previous.line + lineBreaks + 1;
     }
 }

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.weft.format.FileSettings;
 import io.weft.format.Format;
 import io.weft.format.TableSettings;
-import io.weft.record.BadValueException;
 import io.weft.support.ConfigException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -48,23 +48,16 @@ public record TableLayout(long headerLine, List<String> names, List<Integer> pos
             }
             return named(0, declared, List.of());
         }
-        HeaderFinder finder = new HeaderFinder(sample, declared);
-        int index = headerLine == null ? finder.find() : 0;
+        HeaderFinder.Finding found = headerLine == null
+                ? new HeaderFinder(sample, declared, settings.format() != Format.XLSX).find()
+                : new HeaderFinder.Finding(0, Optional.empty());
+        int index = found.index();
         SampleRow header = sample.get(index);
         if (header.fault() != null) {
             throw mistake(settings, "the header on line " + header.line() + " cannot be read: " + header.fault());
         }
-        if (headerLine == null && finder.isInDoubt(index)) {
-            throw mistake(
-                    settings,
-                    "line " + header.line() + " has only "
-                            + BadValueException.quote(
-                                    header.values().findFirst().orElseThrow())
-                            + ", and the rows below it have more cells, so it may be a title or a header. Set 'headerLine' to"
-                            + " the line of the header, or 'columns' if there is none."
-                            + (settings.format() == Format.XLSX
-                                    ? ""
-                                    : " If the file has one column, set 'delimiter' to a character that it lacks."));
+        if (found.doubt().isPresent()) {
+            throw mistake(settings, found.doubt().get());
         }
         return ofHeader(header, sample.subList(index + 1, sample.size()));
     }

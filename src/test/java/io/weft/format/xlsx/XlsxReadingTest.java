@@ -194,4 +194,17 @@ class XlsxReadingTest {
         assertThatThrownBy(cell(repeating, "<c t='s'><v>0</v></c>".repeat(1_000))::source)
                 .hasMessageContaining("limit of 16 MB");
     }
+
+    @Test
+    void wideNotesAreSkippedAndAFirstRowOfDataIsNoHeader() throws IOException {
+        String rows = textRow("Ann", "41") + textRow("Bo", "35");
+        String notes = textRow("List of our staff", "kept by the office");
+        assertThat(new RawWorkbook()
+                        .sheet("S", notes + textRow("Name", "Age") + rows)
+                        .save(folder)
+                        .read())
+                .containsExactly(row("Ann", "41"), row("Bo", "35"));
+        assertThatThrownBy(new RawWorkbook().sheet("S", rows).save(folder)::source)
+                .hasMessageContainingAll("looks like data", "'columns'");
+    }
 }
