@@ -64,7 +64,7 @@ public record Column(Field field, String typeName, int fractionDigits) {
         Object fitted = convert(from.kind().isNested() ? JsonText.write(value, from) : value, type());
         if (fitted instanceof TemporalAccessor time
                 && type().kind() != Kind.DATE
-                && !Postgres.isInfinite(fitted)
+                && !PostgresText.isInfinite(fitted)
                 && time.get(ChronoField.NANO_OF_SECOND) % IntMath.pow(10, NANOSECONDS - fractionDigits) != 0) {
             throw new BadValueException(BadValueException.quote(Texts.format(fitted)) + " has more than the "
                     + fractionDigits + " digits of a second that the column keeps");

@@ -93,7 +93,11 @@ public final class DatabaseTarget {
         if (table.isPresent() && table.get().hasRows(connection)) {
             throw mistake("The table " + name
                     + " already has rows. Say what becomes of them: 'mode: append' keeps them, 'mode: overwrite'"
-                    + " deletes them, and 'upsert: [columns]' replaces those with the same key.");
+                    + " deletes them, and 'upsert: [columns]' replaces those with the same key."
+                    + (rule.generatedIds() == null
+                            ? ""
+                            : " With 'mode: append', a row whose old id is in the list '"
+                                    + rule.generatedIds().list() + "' updates the row that has its new id."));
         }
     }
 

@@ -230,13 +230,7 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
     }
 
     void load(Connection connection, Table table, List<Object[]> rows) throws SQLException {
-        try (PreparedStatement insert = connection.prepareStatement(table.insertStatement())) {
-            for (Object[] row : rows) {
-                table.bind(insert, row);
-                insert.addBatch();
-            }
-            insert.executeBatch();
-        }
+        table.insert(connection, table.insertStatement(), rows);
     }
 
     /** Adds the rows, and returns what the database put in the column for each. */
@@ -256,6 +250,24 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
             }
         }
         return ids;
+    }
+
+    /** Whether the ids that the database generates carry on from one that was inserted explicitly. */
+    boolean generatorFollowsInserts() {
+        return false;
+    }
+
+    /** Makes the column's generator give only greater ids than this one, where it is behind and the account may move it. */
+    void advanceGenerator(Connection connection, Table table, Column id, long past) throws SQLException {}
+
+    /** What {@link #advanceGenerator} sends. */
+    List<String> generatorStatements() {
+        return List.of();
+    }
+
+    /** The end of a SELECT that must see the latest committed rows, and not an older snapshot of its transaction. */
+    String currentReadClause() {
+        return "";
     }
 
     /** A lost connection, or a transaction that lost to another. A wrong certificate or password is no outage. */

@@ -42,8 +42,8 @@ final class MariaDb extends Dialect {
     /** An index takes 3072 bytes, at four a character. */
     private static final int INDEXED_CHARACTERS = 700;
 
-    /** Too many connections, shutting down, a lock not given, a deadlock, a killed connection or statement. */
-    private static final Set<Integer> OUTAGES = Set.of(1040, 1053, 1203, 1205, 1213, 1226, 1317, 1927, 1969);
+    /** A write conflict, too many connections, shutting down, a lock not given, a deadlock, a killed connection or statement. */
+    private static final Set<Integer> OUTAGES = Set.of(1020, 1040, 1053, 1203, 1205, 1213, 1226, 1317, 1927, 1969);
 
     /** Data cut, text that the column's character set lacks, and a trigger's signal. */
     private static final Set<Integer> VALUE_FAULTS = Set.of(1265, 1267, 1270, 1271, 1300, 1366, 1644);
@@ -227,6 +227,16 @@ final class MariaDb extends Dialect {
     boolean nullsAlike(Column column) {
         return !Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
                 .contains(column.type().kind());
+    }
+
+    @Override
+    boolean generatorFollowsInserts() {
+        return true;
+    }
+
+    @Override
+    String currentReadClause() {
+        return " LOCK IN SHARE MODE";
     }
 
     @Override

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Outbox {
     private static final int PAGE = 5000;
+    private static final List<Note> LOCK = List.of(new Note("lock", 0, "", ""));
 
     private final OwnTable table;
     private final String recipient;
@@ -71,33 +72,61 @@ public final class Outbox {
         for (List<Note> notes = page(connection);
                 !notes.isEmpty() && courier.deliver(notes);
                 notes = page(connection)) {
-            try (PreparedStatement delete = connection.prepareStatement(delete())) {
-                for (Note note : notes) {
-                    bindKey(delete, note);
-                    delete.addBatch();
-                }
-                delete.executeBatch();
-            }
+            remove(connection, notes);
             connection.commit();
         }
     }
 
+    /**
+     * Keeps every other caller of this method waiting until the transaction ends, and hands over the committed notes, which
+     * stay in the table. It must come before the transaction adds any note.
+     */
+    void lockAndRead(Connection connection, Courier courier) throws SQLException {
+        // In every database, inserting a key locks it until the transaction ends, even if its row is deleted again.
+        add(connection, LOCK);
+        remove(connection, LOCK);
+        try (PreparedStatement query =
+                OwnTable.prepare(connection, select() + table.dialect().currentReadClause(), recipient)) {
+            query.setFetchSize(PAGE);
+            try (ResultSet rows = query.executeQuery()) {
+                for (List<Note> notes = nextPage(rows);
+                        !notes.isEmpty();
+                        notes = notes.size() < PAGE ? List.of() : nextPage(rows)) {
+                    courier.deliver(notes);
+                }
+            }
+        }
+    }
+
+    private void remove(Connection connection, List<Note> notes) throws SQLException {
+        try (PreparedStatement delete = connection.prepareStatement(delete())) {
+            for (Note note : notes) {
+                bindKey(delete, note);
+                delete.addBatch();
+            }
+            delete.executeBatch();
+        }
+    }
+
     private List<Note> page(Connection connection) throws SQLException {
-        List<Note> notes = new ArrayList<>();
+        List<Note> notes;
         String limit = table.dialect().product() == Dialect.Product.OTHER ? "" : " LIMIT " + PAGE;
         try (PreparedStatement query = OwnTable.prepare(connection, select() + limit, recipient)) {
             query.setMaxRows(PAGE);
             try (ResultSet rows = query.executeQuery()) {
-                while (rows.next()) {
-                    notes.add(new Note(
-                            rows.getString(1),
-                            rows.getLong(2),
-                            unescaped(rows.getString(3)),
-                            unescaped(rows.getString(4))));
-                }
+                notes = nextPage(rows);
             }
         }
         connection.commit();
+        return notes;
+    }
+
+    private static List<Note> nextPage(ResultSet rows) throws SQLException {
+        List<Note> notes = new ArrayList<>();
+        while (notes.size() < PAGE && rows.next()) {
+            notes.add(new Note(
+                    rows.getString(1), rows.getLong(2), unescaped(rows.getString(3)), unescaped(rows.getString(4))));
+        }
         return notes;
     }
 

@@ -14,18 +14,13 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.Duration;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.time.temporal.Temporal;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -39,21 +34,6 @@ import org.postgresql.copy.CopyIn;
 /** PostgreSQL. Values go as text of no stated type, so that the server reads each as its column's type. */
 final class Postgres extends Dialect {
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
-
-    /** The driver reads {@code infinity} as the greatest value of its class. */
-    private static final Map<Object, String> INFINITE = Map.of(
-            LocalDate.MAX,
-            "infinity",
-            LocalDateTime.MAX,
-            "infinity",
-            LocalDateTime.MAX.toInstant(ZoneOffset.UTC),
-            "infinity",
-            LocalDate.MIN,
-            "-infinity",
-            LocalDateTime.MIN,
-            "-infinity",
-            LocalDateTime.MIN.toInstant(ZoneOffset.UTC),
-            "-infinity");
 
     private static final Map<String, Type> ELEMENTS = Map.of(
             "_bool",
@@ -79,11 +59,13 @@ final class Postgres extends Dialect {
     private static final String TAKES_COPY =
             "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND NOT relhasrules AND NOT relrowsecurity";
 
-    private static final int COPY_CHARACTERS = 1 << 16;
+    private static final String MOVABLE_SEQUENCE = "SELECT seqrelid::regclass::text FROM pg_sequence"
+            + " WHERE seqrelid = pg_get_serial_sequence(?, ?)::regclass AND seqincrement > 0 AND seqmax > ?"
+            + " AND has_sequence_privilege(seqrelid, 'SELECT') AND has_sequence_privilege(seqrelid, 'UPDATE')";
+    private static final String ADVANCE_SEQUENCE =
+            "SELECT setval(?::regclass, ?) FROM SEQUENCE WHERE last_value - (NOT is_called)::int < ?";
 
-    static boolean isInfinite(Object value) {
-        return INFINITE.containsKey(value);
-    }
+    private static final int COPY_CHARACTERS = 1 << 16;
 
     @Override
     public Product product() {
@@ -201,7 +183,9 @@ final class Postgres extends Dialect {
             // The offset of an infinite one would take it beyond the years that a date can have.
             return time == null
                     ? null
-                    : (isInfinite(time.toLocalDateTime()) ? time.withOffsetSameLocal(ZoneOffset.UTC) : time)
+                    : (PostgresText.isInfinite(time.toLocalDateTime())
+                                    ? time.withOffsetSameLocal(ZoneOffset.UTC)
+                                    : time)
                             .toInstant();
         } else if (column.type().kind() != Kind.ARRAY) {
             return super.read(result, index, column);
@@ -217,7 +201,7 @@ final class Postgres extends Dialect {
 
     @Override
     void bind(PreparedStatement statement, int index, @Nullable Object value, Column column) throws SQLException {
-        statement.setObject(index, value == null ? null : literal(value), Types.OTHER);
+        statement.setObject(index, value == null ? null : PostgresText.literal(value), Types.OTHER);
     }
 
     /**
@@ -226,7 +210,7 @@ final class Postgres extends Dialect {
      */
     static void bindArray(PreparedStatement statement, int index, List<Object> values) throws SQLException {
         statement.unwrap(PGStatement.class).setPrepareThreshold(0);
-        statement.setObject(index, literal(values), Types.OTHER);
+        statement.setObject(index, PostgresText.literal(values), Types.OTHER);
     }
 
     @Override
@@ -276,13 +260,14 @@ final class Postgres extends Dialect {
     @Override
     void load(Connection connection, Table table, List<Object[]> rows) throws SQLException {
         if (!takesCopy(connection, table)) {
-            super.load(connection, table, rows);
+            // Like COPY, this may write an identity column that is GENERATED ALWAYS.
+            table.insert(connection, table.insertStatement(" OVERRIDING SYSTEM VALUE"), rows);
             return;
         }
         CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(loadStatement(table));
         StringBuilder text = new StringBuilder();
         for (Iterator<Object[]> each = rows.iterator(); each.hasNext(); ) {
-            appendLine(each.next(), text);
+            PostgresText.appendLine(each.next(), text);
             if (text.length() >= COPY_CHARACTERS || !each.hasNext()) {
                 byte[] bytes = text.toString().getBytes(UTF_8);
                 copy.writeToCopy(bytes, 0, bytes.length);
@@ -299,51 +284,6 @@ final class Postgres extends Dialect {
                 return found.next();
             }
         }
-    }
-
-    private static void appendLine(Object[] row, StringBuilder text) {
-        for (int index = 0; index < row.length; index++) {
-            text.append(
-                    row[index] == null
-                            ? "\\N"
-                            : literal(row[index])
-                                    .replace("\\", "\\\\")
-                                    .replace("\t", "\\t")
-                                    .replace("\n", "\\n")
-                                    .replace("\r", "\\r"));
-            text.append(index == row.length - 1 ? '\n' : '\t');
-        }
-    }
-
-    private static String literal(Object value) {
-        if (value instanceof byte[] bytes) {
-            return "\\x" + HexFormat.of().formatHex(bytes);
-        } else if (value instanceof List<?> elements) {
-            StringJoiner array = new StringJoiner(",", "{", "}");
-            for (Object element : elements) {
-                array.add(
-                        element == null
-                                ? "NULL"
-                                : '"' + literal(element).replace("\\", "\\\\").replace("\"", "\\\"") + '"');
-            }
-            return array.toString();
-        }
-        return value instanceof Temporal ? moment(value) : Texts.format(value);
-    }
-
-    /** ISO 8601 signs a year of five digits, and counts the year before 1 as 0. */
-    private static String moment(Object value) {
-        String text = INFINITE.get(value);
-        if (text != null) {
-            return text;
-        }
-        text = Texts.format(value);
-        if (text.startsWith("-") || text.startsWith("0000")) {
-            int end = text.indexOf('-', 1);
-            return StringUtils.leftPad(String.valueOf(1 - Integer.parseInt(text.substring(0, end))), 4, '0')
-                    + text.substring(end) + " BC";
-        }
-        return text.startsWith("+") ? text.substring(1) : text;
     }
 
     @Override
@@ -365,6 +305,25 @@ final class Postgres extends Dialect {
             }
         }
         return ids;
+    }
+
+    @Override
+    void advanceGenerator(Connection connection, Table table, Column id, long past) throws SQLException {
+        try (PreparedStatement query = OwnTable.prepare(connection, MOVABLE_SEQUENCE, table.sql(), id.name(), past);
+                ResultSet sequence = query.executeQuery()) {
+            if (sequence.next()) {
+                String name = sequence.getString(1);
+                try (PreparedStatement advance =
+                        OwnTable.prepare(connection, ADVANCE_SEQUENCE.replace("SEQUENCE", name), name, past, past)) {
+                    advance.execute();
+                }
+            }
+        }
+    }
+
+    @Override
+    List<String> generatorStatements() {
+        return List.of(MOVABLE_SEQUENCE, ADVANCE_SEQUENCE);
     }
 
     /** Also a server that is starting, stopping or full, and a statement that it cancelled. */

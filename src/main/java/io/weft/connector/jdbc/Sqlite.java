@@ -234,6 +234,11 @@ public final class Sqlite extends Dialect {
     }
 
     @Override
+    boolean generatorFollowsInserts() {
+        return true;
+    }
+
+    @Override
     boolean isOutage(SQLException failure) {
         return failure.getErrorCode() == BUSY || failure.getErrorCode() == LOCKED;
     }

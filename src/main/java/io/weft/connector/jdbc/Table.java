@@ -91,7 +91,12 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
     }
 
     String insertStatement() {
-        return "INSERT INTO " + sql() + " (" + columnList() + ") VALUES ("
+        return insertStatement("");
+    }
+
+    /** @param option what goes before VALUES */
+    String insertStatement(String option) {
+        return "INSERT INTO " + sql() + " (" + columnList() + ")" + option + " VALUES ("
                 + StringUtils.repeat("?", ", ", columns.size()) + ")";
     }
 
@@ -125,6 +130,16 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
     public void load(Connection connection, List<Object[]> rows) throws SQLException {
         if (!rows.isEmpty()) {
             dialect.load(connection, this, rows);
+        }
+    }
+
+    void insert(Connection connection, String statement, List<Object[]> rows) throws SQLException {
+        try (PreparedStatement insert = connection.prepareStatement(statement)) {
+            for (Object[] row : rows) {
+                bind(insert, row);
+                insert.addBatch();
+            }
+            insert.executeBatch();
         }
     }
 

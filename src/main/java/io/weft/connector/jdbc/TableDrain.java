@@ -6,12 +6,10 @@ import io.weft.connector.jdbc.Outbox.Note;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
-import io.weft.connector.xref.XrefList;
 import io.weft.merge.FieldsKey;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Target;
 import io.weft.record.RecordType;
-import io.weft.reference.KeyEncoding;
 import io.weft.support.ConfigException;
 import io.weft.support.RunFailedException;
 import java.sql.Connection;
@@ -66,7 +64,7 @@ final class TableDrain implements AutoCloseable {
         this.refusals = new Refusals(context, output, topic, seen);
         this.bookmark = new Bookmark(target, topic.id().toString());
         this.refusalBox = new Outbox(target, topic.id().toString());
-        this.ids = GeneratedIds.of(target, context);
+        this.ids = GeneratedIds.of(target, context.cluster());
     }
 
     String name() {
@@ -88,19 +86,19 @@ final class TableDrain implements AutoCloseable {
             refusalBox.ensure(connection);
         }
         if (ids != null) {
-            new XrefList(context.cluster(), ids.list()).ensure();
-            ids.outbox().ensure(connection);
+            ids.prepare(connection);
         }
         relay(connection);
     }
 
     TableWriter writer(Connection connection, Table table) throws SQLException {
         TableWriter writer = target.writer(table);
-        if (!indexChecked && writer.lacksIndex(connection)) {
+        List<String> unindexed = indexChecked ? List.of() : writer.unindexedColumns(connection);
+        if (!unindexed.isEmpty()) {
             LOG.warn(
-                    "The table {} has no index on {}, so each upsert searches all of it. Create one.",
+                    "The table {} has no index on {}, so each update searches all of it. Create one.",
                     target.name(),
-                    target.rule().upsert());
+                    unindexed);
         }
         indexChecked = true;
         return writer;
@@ -125,6 +123,9 @@ final class TableDrain implements AutoCloseable {
 
     /** Writes the rows between the offsets, batch by batch. */
     void write(Connection connection, TableWriter writer, long from, long to, Listener listener) throws SQLException {
+        if (ids != null) {
+            ids.transactionEnded();
+        }
         for (long position = from; position < to; ) {
             List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>();
             long reached = read(position, to, batch);
@@ -181,8 +182,13 @@ final class TableDrain implements AutoCloseable {
         List<TableRows.Entry> entries =
                 batch.stream().map(record -> decode(rows, record.value())).toList();
         TableWriter.begin(connection, target.database().dialect());
-        List<TableWriter.Written> outcomes =
-                writer.write(connection, Lists.transform(entries, TableRows.Entry::change));
+        List<TableWriter.Written> outcomes = writer.write(
+                connection,
+                Lists.transform(
+                        entries,
+                        entry -> new RowChange(
+                                entry.change().row(), entry.change().delete(), entry.oldId())),
+                ids == null ? null : ids.lock(connection));
         String topicId = offsets.topic().id().toString();
         List<Note> refused = new ArrayList<>();
         List<Note> generated = new ArrayList<>();
@@ -191,8 +197,8 @@ final class TableDrain implements AutoCloseable {
             TableRows.Entry entry = entries.get(i);
             if (outcome.refusal() != null) {
                 refused.add(new Note(topicId, batch.get(i).offset(), refusals.subject(entry), outcome.refusal()));
-            } else if (ids != null && entry.oldId() != null && outcome.id() != null) {
-                generated.add(new Note(topicId, batch.get(i).offset(), entry.oldId(), KeyEncoding.spell(outcome.id())));
+            } else if (entry.oldId() != null && outcome.newId() != null) {
+                generated.add(new Note(topicId, batch.get(i).offset(), entry.oldId(), outcome.newId()));
             }
         }
         if (context.fromTopic()) {
@@ -201,7 +207,7 @@ final class TableDrain implements AutoCloseable {
             refusals.send(refused);
         }
         if (ids != null) {
-            ids.outbox().add(connection, generated);
+            ids.add(connection, generated);
         }
     }
 
@@ -219,12 +225,15 @@ final class TableDrain implements AutoCloseable {
             refusalBox.empty(connection, refusals::sendOnce);
         }
         if (ids != null) {
-            ids.outbox().empty(connection, ids);
+            ids.relay(connection);
         }
     }
 
     @Override
     public void close() {
         reader.close();
+        if (ids != null) {
+            ids.close();
+        }
     }
 }

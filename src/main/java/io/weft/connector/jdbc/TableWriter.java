@@ -1,5 +1,7 @@
 package io.weft.connector.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
@@ -9,6 +11,7 @@ import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,23 +26,23 @@ public final class TableWriter {
     private final Table table;
     private final RecordType from;
     private final @Nullable Upsert upsert;
-    private final @Nullable Column id;
+    private final @Nullable GeneratedIdWriter ids;
 
     /**
      * What became of a row.
      *
      * @param refusal why it was not written
-     * @param id what the database gave it, if that is wanted
+     * @param newId the id that the database gave it, if its old id had none before
      */
     public record Written(
-            @Nullable String refusal, @Nullable Object id) {}
+            @Nullable String refusal, @Nullable String newId) {}
 
     TableWriter(Database database, Table table, RecordType from, List<Integer> keys, @Nullable Column id) {
         this.database = database;
         this.table = table;
         this.from = from;
         this.upsert = keys.isEmpty() ? null : new Upsert(table, keys);
-        this.id = id;
+        this.ids = id == null ? null : new GeneratedIdWriter(table, id, upsert);
     }
 
     /** For the start of each transaction in which {@link #write} is called. */
@@ -54,8 +57,12 @@ public final class TableWriter {
         Database.execute(connection, table.clearStatement());
     }
 
-    /** The outcome of each change, in order. */
-    public List<Written> write(Connection connection, List<RowChange> changes) throws SQLException {
+    /**
+     * Returns the outcome of each change, in order.
+     *
+     * @param index the pairs that are known so far; required just where the output has {@code generatedIds}
+     */
+    List<Written> write(Connection connection, List<RowChange> changes, @Nullable IdIndex index) throws SQLException {
         Written[] outcomes = new Written[changes.size()];
         List<RowChange> fitted = new ArrayList<>(changes.size());
         List<Integer> places = new ArrayList<>(changes.size());
@@ -65,7 +72,7 @@ public final class TableWriter {
                 if (change.delete() && upsert == null) {
                     throw new BadValueException("this is a delete, and the output no longer has 'upsert'");
                 }
-                fitted.add(new RowChange(table.fit(change.row(), from), change.delete()));
+                fitted.add(new RowChange(table.fit(change.row(), from), change.delete(), change.oldId()));
                 places.add(place);
             } catch (BadValueException misfit) {
                 outcomes[place] = new Written(misfit.getMessage(), null);
@@ -73,7 +80,10 @@ public final class TableWriter {
         }
         List<Written> written = new ArrayList<>(fitted.size());
         if (!fitted.isEmpty()) {
-            attempt(connection, fitted, written);
+            if (ids != null) {
+                ids.skipListedIds(connection, requireNonNull(index));
+            }
+            attempt(connection, fitted, index, written);
         }
         for (int i = 0; i < written.size(); i++) {
             outcomes[places.get(i)] = written.get(i);
@@ -81,61 +91,63 @@ public final class TableWriter {
         return List.of(outcomes);
     }
 
-    private void attempt(Connection connection, List<RowChange> changes, List<Written> written) throws SQLException {
+    private void attempt(Connection connection, List<RowChange> changes, @Nullable IdIndex index, List<Written> written)
+            throws SQLException {
         Savepoint before = connection.setSavepoint();
-        SQLException refusal = null;
+        String refusal = null;
         try {
-            written.addAll(apply(connection, changes));
+            written.addAll(apply(connection, changes, index));
+        } catch (BadValueException misfit) {
+            refusal = String.valueOf(misfit.getMessage());
         } catch (SQLException failure) {
             if (!table.dialect().blamesValue(Database.root(failure))) {
                 throw failure;
             }
-            refusal = failure;
+            refusal = database.reason(failure);
+        }
+        if (refusal != null) {
             connection.rollback(before);
         }
         if (table.dialect().product() != Dialect.Product.OTHER) {
             connection.releaseSavepoint(before);
         }
         if (refusal != null && changes.size() == 1) {
-            written.add(new Written(database.reason(refusal), null));
+            written.add(new Written(refusal, null));
         } else if (refusal != null) {
-            attempt(connection, changes.subList(0, changes.size() / 2), written);
-            attempt(connection, changes.subList(changes.size() / 2, changes.size()), written);
+            attempt(connection, changes.subList(0, changes.size() / 2), index, written);
+            attempt(connection, changes.subList(changes.size() / 2, changes.size()), index, written);
         }
     }
 
-    private List<Written> apply(Connection connection, List<RowChange> changes) throws SQLException {
-        List<Object[]> rows = Lists.transform(changes, RowChange::row);
-        if (upsert == null && id != null) {
-            return table.dialect().insertReturning(connection, table, rows, id).stream()
-                    .map(given -> new Written(null, given))
-                    .toList();
+    private List<Written> apply(Connection connection, List<RowChange> changes, @Nullable IdIndex index)
+            throws SQLException {
+        if (ids != null) {
+            Map<RowChange, String> added =
+                    requireNonNull(index).atomically(() -> ids.write(connection, changes, index));
+            return Lists.transform(changes, change -> new Written(null, added.get(change)));
         }
-        table.load(connection, upsert == null ? rows : upsert.changePresent(connection, changes));
-        if (upsert == null || id == null) {
-            return Collections.nCopies(changes.size(), PLAIN);
-        }
-        List<Written> written = new ArrayList<>();
-        for (RowChange change : changes) {
-            written.add(change.delete() ? PLAIN : new Written(null, upsert.select(connection, change.row(), id)));
-        }
-        return written;
+        table.load(
+                connection,
+                upsert == null ? Lists.transform(changes, RowChange::row) : upsert.changePresent(connection, changes));
+        return Collections.nCopies(changes.size(), PLAIN);
     }
 
-    /** Whether an upsert would have to search the whole table for each row. */
-    public boolean lacksIndex(Connection connection) throws SQLException {
-        return upsert != null && !upsert.isIndexed(connection);
+    /** The columns by which rows are found, if no index has them, so that each search would read the whole table. */
+    List<String> unindexedColumns(Connection connection) throws SQLException {
+        if (upsert != null && !upsert.isIndexed(connection)) {
+            return upsert.keyNames();
+        }
+        return ids == null || ids.byId().isIndexed(connection)
+                ? List.of()
+                : ids.byId().keyNames();
     }
 
     List<String> statements() {
-        if (upsert == null) {
-            return List.of(
-                    id == null
-                            ? table.loadStatement()
-                            : table.insertStatement() + " RETURNING "
-                                    + table.dialect().quote(id.name()));
+        if (ids != null) {
+            return ids.statements();
         }
-        return Stream.concat(upsert.statements(id), Stream.of(table.loadStatement()))
+        return Stream.concat(
+                        upsert == null ? Stream.empty() : upsert.statements(null), Stream.of(table.loadStatement()))
                 .toList();
     }
 }

@@ -107,8 +107,15 @@ record Upsert(Table table, List<Integer> keys) {
                 leading.add(primary.getString("COLUMN_NAME"));
             }
         }
-        return keys.stream()
-                .anyMatch(field -> leading.contains(table.columns().get(field).name()));
+        return keyNames().stream().anyMatch(leading::contains);
+    }
+
+    List<String> keyNames() {
+        return keys.stream().map(field -> table.columns().get(field).name()).toList();
+    }
+
+    String updateStatement() {
+        return update() + where(keys);
     }
 
     Stream<String> statements(@Nullable Column id) {

@@ -147,7 +147,7 @@ class RoundTripIT {
         DatabaseTarget target = new DatabaseTarget(settings, WriteRule.NONE, type);
         return target.database().call(Database.Access.WRITE, connection -> {
             List<TableWriter.Written> written =
-                    target.writer(target.ensure(connection)).write(connection, rows);
+                    target.writer(target.ensure(connection)).write(connection, rows, null);
             connection.commit();
             return written.stream().map(TableWriter.Written::refusal).toList();
         });
