@@ -14,7 +14,7 @@ import io.weft.runtime.RejectsPlace;
 import io.weft.runtime.Run;
 import io.weft.runtime.RunEnvironment;
 import io.weft.runtime.RunOptions;
-import io.weft.runtime.streams.ReplayInput;
+import io.weft.runtime.replay.OpenRejects;
 import io.weft.support.Problems;
 import io.weft.support.Retrier;
 import io.weft.support.progress.Progress;
@@ -24,7 +24,9 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -36,20 +38,24 @@ import picocli.CommandLine.Option;
 final class RejectsCommand {
     private RejectsCommand() {}
 
-    @Command(name = "show", description = "Prints the rejects that have not been replayed, as JSON Lines.")
+    @Command(name = "show", description = "Prints the rejects that no replay or later run has settled, as JSON Lines.")
     static final class Show extends Subcommand {
         @Mixin
         private TopologyOptions topologyOptions;
 
-        @Option(names = "--all", description = "Prints those that have been replayed too.")
+        @Option(names = "--all", description = "Prints every reject, settled or not.")
         private boolean all;
+
+        @Mixin
+        private TrialOption trialOption;
 
         @Mixin
         private EnvironmentOptions environmentOptions;
 
         @Override
         public Integer call() throws IOException {
-            Topology topology = topologyOptions.readAlone(session(), UnaryOperator.identity());
+            Topology topology =
+                    trialOption.applyTo(topologyOptions.readAlone(session(), UnaryOperator.identity()), new Problems());
             RunEnvironment environment = environmentOptions.environment(session(), topology.kafka());
             if (topology.rejects().file() == null) {
                 environment.requireClusterFor(topology.input().source());
@@ -70,27 +76,34 @@ final class RejectsCommand {
         }
 
         private void print(Cluster cluster, Topology topology, TopicInfo topic) {
+            Consumer<ConsumerRecord<byte[], byte[]>> printer =
+                    reject -> session().out().println(new String(reject.value(), UTF_8));
+            if (!all) {
+                new OpenRejects(cluster, topology, topic).forEach(printer);
+                return;
+            }
             Offsets offsets = new Offsets(cluster, topic);
             RejectReader rejects = new RejectReader(topology.name());
             try (RangeReader reader = new RangeReader(cluster, topic.name())) {
-                reader.read(
-                        all ? offsets.starts() : ReplayInput.firstUnreplayed(cluster, topology, topic),
-                        offsets.highWatermarks(),
-                        record -> {
-                            if (rejects.owns(record.value())) {
-                                session().out().println(new String(record.value(), UTF_8));
-                            }
-                        });
+                reader.read(offsets.starts(), offsets.highWatermarks(), message -> {
+                    if (rejects.owns(message.value())) {
+                        printer.accept(message);
+                    }
+                });
             }
         }
     }
 
     @Command(
             name = "replay",
-            description = "Sends each reject through this topology again, once. The topology may be running.")
+            description =
+                    "Sends each rejected record that is not settled through this topology again, once. The topology may be running.")
     static final class Replay extends Subcommand {
         @Mixin
         private TopologyOptions topologyOptions;
+
+        @Mixin
+        private TrialOption trialOption;
 
         @Mixin
         private SummaryOption summaryOption;
@@ -101,16 +114,21 @@ final class RejectsCommand {
         @Override
         public Integer call() throws IOException {
             Problems problems = new Problems();
-            Topology topology = topologyOptions.read(session(), problems);
-            RunOptions options =
-                    new RunOptions(environmentOptions.environment(session(), topology.kafka()), true, false, null);
+            Topology real = topologyOptions.read(session(), problems);
+            Topology topology = trialOption.applyTo(real, problems);
+            RunOptions options = new RunOptions(
+                    environmentOptions.environment(session(), topology.kafka()),
+                    true,
+                    false,
+                    trialOption.isTrial(real),
+                    null);
             options.check(topology, problems);
             if (!(topology.input().source() instanceof Endpoint.Topic)
-                    || topology.rejects().file() != null) {
+                    || real.rejects().file() != null) {
                 problems.add(
                         topology.input().source().position(),
                         "Only the rejects of a topic, kept in a topic, can be replayed."
-                                + " Mend what was wrong, and run the topology again from the start.");
+                                + " Fix what was wrong, and run the topology again from the start.");
             }
             topology.outputs().stream()
                     .filter(output -> output.grouping() != null)
@@ -122,7 +140,7 @@ final class RejectsCommand {
             Plan plan = TopologyOptions.plan(session(), topology, retrier, problems);
             try (Progress progress = session().newProgress()) {
                 Run run = new Run(plan, options, retrier, progress);
-                return summaryOption.accountFor(run, run::replay, options.environment(), retrier, session());
+                return summaryOption.accountFor(run, () -> run.replay(real), retrier, session());
             }
         }
     }

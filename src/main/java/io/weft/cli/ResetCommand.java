@@ -2,10 +2,10 @@ package io.weft.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.connector.kafka.Application;
 import io.weft.runtime.ClusterConnection;
 import io.weft.runtime.RunEnvironment;
 import io.weft.runtime.StateDirectory;
+import io.weft.runtime.replay.RunHistory;
 import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import io.weft.topology.Topology;
@@ -44,7 +44,7 @@ final class ResetCommand extends Subcommand {
         try (StateDirectory.Claim claim = environment.state().topology(topology.name())) {
             if (!environment.isEmbedded()) {
                 try (ClusterConnection connection = ClusterConnection.open(environment, retrier(), false)) {
-                    new Application(connection.cluster(), topology.name()).deleteGroupsAndTopics();
+                    new RunHistory(connection.cluster(), topology).reset();
                 }
             }
             claim.clear();

@@ -28,6 +28,9 @@ final class RunCommand extends Subcommand {
     private boolean fromBeginning;
 
     @Mixin
+    private TrialOption trialOption;
+
+    @Mixin
     private SummaryOption summaryOption;
 
     @Mixin
@@ -39,11 +42,13 @@ final class RunCommand extends Subcommand {
     @Override
     public Integer call() throws IOException {
         Problems problems = new Problems();
-        Topology topology = topologyOptions.read(session(), problems);
+        Topology real = topologyOptions.read(session(), problems);
+        Topology topology = trialOption.applyTo(real, problems);
         RunOptions options = new RunOptions(
                 environmentOptions.environment(session(), topology.kafka()),
                 untilEnd,
                 fromBeginning,
+                trialOption.isTrial(real),
                 httpOptions.address());
         options.check(topology, problems);
         boolean bounded = options.isBounded(topology);
@@ -56,7 +61,7 @@ final class RunCommand extends Subcommand {
                 if (server != null) {
                     server.monitor().watch(run.parts());
                 }
-                return summaryOption.accountFor(run, run::execute, options.environment(), retrier, session());
+                return summaryOption.accountFor(run, run::execute, retrier, session());
             }
         } catch (CancellationException stopped) {
             if (bounded || !retrier.hasEnded()) {

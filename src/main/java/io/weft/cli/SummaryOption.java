@@ -5,7 +5,7 @@ import io.weft.format.PendingFile;
 import io.weft.merge.count.Summary;
 import io.weft.plan.Plan;
 import io.weft.runtime.Run;
-import io.weft.runtime.RunEnvironment;
+import io.weft.runtime.RunOptions;
 import io.weft.support.Retrier;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
-/** The account of a run: for people, for a file if one is asked for, and as the exit code. */
+/** Reports how a run ended: as text, as a JSON file if one is asked for, and as the exit code. */
 final class SummaryOption {
     @Option(names = "--summary", paramLabel = "FILE", description = "Writes the counts as JSON when the run ends.")
     private @Nullable Path file;
@@ -23,8 +23,7 @@ final class SummaryOption {
         void run() throws IOException;
     }
 
-    int accountFor(Run run, Work work, RunEnvironment environment, Retrier retrier, Session session)
-            throws IOException {
+    int accountFor(Run run, Work work, Retrier retrier, Session session) throws IOException {
         Optional.ofNullable(file).ifPresent(PendingFile::checkWritable);
         boolean done = false;
         try {
@@ -34,13 +33,13 @@ final class SummaryOption {
         } finally {
             // What a failed or stopped run has committed stays, so it is accounted for too.
             if (done || run.summary().read() > 0 || retrier.hasEnded()) {
-                report(run.summary(), run.parts().plan(), environment, session);
+                report(run.summary(), run.parts().plan(), run.options(), session);
             }
         }
     }
 
-    private void report(Summary summary, Plan plan, RunEnvironment environment, Session session) throws IOException {
-        String text = SummaryText.of(summary, plan, environment);
+    private void report(Summary summary, Plan plan, RunOptions options, Session session) throws IOException {
+        String text = SummaryText.of(summary, plan, options);
         if (session.variable(Main.LOG_FORMAT).filter("json"::equalsIgnoreCase).isPresent()) {
             // A container's log has both streams in one.
             LoggerFactory.getLogger(SummaryOption.class).info("{}", text.strip());

@@ -6,7 +6,7 @@ import io.weft.merge.count.Summary;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.runtime.RejectsPlace;
-import io.weft.runtime.RunEnvironment;
+import io.weft.runtime.RunOptions;
 import java.util.Locale;
 import java.util.stream.Stream;
 
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 final class SummaryText {
     private SummaryText() {}
 
-    static String of(Summary summary, Plan plan, RunEnvironment environment) {
+    static String of(Summary summary, Plan plan, RunOptions options) {
         StringBuilder text = new StringBuilder(format(
                 "%s: %,d read = %,d emitted + %,d filtered + %,d dropped + %,d rejected + %,d waiting%n",
                 plan.name(),
@@ -49,7 +49,13 @@ final class SummaryText {
                             + (counts.rejected() == 0 ? "" : format(", %,d rejected", counts.rejected()))));
         }
         if (summary.rejects() > 0) {
-            text.append(format("The rejects are in %s%n", RejectsPlace.describe(plan.topology(), environment)));
+            text.append(
+                    format("The rejects are in %s%n", RejectsPlace.describe(plan.topology(), options.environment())));
+        }
+        if (options.trial()) {
+            text.append(
+                    format(
+                            "This was a trial: it wrote only these files, and moved no offsets. --no-trial makes a run the real one.%n"));
         }
         return text.toString();
     }

@@ -4,18 +4,17 @@ import com.google.common.hash.BloomFilter;
 import com.google.common.hash.Funnels;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.InputRecords;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.Topics;
 import io.weft.merge.InputKeys;
-import io.weft.merge.InputRecord;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.reference.JoinKey;
 import io.weft.support.progress.Progress;
 import io.weft.support.progress.Step;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -53,14 +52,7 @@ record AskedKeys(Plan plan, RunInput runInput, Progress progress) {
                             : offsets.unread(runInput.application().id()),
                     runInput.goal(),
                     record -> {
-                        JoinKey key = keys.of(runInput.original(new InputRecord(
-                                record.key(),
-                                record.value(),
-                                List.of(),
-                                record.topic(),
-                                record.partition(),
-                                record.offset(),
-                                record.timestamp())));
+                        JoinKey key = keys.of(runInput.original(InputRecords.of(record)));
                         if (key != null) {
                             asked.put(key.bytes());
                         }

@@ -5,6 +5,7 @@ import io.weft.connector.LoadContext;
 import io.weft.connector.jdbc.TableDrains;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
 import io.weft.merge.Destination;
@@ -13,6 +14,8 @@ import io.weft.merge.count.Summary;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
+import io.weft.runtime.replay.ReplayBookmarks;
+import io.weft.runtime.replay.RunHistory;
 import io.weft.runtime.streams.ReplayInput;
 import io.weft.runtime.streams.Routing;
 import io.weft.runtime.streams.StreamsRuntime;
@@ -22,13 +25,18 @@ import io.weft.store.StoreMemory;
 import io.weft.support.Retrier;
 import io.weft.support.RunFailedException;
 import io.weft.support.progress.Progress;
+import io.weft.topology.Topology;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import org.apache.commons.io.FileUtils;
-import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.IOBiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +59,7 @@ public final class Run {
     /** What a run sets up once, and keeps if its merge has to start again. */
     private record Stages(
             StateDirectory.Claim state,
+            Cluster referenceCluster,
             RunInput runInput,
             @Nullable Routing routing,
             Groups groups,
@@ -72,35 +81,134 @@ public final class Run {
         return committedCounts.summary();
     }
 
+    public RunOptions options() {
+        return options;
+    }
+
     public RunParts parts() {
         return parts;
     }
 
     /** @throws CancellationException once it has been stopped, which is how a continuous run ends */
     public void execute() throws IOException {
-        try (StateDirectory.Claim state = options.environment().state().topology(plan.name())) {
-            execute(state, cluster -> openInput(cluster, state));
+        if (options.trial()) {
+            trial(cluster -> plan.input().source() instanceof Source.Topic
+                    ? Optional.of(TrialInputs.wholeTopic(cluster, inputTopic(cluster)))
+                    : Optional.empty());
+            return;
+        }
+        try (StateDirectory.Claim state = options.environment().state().topology(plan.name());
+                ClusterConnection connection = connect()) {
+            Cluster cluster = connection.cluster();
+            RunHistory history = new RunHistory(cluster, plan.topology());
+            if (plan.input().source() instanceof Source.Topic) {
+                executeOverTopic(state, cluster, history);
+                return;
+            }
+            Map<Integer, Long> rejectsEnds = history.rejectsEnds();
+            try (ScratchInput scratch = new ScratchInput(cluster, plan.name(), state.folder(), state.streams())) {
+                execute(state, cluster, scratch, () -> scratch.publish(plan.input(), progress));
+            }
+            history.recordWholeInput(rejectsEnds);
         }
     }
 
-    /** Runs over the topology's rejects. It has stores of its own for the while, so the topology may be running. */
-    public void replay() throws IOException {
-        try (StateDirectory.Claim state = options.environment().state().topology(ReplayInput.id(plan.topology()))) {
+    private void executeOverTopic(StateDirectory.Claim state, Cluster cluster, RunHistory history) throws IOException {
+        TopicInfo topic = inputTopic(cluster);
+        if (options.fromBeginning()) {
+            history.reset();
+        }
+        try (TopicInput input =
+                new TopicInput(new Application(cluster, plan.name()), topic, history, state.folder(), bounded)) {
+            execute(state, cluster, input, () -> {});
+        }
+        history.recordProgress();
+    }
+
+    /**
+     * Runs over the topology's open rejects. It has stores of its own for the while, so the topology may be running.
+     *
+     * @param real the topology as it is outside a trial, which says where its rejects are
+     */
+    public void replay(Topology real) throws IOException {
+        if (options.trial()) {
+            trial(cluster -> Optional.of(TrialInputs.dueRejects(cluster, real)));
+            return;
+        }
+        withTemporaryState(ReplayBookmarks.applicationId(real), (state, cluster) -> {
+            try (ReplayInput input = new ReplayInput(cluster, real, inputTopic(cluster))) {
+                execute(state, cluster, input, () -> {});
+            }
+        });
+    }
+
+    /**
+     * A trial only reads from the user's cluster. Its consumer group and its topics are on a private embedded broker, so
+     * not even a kill can leave any behind.
+     *
+     * @param records gives nothing for a file or a database input
+     */
+    private void trial(Function<Cluster, Optional<TrialInputs.Records>> records) throws IOException {
+        withTemporaryState(Application.topic(plan.name(), "trial"), (state, cluster) -> {
+            Optional<TrialInputs.Records> source = records.apply(cluster);
+            try (Closer closer = Closer.create()) {
+                Cluster own = options.environment().isEmbedded()
+                        ? cluster
+                        : closer.register(ClusterConnection.open(
+                                        new RunEnvironment(null, new StateDirectory(state.trialState())),
+                                        retrier,
+                                        false))
+                                .cluster();
+                ScratchInput scratch =
+                        closer.register(new ScratchInput(own, plan.name(), state.folder(), state.streams()));
+                execute(
+                        state,
+                        cluster,
+                        scratch,
+                        () -> source.ifPresentOrElse(
+                                found -> scratch.publish(plan.input(), found, progress),
+                                () -> scratch.publish(plan.input(), progress)));
+            }
+        });
+    }
+
+    private void withTemporaryState(String name, IOBiConsumer<StateDirectory.Claim, Cluster> work) throws IOException {
+        StateDirectory directory = options.environment().state();
+        try (StateDirectory.Claim state = directory.topology(name);
+                ClusterConnection connection = connect()) {
+            Cluster cluster = connection.cluster();
+            state.clear();
+            // A reference topic that has lost its start cannot be loaded again, but the real store may still be whole.
+            if (referenceTopics(cluster).stream()
+                    .anyMatch(topic -> Offsets.distance(Map.of(), new Offsets(cluster, topic).starts()) > 0)) {
+                directory.copyStores(plan.name(), state);
+            }
             try {
-                execute(state, cluster -> new ReplayInput(cluster, plan.topology(), inputTopic(cluster)));
+                work.accept(state, cluster);
             } finally {
                 state.clear();
             }
         }
     }
 
-    private void execute(StateDirectory.Claim state, IOFunction<Cluster, RunInput> feeds) throws IOException {
+    /** Connects, and fails before anything is created or loaded if something that the references read is absent. */
+    private ClusterConnection connect() throws IOException {
+        ClusterConnection connection = ClusterConnection.open(options.environment(), retrier, !bounded);
+        try {
+            referenceTopics(connection.cluster());
+            SharedStores.require(connection.cluster(), plan);
+            return connection;
+        } catch (RuntimeException failure) {
+            connection.close();
+            throw failure;
+        }
+    }
+
+    /** @param fillInput called once the outputs have been checked, so that a mistake in them does not wait for it */
+    private void execute(StateDirectory.Claim state, Cluster referenceCluster, RunInput runInput, Runnable fillInput)
+            throws IOException {
         try (Closer closer = Closer.create()) {
-            Cluster cluster = closer.register(ClusterConnection.open(options.environment(), retrier, !bounded))
-                    .cluster();
-            requireReferenceTopics(cluster);
-            SharedStores.require(cluster, plan);
-            RunInput runInput = closer.register(feeds.apply(cluster));
+            Cluster cluster = runInput.application().cluster();
             parts.input = new RunParts.Input(
                     cluster, runInput.topic().name(), runInput.application().id());
             Routing routing = runInput instanceof TopicInput
@@ -114,14 +222,13 @@ public final class Run {
             tables.check(bounded, runInput.isResumed());
             Stages stages = new Stages(
                     state,
+                    referenceCluster,
                     runInput,
                     routing,
                     new Groups(plan, runInput, destinations, committedCounts, bounded),
                     tables,
                     lists.begin());
-            if (runInput instanceof ScratchInput scratch) {
-                scratch.publish(plan.input(), progress);
-            }
+            fillInput.run();
             if (!bounded) {
                 tables.follow();
             }
@@ -135,6 +242,8 @@ public final class Run {
                 lists.seal(summary(), progress);
                 outputTopics.writeFiles(!parts.hasTooManyRejects(), summary().rejects(), progress);
                 lists.complete();
+                // The rejects file may be in the state directory.
+                options.environment().state().restrictAccess();
             }
             if (parts.hasTooManyRejects()) {
                 throw new RunFailedException("Stopped at " + summary().rejects() + " rejects, since rejects.max is "
@@ -173,14 +282,14 @@ public final class Run {
         // Over HTTP, any key may be asked for.
         boolean foreseeable = bounded && options.http() == null && stages.routing() == null;
         LoadContext context = new LoadContext(
-                state.stores(),
+                storesFolder(state),
                 memory,
                 retrier,
                 progress,
                 plan.topology().threads(),
                 foreseeable ? new AskedKeys(plan, stages.runInput(), progress)::of : reference -> Optional.empty());
         try (References references =
-                new References(stages.runInput().application().cluster(), context, plan, stages.routing() != null)) {
+                new References(stages.referenceCluster(), context, plan, stages.routing() != null)) {
             references.load(committedCounts, stages.drafts());
             parts.references = references;
             Closeable grouping = groups.start(memory, state.streams());
@@ -202,25 +311,21 @@ public final class Run {
         }
     }
 
-    /** All are looked for before anything is created or loaded. */
-    private void requireReferenceTopics(Cluster cluster) {
-        for (ReferencePlan reference : plan.references()) {
-            if (reference.source() instanceof Source.Topic topic) {
-                new Topics(cluster).require(topic.name(), "the reference '" + reference.name() + "'");
-            }
-        }
+    private Path storesFolder(StateDirectory.Claim state) {
+        Set<String> replaced = plan.topology().substitutions().files();
+        return !options.trial() && plan.references().stream().anyMatch(reference -> replaced.contains(reference.name()))
+                ? state.storesWithFiles()
+                : state.stores();
     }
 
-    private RunInput openInput(Cluster cluster, StateDirectory.Claim state) throws IOException {
-        if (!(plan.input().source() instanceof Source.Topic)) {
-            return new ScratchInput(cluster, plan.name(), state.folder(), state.streams());
+    private List<TopicInfo> referenceTopics(Cluster cluster) {
+        List<TopicInfo> topics = new ArrayList<>();
+        for (ReferencePlan reference : plan.references()) {
+            if (reference.source() instanceof Source.Topic topic) {
+                topics.add(new Topics(cluster).require(topic.name(), "the reference '" + reference.name() + "'"));
+            }
         }
-        TopicInfo topic = inputTopic(cluster);
-        Application application = new Application(cluster, plan.name());
-        if (options.fromBeginning()) {
-            application.deleteGroupsAndTopics();
-        }
-        return new TopicInput(application, topic, state.folder(), bounded);
+        return topics;
     }
 
     private TopicInfo inputTopic(Cluster cluster) {

@@ -6,15 +6,20 @@ import io.weft.support.Problems;
 import io.weft.topology.Endpoint;
 import io.weft.topology.GroupSpec;
 import io.weft.topology.Topology;
+import io.weft.topology.Trials;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** @param http null for the default: on for a continuous run, off for a bounded one */
+/**
+ * @param trial whether the run must change nothing on the cluster; its topology is then one from {@link Trials#confine}
+ * @param http null for the default: on for a continuous run, off for a bounded one
+ */
 public record RunOptions(
         RunEnvironment environment,
         boolean untilEnd,
         boolean fromBeginning,
+        boolean trial,
         @Nullable HostAndPort http) {
     private static final HostAndPort DEFAULT_HTTP = HostAndPort.fromParts("127.0.0.1", 8080);
 
@@ -36,6 +41,7 @@ public record RunOptions(
                     .ifPresent(topic ->
                             problems.add(topic.position(), RunEnvironment.noBroker(((Endpoint.Topic) topic).name())));
             Optional.ofNullable(topology.rejects().topic())
+                    .filter(topic -> !trial)
                     .ifPresent(topic -> problems.add(whole, RunEnvironment.noBroker(topic)));
         }
         if (!isBounded(topology)) {
@@ -57,6 +63,7 @@ public record RunOptions(
                                     grouping.position(),
                                     "A 'stage' needs a run that ends. Add --until-end, or remove 'stage' to have Kafka Streams write updates."));
             Optional.ofNullable(topology.rejects().file())
+                    .filter(file -> !trial)
                     .ifPresent(file -> problems.add(whole, "The rejects file " + file + needsEnd));
         }
     }

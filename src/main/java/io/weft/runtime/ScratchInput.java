@@ -8,6 +8,8 @@ import io.weft.connector.kafka.Publisher;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
 import io.weft.format.RowReader;
+import io.weft.merge.InputRecord;
+import io.weft.merge.Router;
 import io.weft.merge.ScratchRecord;
 import io.weft.plan.InputPlan;
 import io.weft.plan.Selections;
@@ -31,7 +33,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file or database input, published to a topic of one partition, which keeps its order. Each run is an application of its own, so
+ * A file or database input, or the records of a trial, published to a topic of one partition, which keeps its order. Each run is an application of its own, so
  * it starts from the first row and never meets the offsets of another.
  */
 public final class ScratchInput implements RunInput {
@@ -46,6 +48,9 @@ public final class ScratchInput implements RunInput {
 
     private final Path streamsFolder;
     private long records;
+
+    /** Whether the messages are Kafka records with their origins, and not rows. */
+    private boolean wrapped;
 
     /** The messages of readings that an outage broke off, which are deleted. */
     private long abandoned;
@@ -85,6 +90,25 @@ public final class ScratchInput implements RunInput {
             }
             return true;
         });
+    }
+
+    void publish(InputPlan input, TrialInputs.Records source, Progress progress) {
+        wrapped = true;
+        try (Step step = progress.begin("Reading " + input.name());
+                Publisher publisher = new Publisher(application.cluster(), topic.name())) {
+            source.forEach((record, fraction) -> {
+                publisher.send(null, Router.wrap(record));
+                records++;
+                step.advance(1, fraction);
+            });
+            publisher.flush();
+            step.complete();
+        }
+    }
+
+    @Override
+    public InputRecord original(InputRecord record) {
+        return wrapped ? Router.unwrap(record) : record;
     }
 
     private void publish(InputPlan input, RowReader reader, Progress progress) throws IOException {

@@ -18,23 +18,37 @@ import org.apache.commons.io.FileUtils;
  * <pre>
  * broker/data/               the embedded broker's topics
  * topologies/NAME/stores/    one RocksDB store for each reference
+ * topologies/NAME/stores-with-files/   the same for runs in which --file replaces a reference
  * topologies/NAME/streams/   Kafka Streams' own state
  * topologies/NAME/native/    RocksDB's library
  * topologies/NAME/           instance-id, its name in the consumer group, or unfinished-run, what a killed run left
+ * topologies/NAME.weft.replay/, topologies/NAME.weft.trial/   the same, while a replay or a trial runs
  * </pre>
  */
 public record StateDirectory(Path root) {
+    static final String LOCK = "lock";
+
     /** A folder that is this process's alone until it is closed, or the process ends in any way. */
     public record Claim(Path folder, FileChannel lock) implements Closeable {
         /** Deletes what can be built again. */
         public void clear() throws IOException {
-            for (Path part : List.of(stores(), streams())) {
+            for (Path part : List.of(stores(), storesWithFiles(), streams(), trialState())) {
                 FileUtils.deleteDirectory(part.toFile());
             }
         }
 
         public Path stores() {
             return folder.resolve("stores");
+        }
+
+        /** Kept apart, since a run deletes the stores that its references do not use, and one may be the only copy. */
+        public Path storesWithFiles() {
+            return folder.resolve("stores-with-files");
+        }
+
+        /** The state directory of a trial's private broker. */
+        public Path trialState() {
+            return folder.resolve("private");
         }
 
         public Path streams() {
@@ -56,17 +70,39 @@ public record StateDirectory(Path root) {
 
     public Claim topology(String name) {
         return claim(
-                root.resolve("topologies").resolve(name),
+                topologyFolder(name),
                 "'" + name + "' is already running with the state directory " + root
                         + ". Stop it, or give this one its own --state-dir.");
     }
 
-    private static Claim claim(Path folder, String refusal) {
+    /** Copies a topology's stores for another run to start from, unless it has none or is using them. */
+    void copyStores(String name, Claim to) throws IOException {
+        Path folder = topologyFolder(name);
+        if (!Files.exists(folder.resolve(LOCK))) {
+            return;
+        }
+        try (Claim from = new Claim(folder, FileChannel.open(folder.resolve(LOCK), StandardOpenOption.WRITE))) {
+            if (lock(from.lock()) && Files.exists(from.stores())) {
+                FileUtils.copyDirectory(from.stores().toFile(), to.stores().toFile());
+            }
+        }
+    }
+
+    /** Keeps other users from reading what Weft has put here. */
+    void restrictAccess() throws IOException {
+        StatePermissions.closeAll(root);
+    }
+
+    private Path topologyFolder(String name) {
+        return root.resolve("topologies").resolve(name);
+    }
+
+    private Claim claim(Path folder, String refusal) {
         try {
-            FileChannel file = FileChannel.open(
-                    Files.createDirectories(folder).resolve("lock"),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.WRITE);
+            StatePermissions.closeClaimed(Files.createDirectories(folder));
+            restrictAccess();
+            FileChannel file =
+                    FileChannel.open(folder.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (!lock(file)) {
                 file.close();
                 throw new RunFailedException(refusal);

@@ -31,7 +31,8 @@ public record Topology(
         InputSpec input,
         List<ReferenceSpec> references,
         List<OutputSpec> outputs,
-        Set<String> omitted) {
+        Set<String> omitted,
+        Substitutions substitutions) {
     /** The properties that the guarantees rest on, under any client's prefix. */
     private static final Pattern OWNED = Pattern.compile("((main\\.|restore\\.)?consumer\\.|producer\\.)?"
             + "(application\\.id|group\\.id|group\\.protocol|state\\.dir|num\\.stream\\.threads|processing\\.guarantee"
@@ -53,6 +54,23 @@ public record Topology(
     /** The input's, then the references', then the outputs'. */
     public Stream<Endpoint> endpoints() {
         return Stream.concat(pipes().values().stream(), outputs.stream().map(OutputSpec::target));
+    }
+
+    Topology writing(List<OutputSpec> otherOutputs, RejectsSpec otherRejects) {
+        return new Topology(
+                file,
+                name,
+                threads,
+                memory,
+                outageLimit,
+                kafka,
+                registry,
+                otherRejects,
+                input,
+                references,
+                otherOutputs,
+                omitted,
+                substitutions);
     }
 
     /** Leaves out the Kafka properties, which hold secrets. */

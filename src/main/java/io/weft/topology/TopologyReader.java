@@ -45,16 +45,20 @@ public final class TopologyReader {
      * @throws MistakeException if not even the input can be made out
      */
     public static Topology read(Path file, Overrides overrides, Problems problems) {
-        Node document = YamlReader.read(file, problems);
+        Node written = YamlReader.read(file, problems);
+        Node document = written;
         for (String assignment : overrides.assignments()) {
             document = Assignment.apply(document, assignment, problems);
         }
         Node filled = new Environment(overrides.environment(), problems).fill(document);
         return new TopologyReader(file, overrides, problems)
-                .read(new Section(new Node.Entry("topology", filled.position(), filled), problems));
+                .read(
+                        new Section(new Node.Entry("topology", filled.position(), filled), problems),
+                        Substitutions.between(
+                                written, document, overrides.files().keySet()));
     }
 
-    private Topology read(Section top) {
+    private Topology read(Section top, Substitutions substitutions) {
         String name = top.value("name", SharedReader.NAME).orElse("unnamed");
         int threads = top.value("threads", Setting.whole(1, 256))
                 .orElse(Runtime.getRuntime().availableProcessors());
@@ -92,7 +96,8 @@ public final class TopologyReader {
                 input.orElseThrow(problems::toException),
                 references,
                 outputs,
-                omitted);
+                omitted,
+                substitutions);
     }
 
     private Optional<InputSpec> input(Section section) {

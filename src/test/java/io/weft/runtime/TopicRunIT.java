@@ -54,14 +54,11 @@ class TopicRunIT extends KafkaTest {
     @Test
     void aResumedRunDoesNotReplaceAFile() {
         payments(0, 3, 5);
-        String file = "out=" + job.path("out.csv");
-        job.run(0, "--until-end", "--file", file);
+        job.topology(ENRICH.replace("topic: ${K}-out", "file: out.csv")).run(0, "--until-end");
         payments(3, 4, 5);
-        assertThat(job.command("run", "--until-end", "--file", file)
-                        .expect(ExitCode.MISTAKE)
-                        .err())
+        assertThat(job.command("run", "--until-end").expect(ExitCode.MISTAKE).err())
                 .contains("--from-beginning");
-        job.run(0, "--until-end", "--from-beginning", "--file", file);
+        job.run(0, "--until-end", "--from-beginning");
         assertThat(job.lines("out.csv")).hasSize(5);
     }
 

@@ -28,7 +28,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class TestTopics implements AutoCloseable {
     private final String prefix = "t" + UUID.randomUUID().toString().substring(0, 8);
     private final Cluster cluster;
-    private final KafkaProducer<byte[], byte[]> producer;
+    private KafkaProducer<byte[], byte[]> producer;
 
     public TestTopics() {
         this(TestBroker.cluster());
@@ -73,6 +73,12 @@ public final class TestTopics implements AutoCloseable {
     public TestTopics add(ProducerRecord<byte[], byte[]> record) {
         producer.send(record);
         return this;
+    }
+
+    /** Starts a new producer, which has forgotten the topics that were deleted. */
+    public void reconnect() {
+        producer.close();
+        producer = cluster.newProducer();
     }
 
     public void flush() {

@@ -62,7 +62,12 @@ public record Application(Cluster cluster, String id) {
 
     /** Returns once no instance reads the input or merges. */
     public void awaitStopped() {
-        whileRunning(() -> hasMembers(id) || hasMembers(mergingId(id)));
+        whileRunning(this::isRunning);
+    }
+
+    /** An instance that was killed counts as running until its session times out. */
+    public boolean isRunning() {
+        return hasMembers(id) || hasMembers(mergingId(id));
     }
 
     /** Waits long enough for a killed instance to leave its group. */

@@ -57,9 +57,14 @@ public record Offsets(Cluster cluster, TopicInfo topic) {
      * partition's end where transaction markers or aborted records come last, and those are never committed past.
      */
     public Map<Integer, Long> afterLastRecords(Map<Integer, Long> from) {
+        return afterLastRecords(from, lastStableOffsets());
+    }
+
+    /** The same, among the records before {@code ends}. */
+    public Map<Integer, Long> afterLastRecords(Map<Integer, Long> from, Map<Integer, Long> ends) {
         Map<Integer, Long> found = new HashMap<>();
         try (RangeReader reader = new RangeReader(cluster, topic.name())) {
-            lastStableOffsets().forEach((partition, end) -> {
+            ends.forEach((partition, end) -> {
                 long floor = from.getOrDefault(partition, 0L);
                 long upTo = end;
                 for (long step = 16; upTo > floor && !found.containsKey(partition); step *= 4) {

@@ -20,10 +20,14 @@ public final class Publisher implements AutoCloseable {
         this.producer = cluster.newProducer();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback has the result.
     public void send(byte @Nullable [] key, byte @Nullable [] value) {
+        send(new ProducerRecord<>(topic, key, value));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback has the result.
+    public void send(ProducerRecord<byte[], byte[]> record) {
         throwIfFailed();
-        producer.send(new ProducerRecord<>(topic, key, value), (metadata, exception) -> {
+        producer.send(record, (metadata, exception) -> {
             if (exception != null) {
                 failure.compareAndSet(null, exception);
             }

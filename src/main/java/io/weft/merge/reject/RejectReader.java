@@ -6,6 +6,9 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.weft.merge.InputRecord;
 import java.io.IOException;
 import java.time.Instant;
@@ -25,6 +28,10 @@ public final class RejectReader {
                     .build())
             .build());
 
+    /** The source alone is not enough: a topic that is re-created, or a file that is edited, has other records there. */
+    private static final List<String> IDENTIFYING =
+            List.of("source", "output", "timestamp", "key", "keyBase64", "record", "recordBase64");
+
     private final String topology;
 
     public RejectReader(String topology) {
@@ -36,6 +43,33 @@ public final class RejectReader {
         return own(message).isPresent();
     }
 
+    /** @param hash the same for all rejects of one record, and different for those of any other */
+    public record Identity(HashCode hash, RejectSource source) {}
+
+    /** Empty if the message is not a reject of this topology. */
+    public Optional<Identity> identify(byte @Nullable [] message) {
+        return own(message).map(reject -> {
+            Hasher hasher = Hashing.sha256().newHasher();
+            IDENTIFYING.forEach(field -> hasher.putString(reject.path(field) + "\n", UTF_8));
+            return new Identity(hasher.hash(), source(reject.path("source")));
+        });
+    }
+
+    private static RejectSource source(JsonNode source) {
+        if (source.has("topic")) {
+            return new RejectSource.TopicRecord(
+                    source.path("topic").asText(),
+                    source.path("partition").asInt(),
+                    source.path("offset").asLong());
+        }
+        if (source.has("file")) {
+            return new RejectSource.FileRow(source.path("file").asText());
+        }
+        return source.has("database")
+                ? new RejectSource.DatabaseRow(source.path("database").asText())
+                : new RejectSource.GroupRow();
+    }
+
     private Optional<JsonNode> own(byte @Nullable [] message) {
         try {
             return Optional.ofNullable(message == null ? null : JSON.readTree(message))
@@ -45,21 +79,25 @@ public final class RejectReader {
         }
     }
 
-    /** What cannot be sent again comes back as a tombstone, which counts as filtered. */
-    public InputRecord original(InputRecord message) {
-        InputRecord skipped = new InputRecord(
+    /** A record with no value, which the merge counts as filtered. */
+    public static InputRecord skipped(InputRecord message) {
+        return new InputRecord(
                 null, null, List.of(), message.topic(), message.partition(), message.offset(), message.timestamp());
+    }
+
+    /** The record that was rejected or, if it cannot be sent again, a {@link #skipped} one. */
+    public InputRecord original(InputRecord message) {
         JsonNode reject = own(message.value()).orElse(null);
         if (reject == null) {
-            return skipped;
+            return skipped(message);
         }
         JsonNode source = reject.path("source");
         if (reject.has("truncated") || reject.has("output") || !source.has("topic") || !reject.has("timestamp")) {
             LOG.warn(
-                    "The reject at offset {} of {} is not replayed: it has no whole Kafka record, or other outputs have taken that",
+                    "The reject at offset {} of {} is not replayed: it does not hold a whole Kafka record, or only a database refused it",
                     message.offset(),
                     message.topic());
-            return skipped;
+            return skipped(message);
         }
         return new InputRecord(
                 bytes(reject, "key"),

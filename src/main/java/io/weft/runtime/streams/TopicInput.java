@@ -6,6 +6,7 @@ import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
 import io.weft.runtime.OwnTopics;
 import io.weft.runtime.RunInput;
+import io.weft.runtime.replay.RunHistory;
 import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +14,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** A user's input topic. It is read from the earliest offset once; lost offsets stop the run, and are never reset. */
 public final class TopicInput implements RunInput {
@@ -23,14 +26,22 @@ public final class TopicInput implements RunInput {
 
     private final Application application;
     private final TopicInfo topic;
+    private final RunHistory history;
+    private final Map<Integer, Long> rejectsEnds;
     private final String instanceId;
     private final boolean resumed;
     private final Map<Integer, Long> goal;
     private final long backlog;
 
-    public TopicInput(Application application, TopicInfo topic, Path folder, boolean bounded) throws IOException {
+    /** Where a run from the beginning expects to start, until it has started. */
+    private final AtomicReference<@Nullable Map<Integer, Long>> expectedStarts = new AtomicReference<>();
+
+    public TopicInput(Application application, TopicInfo topic, RunHistory history, Path folder, boolean bounded)
+            throws IOException {
         this.application = application;
         this.topic = topic;
+        this.history = history;
+        this.rejectsEnds = history.rejectsEnds();
         this.instanceId = instanceId(folder.resolve("instance-id"));
         // The marker is made after the first offset is committed, so it must be looked for first.
         boolean hasRun = new Topics(application.cluster()).find(marker()).isPresent();
@@ -45,11 +56,17 @@ public final class TopicInput implements RunInput {
         }
         checkInRange(committed, starts, offsets.highWatermarks());
         this.resumed = !committed.isEmpty();
+        Map<Integer, Long> from = new HashMap<>(starts);
+        from.putAll(committed);
+        if (resumed) {
+            history.recordResume(topic, rejectsEnds, from);
+        } else {
+            history.recordStart(topic, rejectsEnds, starts);
+            expectedStarts.set(starts);
+        }
         if (resumed && !hasRun) {
             seeded();
         }
-        Map<Integer, Long> from = new HashMap<>(starts);
-        from.putAll(committed);
         this.goal = bounded ? offsets.afterLastRecords(from) : Map.of();
         this.backlog = Offsets.distance(from, goal);
     }
@@ -77,6 +94,14 @@ public final class TopicInput implements RunInput {
     @Override
     public void seeded() {
         new Topics(application.cluster()).ensure(marker(), 1, Map.of());
+        // Retention may have deleted more of the topic while the references were loading.
+        Map<Integer, Long> expected = expectedStarts.getAndSet(null);
+        if (expected != null) {
+            Map<Integer, Long> starts = new Offsets(application.cluster(), topic).starts();
+            if (!starts.equals(expected)) {
+                history.recordStart(topic, rejectsEnds, starts);
+            }
+        }
     }
 
     @Override

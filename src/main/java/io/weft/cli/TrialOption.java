@@ -1,0 +1,23 @@
+package io.weft.cli;
+
+import io.weft.support.Problems;
+import io.weft.topology.Topology;
+import io.weft.topology.Trials;
+import picocli.CommandLine.Option;
+
+/** Whether a run whose pipes or outputs the command line has replaced is a trial. */
+final class TrialOption {
+    @Option(
+            names = "--no-trial",
+            description = "Makes this the real run, although --file or --set has replaced a pipe or an output.")
+    private boolean real;
+
+    boolean isTrial(Topology topology) {
+        return !real && Trials.isTrial(topology);
+    }
+
+    /** The topology as the run sees it. One with mistakes is left whole, so that all of them are reported. */
+    Topology applyTo(Topology topology, Problems problems) {
+        return problems.count() == 0 && isTrial(topology) ? Trials.confine(topology) : topology;
+    }
+}

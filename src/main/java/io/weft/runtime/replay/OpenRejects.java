@@ -1,0 +1,182 @@
+package io.weft.runtime.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.hash.HashCode;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.Publisher;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.merge.reject.RejectReader;
+import io.weft.merge.reject.RejectSource;
+import io.weft.runtime.replay.InputPasses.RejectOffset;
+import io.weft.support.FileFailures;
+import io.weft.support.sort.DiskSort;
+import io.weft.topology.Topology;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rejects of a topology that are still open. A reject is open if it is the last one of its record, no replay has
+ * passed it, and no later run has read the record again.
+ *
+ * <p>The rejects are grouped by record with a sort on disk. The result takes two bits for each unreplayed reject.
+ */
+public final class OpenRejects {
+    private final Cluster cluster;
+    private final TopicInfo topic;
+    private final Map<Integer, Long> from;
+    private final Map<Integer, Long> ends;
+    private final InputPasses passes = new InputPasses();
+    private final @Nullable TopicInfo input;
+    private final Map<Integer, Long> unread;
+
+    /** By partition, with bit 0 for the offset in {@link #from}. */
+    private final Map<Integer, BitSet> open = new HashMap<>();
+
+    /** Those of the open rejects whose record the topology has yet to read again, as after a reset. */
+    private final Map<Integer, BitSet> awaitingRun = new HashMap<>();
+
+    public OpenRejects(Cluster cluster, Topology topology, TopicInfo rejects) {
+        this.cluster = cluster;
+        this.topic = rejects;
+        this.from = new ReplayBookmarks(cluster, topology, rejects).firstUnreplayed();
+        Offsets offsets = new Offsets(cluster, rejects);
+        this.ends = offsets.highWatermarks();
+        RunHistory history = new RunHistory(cluster, topology);
+        this.input = history.input().orElse(null);
+        // A running instance moves on meanwhile. In this order, a record that it passes counts as read again, and
+        // cannot fall between the two.
+        this.unread = history.unread();
+        history.read(passes::add);
+        if (Offsets.distance(from, ends) > 0) {
+            Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+            try (DiskSort sort = new DiskSort(folder)) {
+                groupByRecord(new RejectReader(topology.name()), offsets.starts(), sort);
+            } catch (IOException failure) {
+                throw FileFailures.cannot("sort the rejects in " + folder, failure);
+            }
+        }
+    }
+
+    private void groupByRecord(RejectReader rejects, Map<Integer, Long> starts, DiskSort sort) throws IOException {
+        try (RangeReader reader = new RangeReader(cluster, topic.name())) {
+            reader.read(
+                    starts,
+                    ends,
+                    message -> rejects.identify(message.value())
+                            .ifPresent(identity -> Uncheck.run(() -> sort.add(
+                                    identity.hash().asBytes(),
+                                    RecordRejects.of(identity.source(), message).encode()))));
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
+        }
+        Grouper grouper = new Grouper();
+        sort.forEach(grouper);
+        grouper.finishRecord();
+    }
+
+    private final class Grouper implements DiskSort.Visitor {
+        private @Nullable HashCode identity;
+        private @Nullable RecordRejects rejects;
+
+        @Override
+        public void visit(byte[] key, byte[] value) {
+            if (!HashCode.fromBytes(key).equals(identity)) {
+                finishRecord();
+                identity = HashCode.fromBytes(key);
+            }
+            RecordRejects next = RecordRejects.decode(value);
+            rejects = rejects == null ? next : rejects.followedBy(next);
+        }
+
+        void finishRecord() {
+            if (rejects != null) {
+                judge(rejects);
+                rejects = null;
+            }
+        }
+    }
+
+    private void judge(RecordRejects rejects) {
+        RejectOffset newest = rejects.newest();
+        if (newest.isBefore(from) || passes.wasReadAgain(rejects.source(), rejects.first(), rejects.last())) {
+            return;
+        }
+        mark(open, newest);
+        if (rejects.source() instanceof RejectSource.TopicRecord record
+                && input != null
+                && record.topic().equals(input.name())
+                && passes.inputTopicId(rejects.first()).equals(input.shortId())
+                && record.offset() >= unread.getOrDefault(record.partition(), Long.MAX_VALUE)) {
+            mark(awaitingRun, newest);
+        }
+    }
+
+    private void mark(Map<Integer, BitSet> marks, RejectOffset reject) {
+        marks.computeIfAbsent(reject.partition(), unused -> new BitSet()).set(bit(reject.partition(), reject.offset()));
+    }
+
+    private boolean isMarked(Map<Integer, BitSet> marks, int partition, long offset) {
+        return marks.containsKey(partition) && marks.get(partition).get(bit(partition, offset));
+    }
+
+    private int bit(int partition, long offset) {
+        return Math.toIntExact(offset - requireNonNull(from.get(partition)));
+    }
+
+    /** For each partition of the rejects topic, the first offset that no replay has passed. */
+    public Map<Integer, Long> from() {
+        return from;
+    }
+
+    /** Where the rejects topic ended when this was worked out. Nothing is known of later rejects. */
+    public Map<Integer, Long> ends() {
+        return ends;
+    }
+
+    /** Whether a replay must send this reject. It must not if the topology is going to read the record itself. */
+    public boolean isDue(int partition, long offset) {
+        return isMarked(open, partition, offset) && !isMarked(awaitingRun, partition, offset);
+    }
+
+    /** Hands over the open rejects, in the order of the topic. */
+    public void forEach(Consumer<ConsumerRecord<byte[], byte[]>> handler) {
+        forEach(open, handler);
+    }
+
+    private void forEach(Map<Integer, BitSet> marks, Consumer<ConsumerRecord<byte[], byte[]>> handler) {
+        try (RangeReader reader = new RangeReader(cluster, topic.name())) {
+            reader.read(from, ends, message -> {
+                if (isMarked(marks, message.partition(), message.offset())) {
+                    handler.accept(message);
+                }
+            });
+        }
+    }
+
+    /**
+     * A replay passes the rejects that it leaves to the topology's next run. This copies them to the end of the topic,
+     * so that they stay open until that run has reached them.
+     *
+     * @return how many there are
+     */
+    public long carryOverAwaiting() {
+        if (!awaitingRun.isEmpty()) {
+            try (Publisher publisher = new Publisher(cluster, topic.name())) {
+                forEach(awaitingRun, message -> publisher.send(RecordRejects.copyOf(message)));
+                publisher.flush();
+            }
+        }
+        return awaitingRun.values().stream().mapToLong(BitSet::cardinality).sum();
+    }
+}

@@ -1,0 +1,208 @@
+package io.weft.runtime.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.weft.connector.kafka.Application;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.Publisher;
+import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.runtime.OwnTopics;
+import io.weft.runtime.RejectsPlace;
+import io.weft.support.RunFailedException;
+import io.weft.topology.Endpoint;
+import io.weft.topology.Topology;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A log of which parts of its input a topology has read, and when. From it, {@link InputPasses} tells whether a record
+ * was read again after it had been rejected. Time is measured by the end offsets of the rejects topic.
+ *
+ * <p>The log is a topic that belongs to the replay's application, so it outlasts {@code weft reset}. It is named after
+ * the id of the rejects topic, and is created only once there is a reject. In format 1, each value is an {@link Entry}
+ * as JSON.
+ */
+public final class RunHistory {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String UNKNOWN_TOPIC = "unknown";
+
+    enum Event {
+        /** A run starts at the first offsets of the input topic. */
+        FROM_BEGINNING,
+        /** A run starts at the committed offsets, which someone may have set back by hand. */
+        RESUME,
+        /** The topology has read up to these offsets. */
+        REACHED,
+        /** A run has read the whole of a file or of a database input. */
+        WHOLE_INPUT
+    }
+
+    /**
+     * @param input the short id of the input topic or, for {@link Event#WHOLE_INPUT}, the file or the database
+     * @param rejectsEnds the end offsets of the rejects topic when the run started; empty for {@link Event#REACHED}
+     */
+    record Entry(Event event, String input, Map<Integer, Long> rejectsEnds, Map<Integer, Long> offsets) {}
+
+    private final Application application;
+    private final Topology topology;
+    private final Topics topics;
+
+    public RunHistory(Cluster cluster, Topology topology) {
+        this.application = new Application(cluster, topology.name());
+        this.topology = topology;
+        this.topics = new Topics(cluster);
+    }
+
+    /** The present moment, as the history measures time. A run takes it before it looks at its offsets. */
+    public Map<Integer, Long> rejectsEnds() {
+        return rejects().map(topic -> offsets(topic).highWatermarks()).orElse(Map.of());
+    }
+
+    public void recordStart(TopicInfo input, Map<Integer, Long> rejectsEnds, Map<Integer, Long> firstOffsets) {
+        append(new Entry(Event.FROM_BEGINNING, input.shortId(), rejectsEnds, firstOffsets));
+    }
+
+    public void recordResume(TopicInfo input, Map<Integer, Long> rejectsEnds, Map<Integer, Long> firstOffsets) {
+        // Offsets cannot be set back while an instance runs. That instance may also have rejects in an open
+        // transaction, which would look as if their records were about to be read again.
+        if (!rejectsEnds.isEmpty() && !application.isRunning()) {
+            append(new Entry(Event.RESUME, input.shortId(), rejectsEnds, firstOffsets));
+        }
+    }
+
+    /** Saves the committed offsets, since they expire, and since a reset deletes them. */
+    public void recordProgress() {
+        append(progress());
+    }
+
+    /** For a run over a file or a database that has ended well. */
+    public void recordWholeInput(Map<Integer, Long> rejectsEnds) {
+        Endpoint source = topology.input().source();
+        String input = source instanceof Endpoint.File file
+                ? InputPasses.absolute(file.path().toString())
+                : source.toString();
+        append(new Entry(Event.WHOLE_INPUT, input, rejectsEnds, Map.of()));
+    }
+
+    /** Deletes the topology's offsets and its own topics, but keeps a note of how far it had read. */
+    public void reset() {
+        application.awaitStopped();
+        recordProgress();
+        application.deleteGroupsAndTopics();
+    }
+
+    /** Hands over the entries in order. The last is not stored: it has the offsets that are committed now. */
+    void read(Consumer<Entry> entries) {
+        Optional<Offsets> log = rejects()
+                .flatMap(rejects -> topics.find(name(rejects)))
+                .map(this::offsets)
+                .filter(offsets -> !isEmpty(offsets));
+        log.ifPresentOrElse(
+                offsets -> {
+                    try (RangeReader reader = new RangeReader(
+                            application.cluster(), offsets.topic().name())) {
+                        reader.read(
+                                offsets.starts(),
+                                offsets.highWatermarks(),
+                                record -> entries.accept(parse(record.value(), record.topic())));
+                    }
+                },
+                () -> entries.accept(firstEntry()));
+        entries.accept(progress());
+    }
+
+    /** The offsets from which the topology's next run will read the input topic. */
+    Map<Integer, Long> unread() {
+        return input().map(input -> {
+                    Offsets offsets = offsets(input);
+                    // A topology whose offsets have expired refuses to run, so it is not about to read anything.
+                    boolean expired = offsets.committed(application.id()).isEmpty()
+                            && startedTopicIds().contains(input.shortId());
+                    return expired ? Map.<Integer, Long>of() : offsets.unread(application.id());
+                })
+                .orElse(Map.of());
+    }
+
+    Optional<TopicInfo> input() {
+        return topology.input().source() instanceof Endpoint.Topic topic ? topics.find(topic.name()) : Optional.empty();
+    }
+
+    private Entry progress() {
+        return input().map(input -> new Entry(
+                        Event.REACHED, input.shortId(), Map.of(), offsets(input).committed(application.id())))
+                .orElse(new Entry(Event.REACHED, UNKNOWN_TOPIC, Map.of(), Map.of()));
+    }
+
+    /** Says which input topic the rejects from before the log are of, since it may have been re-created. */
+    private Entry firstEntry() {
+        List<String> started = startedTopicIds();
+        String input = switch (started.size()) {
+            case 0 -> input().map(TopicInfo::shortId).orElse(UNKNOWN_TOPIC);
+            case 1 -> started.get(0);
+            default -> UNKNOWN_TOPIC;
+        };
+        return new Entry(Event.RESUME, input, Map.of(), Map.of());
+    }
+
+    private List<String> startedTopicIds() {
+        String prefix = application.topic(OwnTopics.started(""));
+        return topics.names().stream()
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .toList();
+    }
+
+    private void append(Entry entry) {
+        TopicInfo rejects = rejects().orElse(null);
+        if (rejects == null) {
+            return;
+        }
+        boolean isFirst = topics.find(name(rejects))
+                .map(this::offsets)
+                .map(RunHistory::isEmpty)
+                .orElse(true);
+        List<Entry> entries = isFirst ? List.of(firstEntry(), entry) : List.of(entry);
+        boolean sameInput =
+                entry.event() == Event.WHOLE_INPUT || entries.get(0).input().equals(entry.input());
+        if (isFirst && sameInput && isEmpty(offsets(rejects))) {
+            return;
+        }
+        topics.ensure(name(rejects), 1, Topics.KEPT);
+        try (Publisher publisher = new Publisher(application.cluster(), name(rejects))) {
+            entries.forEach(each ->
+                    publisher.send(null, JSON.valueToTree(each).toString().getBytes(UTF_8)));
+            publisher.flush();
+        }
+    }
+
+    private static Entry parse(byte[] value, String topic) {
+        try {
+            return JSON.readValue(value, Entry.class);
+        } catch (IOException foreign) {
+            throw new RunFailedException("The topic '" + topic + "' has a record that Weft did not write.", foreign);
+        }
+    }
+
+    private Optional<TopicInfo> rejects() {
+        return topology.rejects().file() == null ? topics.find(RejectsPlace.topic(topology)) : Optional.empty();
+    }
+
+    private String name(TopicInfo rejects) {
+        return Application.topic(ReplayBookmarks.applicationId(topology), "history-1-" + rejects.shortId());
+    }
+
+    private Offsets offsets(TopicInfo topic) {
+        return new Offsets(application.cluster(), topic);
+    }
+
+    private static boolean isEmpty(Offsets topic) {
+        return Offsets.distance(Map.of(), topic.highWatermarks()) == 0;
+    }
+}
