@@ -6,12 +6,18 @@ import java.io.OutputStream;
 /** A way to write rows of one type. */
 public interface FileTarget {
     /**
-     * Tells, on any thread and before any output has the record, whether a writer would take the row.
+     * Checks and formats a row for {@link RowWriter#writeEncoded}. Any thread may call it, so that the thread that
+     * writes the file has only to copy bytes.
      *
-     * @throws BadValueException if not
+     * @throws BadValueException if the file cannot hold the row
      */
-    void check(Object[] row);
+    byte[] encode(Object[] row);
 
-    /** The caller owns the stream, and sees to it that the file appears whole or not at all. */
+    /** @throws BadValueException if the file cannot hold the row */
+    default void check(Object[] row) {
+        encode(row);
+    }
+
+    /** The caller owns the stream, and must make sure that the file appears whole or not at all. */
     RowWriter open(OutputStream stream) throws IOException;
 }

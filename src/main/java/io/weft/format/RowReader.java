@@ -2,6 +2,8 @@ package io.weft.format;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A cursor over the records of a file, in constant memory. */
 public interface RowReader extends Closeable {
@@ -18,6 +20,19 @@ public interface RowReader extends Closeable {
      * @throws BadValueException if this record is unreadable; the next ones may be fine
      */
     Object[] values();
+
+    /**
+     * Whether the record is readable and has a key that the filter excludes. A format that can tell this more cheaply
+     * than by {@link #values} does so here. Answering false is always allowed.
+     */
+    default boolean isExcluded(KeyFilter filter, int[] keyFields) {
+        return false;
+    }
+
+    /** The file that the record is in, or null if it is from no file. */
+    default @Nullable Path file() {
+        return null;
+    }
 
     /** Where the record starts, from 1: its line, its row in a sheet, or its number in a binary file. */
     long line();

@@ -1,5 +1,7 @@
 package io.weft.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.io.CountingInputStream;
 import io.weft.support.RunFailedException;
 import java.io.BufferedReader;
@@ -8,12 +10,17 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.LineNumberReader;
+import java.io.PushbackInputStream;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.CloseShieldReader;
+import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +37,7 @@ public final class TextInput extends Reader {
     private final long size;
     private final CountingInputStream stored;
     private @Nullable Reader text;
+    private @Nullable InputStream utf8;
 
     private TextInput(FileSettings settings) throws IOException {
         this.settings = settings;
@@ -54,22 +62,64 @@ public final class TextInput extends Reader {
             }
             return text.read(buffer, offset, length);
         } catch (CharacterCodingException cause) {
-            throw new RunFailedException(
-                    settings.path() + ", line " + lineOfBadBytes() + ": the bytes are not " + settings.encoding()
-                            + " text. Set 'encoding' to what the file was saved in, such as windows-1252 or UTF-16,"
-                            + " or save it as UTF-8.",
-                    cause);
+            throw badBytes(settings, lineOfBadBytes());
         } catch (ZipException | EOFException cause) {
-            throw new RunFailedException(
-                    settings.path() + " is named as gzip, but is cut short, damaged or not gzip at all. Copy it again,"
-                            + " or take .gz off its name if it is plain text.",
-                    cause);
+            throw damagedGzip(cause);
         }
+    }
+
+    /**
+     * Reads the text as UTF-8, in place of {@link #read}. A file that is in UTF-8 already is not decoded, so the caller
+     * must check its bytes.
+     *
+     * @return how many bytes were read, which is less than the length only at the end of the file
+     */
+    public int readUtf8(byte[] buffer, int offset, int length) throws IOException {
+        try {
+            if (utf8 == null) {
+                utf8 = settings.encoding().equals(UTF_8)
+                        ? withoutByteOrderMark(unpack(stored))
+                        : ReaderInputStream.builder()
+                                .setReader(CloseShieldReader.wrap(this))
+                                .setCharset(UTF_8)
+                                .get();
+            }
+            return utf8.readNBytes(buffer, offset, length);
+        } catch (ZipException | EOFException cause) {
+            throw damagedGzip(cause);
+        }
+    }
+
+    public static RunFailedException badBytes(FileSettings settings, long line) {
+        return new RunFailedException(settings.path() + ", line " + line + ": the bytes are not " + settings.encoding()
+                + " text. Set 'encoding' to what the file was saved in, such as windows-1252 or UTF-16, or save it as"
+                + " UTF-8.");
+    }
+
+    private RunFailedException damagedGzip(IOException cause) {
+        return new RunFailedException(
+                settings.path() + " is named as gzip, but is cut short, damaged or not gzip at all. Copy it again,"
+                        + " or take .gz off its name if it is plain text.",
+                cause);
+    }
+
+    private InputStream unpack(InputStream bytes) throws IOException {
+        return Format.isGzipped(settings.path()) ? new GZIPInputStream(bytes, BUFFER_BYTES) : bytes;
+    }
+
+    private static InputStream withoutByteOrderMark(InputStream bytes) throws IOException {
+        byte[] mark = String.valueOf(BYTE_ORDER_MARK).getBytes(UTF_8);
+        PushbackInputStream rest = new PushbackInputStream(bytes, mark.length);
+        byte[] head = rest.readNBytes(mark.length);
+        if (!Arrays.equals(head, mark)) {
+            rest.unread(head);
+        }
+        return rest;
     }
 
     private Reader decode(InputStream bytes, CodingErrorAction onBadBytes) throws IOException {
         Reader reader = new BufferedReader(new InputStreamReader(
-                Format.isGzipped(settings.path()) ? new GZIPInputStream(bytes, BUFFER_BYTES) : bytes,
+                unpack(bytes),
                 settings.encoding()
                         .newDecoder()
                         .onMalformedInput(onBadBytes)
@@ -96,9 +146,6 @@ public final class TextInput extends Reader {
 
     @Override
     public void close() throws IOException {
-        if (text != null) {
-            text.close();
-        }
-        stored.close();
+        IOUtils.close(utf8, text, stored);
     }
 }

@@ -1,6 +1,9 @@
 package io.weft.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.record.BadValueException;
+import java.io.BufferedOutputStream;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -10,6 +13,7 @@ import java.nio.charset.Charset;
 import java.util.Locale;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.apache.commons.io.output.WriterOutputStream;
 
 /** Text as the bytes of a file: encoded strictly, and packed if the file's name ends in {@code .gz}. */
 public final class TextOutput {
@@ -19,15 +23,31 @@ public final class TextOutput {
 
     /** The writer is buffered. Closing it completes the content and leaves the stream open. */
     public static Writer open(FileSettings settings, OutputStream stream) throws IOException {
-        OutputStream shielded = CloseShieldOutputStream.wrap(stream);
-        OutputStream bytes = Format.isGzipped(settings.path()) ? new GZIPOutputStream(shielded, BUFFER_SIZE) : shielded;
         return new BufferedWriter(
-                new OutputStreamWriter(bytes, settings.encoding().newEncoder()), BUFFER_SIZE);
+                new OutputStreamWriter(
+                        pack(settings, stream), settings.encoding().newEncoder()),
+                BUFFER_SIZE);
+    }
+
+    /** Like {@link #open}, for text that is given as UTF-8. */
+    public static OutputStream openUtf8(FileSettings settings, OutputStream stream) throws IOException {
+        return settings.encoding().equals(UTF_8)
+                ? new BufferedOutputStream(pack(settings, stream), BUFFER_SIZE)
+                : WriterOutputStream.builder()
+                        .setWriter(open(settings, stream))
+                        .setCharset(UTF_8)
+                        .get();
+    }
+
+    private static OutputStream pack(FileSettings settings, OutputStream stream) throws IOException {
+        OutputStream shielded = CloseShieldOutputStream.wrap(stream);
+        return Format.isGzipped(settings.path()) ? new GZIPOutputStream(shielded, BUFFER_SIZE) : shielded;
     }
 
     /** @throws BadValueException if the encoding has no bytes for a character of the text */
     public static void check(String text, Charset encoding) {
-        if (isAscii(text) || encoding.newEncoder().canEncode(text)) {
+        if (isBelow(encoding.equals(UTF_8) ? Character.MIN_SURROGATE : 0x80, text)
+                || encoding.newEncoder().canEncode(text)) {
             return;
         }
         int character = text.codePoints()
@@ -41,9 +61,9 @@ public final class TextOutput {
                 String.format(Locale.ROOT, "U+%04X cannot be written in %s. %s", character, encoding, remedy));
     }
 
-    private static boolean isAscii(String text) {
+    private static boolean isBelow(int limit, String text) {
         for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) >= 0x80) {
+            if (text.charAt(i) >= limit) {
                 return false;
             }
         }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Mistakes in a topology or on the command line, found before any record is read. The exit code is 2. */
-public final class ConfigException extends RuntimeException {
+public class ConfigException extends RuntimeException {
     private final transient List<Problem> problems;
 
     public ConfigException(List<Problem> problems) {

@@ -8,6 +8,7 @@ import io.weft.format.FileSource;
 import io.weft.format.Format;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
+import io.weft.format.table.UnclearHeaderException;
 import io.weft.plan.FormatCatalog;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
@@ -21,7 +22,7 @@ import org.apache.commons.lang3.StringUtils;
 record TablePairs(FileSettings settings) implements PairFile {
     @Override
     public void read(Handler handler) throws IOException {
-        FileSource source = FormatCatalog.open(settings);
+        FileSource source = open();
         int oldId = source.type().indexOf(Ids.OLD);
         int newId = source.type().indexOf(Ids.NEW);
         if (oldId < 0 || newId < 0) {
@@ -48,6 +49,16 @@ record TablePairs(FileSettings settings) implements PairFile {
                             settings.path() + ", line " + reader.line(), StringUtils.stripEnd(bad.getMessage(), "."));
                 }
             }
+        }
+    }
+
+    private FileSource open() {
+        try {
+            return FormatCatalog.open(settings);
+        } catch (UnclearHeaderException unclear) {
+            // Its message names settings of a topology, which an import does not have.
+            throw PairFile.badLine(
+                    settings.path().toString(), "its first row must be a header with the columns old_id and new_id");
         }
     }
 

@@ -50,17 +50,16 @@ final class Tables {
         try (PendingFile file = new PendingFile(settings.path())) {
             try (RowWriter writer = target.open(file.stream())) {
                 while (rows.hasNext()) {
-                    writer.write(checked(rows.next(), target, settings.path()));
+                    writer.writeEncoded(encode(rows.next(), target, settings.path()));
                 }
             }
             file.publish();
         }
     }
 
-    private static Object[] checked(Object[] row, FileTarget target, Path path) {
+    private static byte[] encode(Object[] row, FileTarget target, Path path) {
         try {
-            target.check(row);
-            return row;
+            return target.encode(row);
         } catch (BadValueException unfit) {
             throw new RunFailedException(
                     path + " cannot hold the row of " + BadValueException.quote(row[0].toString()) + ": "

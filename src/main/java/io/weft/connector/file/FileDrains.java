@@ -54,7 +54,7 @@ public final class FileDrains implements Closeable {
                     RowOrder order = new RowOrder(
                             output,
                             requireNonNull(target.path().toAbsolutePath().getParent()),
-                            writer::write)) {
+                            row -> writer.writeEncoded(target.rows().encode(row)))) {
                 Map<Integer, Long> ends = read(offsets, step, message -> {
                     Object[] row = rows.decode(message);
                     if (row == null) {

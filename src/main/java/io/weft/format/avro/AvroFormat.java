@@ -66,25 +66,25 @@ public final class AvroFormat implements FileFormat {
         AvroEncoder encoder = new AvroEncoder(type, schema, declaration.position());
         return new FileTarget() {
             @Override
-            public void check(Object[] row) {
-                encoder.encode(row);
+            public byte[] encode(Object[] row) {
+                return encoder.encode(row);
             }
 
             @Override
             public RowWriter open(OutputStream stream) throws IOException {
-                return writer(schema, encoder, stream);
+                return writer(schema, stream);
             }
         };
     }
 
-    private static RowWriter writer(Schema schema, AvroEncoder encoder, OutputStream stream) throws IOException {
+    private static RowWriter writer(Schema schema, OutputStream stream) throws IOException {
         DataFileWriter<Object> file = new DataFileWriter<>(new GenericDatumWriter<>(schema))
                 .setCodec(CodecFactory.deflateCodec(QUICK_DEFLATE))
                 .create(schema, CloseShieldOutputStream.wrap(stream));
         return new RowWriter() {
             @Override
-            public void write(Object[] row) throws IOException {
-                file.appendEncoded(ByteBuffer.wrap(encoder.encode(row)));
+            public void writeEncoded(byte[] row) throws IOException {
+                file.appendEncoded(ByteBuffer.wrap(row));
             }
 
             @Override

@@ -84,6 +84,11 @@ final class ContainerRows implements RowReader {
     }
 
     @Override
+    public Path file() {
+        return path;
+    }
+
+    @Override
     public long line() {
         return number;
     }

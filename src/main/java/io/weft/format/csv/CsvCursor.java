@@ -1,191 +1,268 @@
 package io.weft.format.csv;
 
-import com.google.common.base.Throwables;
-import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvReader;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.format.FileSettings;
-import io.weft.format.Limits;
+import io.weft.format.KeyFilter;
+import io.weft.format.table.CellReader;
 import io.weft.format.table.TableCursor;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Iterator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of delimited text. A row with a broken quote ends with its line, and reading goes on below it. */
+/** The rows of one chunk or of a whole file. A row's cells are found only as far as they are asked for. */
 final class CsvCursor implements TableCursor {
     private static final String BROKEN_QUOTE = "a quote opens a value, but none closes it before a delimiter or the end"
             + " of a line. Close it, and write a quote inside a quoted value twice. If the file never quotes values,"
             + " set 'quotes' to false.";
 
     private final CsvDialect dialect;
-    private final boolean guarded;
-    private final Tape tape;
-    private final CellBounds cells;
-    private Iterator<CellBounds> parser;
-    private int length;
-    private boolean broken;
-    /** Text that the parser went through in vain, less text that it got through. */
-    private long wasted;
+    private final CsvSyntax syntax;
+    private final boolean escapesFormulas;
+    /** Null if the cursor reads only the chunk that it was given. */
+    private final @Nullable CsvChunks file;
 
-    CsvCursor(FileSettings settings, CsvDialect dialect) throws IOException {
+    private CsvChunks.@Nullable Chunk chunk;
+    /** The chunk's rows, once it is scanned. */
+    private @Nullable CsvBlock block;
+
+    private long firstLine;
+    private int nextRow;
+    private byte[] text = {};
+    private int rowStart;
+    private int rowEnd;
+    private int width;
+    private long line;
+    private double progress;
+    /** Where each of the first {@link #located} cells ends, after its closing quote if it has one. */
+    private int[] ends = new int[16];
+
+    private int located;
+
+    private CsvCursor(
+            FileSettings settings, CsvDialect dialect, @Nullable CsvChunks file, CsvChunks.@Nullable Chunk chunk) {
         this.dialect = dialect;
-        this.guarded = settings.table().escapeFormulas();
-        this.tape = new Tape(settings);
-        this.cells = new CellBounds(tape, dialect.delimiter().length());
-        this.parser = parse(dialect, cells, tape);
+        this.syntax = new CsvSyntax(dialect.delimiter(), settings.table().quotes());
+        this.escapesFormulas = settings.table().escapeFormulas();
+        this.file = file;
+        this.chunk = chunk;
     }
 
-    private static Iterator<CellBounds> parse(CsvDialect dialect, CellBounds cells, Tape tape) {
-        return CsvReader.builder()
-                .fieldSeparator(dialect.delimiter())
-                .commentCharacter('\uFFFF')
-                .allowExtraFields(true)
-                .allowMissingFields(true)
-                .maxBufferSize(Limits.RECORD_BYTES + 128 * 1024)
-                .build(cells, tape)
-                .iterator();
+    static CsvCursor ofFile(FileSettings settings, CsvDialect dialect) throws IOException {
+        return new CsvCursor(settings, dialect, new CsvChunks(settings, dialect), null);
+    }
+
+    static CsvCursor ofChunk(FileSettings settings, CsvDialect dialect, CsvChunks.Chunk chunk) {
+        return new CsvCursor(settings, dialect, null, chunk);
     }
 
     @Override
     public boolean next() throws IOException {
-        while (nextRow()) {
-            if (tape.line() >= dialect.firstLine() && (broken || !isBlank())) {
+        while (true) {
+            CsvBlock rows = block;
+            if (rows != null && nextRow < rows.rows()) {
+                moveTo(rows, nextRow++);
+                if (line >= dialect.firstLine() && !isBlank()) {
+                    return true;
+                }
+            } else if (!nextBlock()) {
+                return false;
+            }
+        }
+    }
+
+    private void moveTo(CsvBlock rows, int row) {
+        rowStart = rows.start(row);
+        rowEnd = rows.end(row);
+        width = rows.width(row);
+        line = firstLine + rows.line(row);
+        located = 0;
+    }
+
+    private boolean nextBlock() throws IOException {
+        if (chunk != null && block != null) {
+            chunk.checkEnd();
+            release();
+        }
+        if (chunk == null && file != null) {
+            chunk = file.next();
+        }
+        if (chunk == null) {
+            return false;
+        }
+        block = chunk.scan();
+        text = block.text();
+        firstLine = chunk.firstLine();
+        progress = chunk.progress();
+        nextRow = 0;
+        return true;
+    }
+
+    private void release() {
+        if (chunk != null) {
+            chunk.release();
+        }
+        chunk = null;
+        block = null;
+    }
+
+    private boolean isBlank() {
+        if (width == CsvBlock.BROKEN || startsWithText(rowStart + (isQuoted(0) ? 1 : 0))) {
+            return false;
+        }
+        for (int cell = 0; cell < width; cell++) {
+            boolean quotesCount = isQuoted(cell) && (width == 1 || !dialect.quotesEverywhere());
+            if (quotesCount || !StringUtils.isBlank(decode(contentStart(cell), contentEnd(cell)))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean startsWithText(int offset) {
+        return text[offset] > '"' && !syntax.isDelimiter(text, offset);
+    }
+
+    /** Where the cell starts, before its opening quote. */
+    private int start(int cell) {
+        return cell == 0 ? rowStart : end(cell - 1) + syntax.delimiterLength();
+    }
+
+    private int end(int cell) {
+        if (cell >= ends.length) {
+            ends = Arrays.copyOf(ends, 2 * cell);
+        }
+        for (; located <= cell; located++) {
+            int start = located == 0 ? rowStart : ends[located - 1] + syntax.delimiterLength();
+            ends[located] = syntax.endOfCell(text, start, rowEnd);
+        }
+        return ends[cell];
+    }
+
+    private boolean isQuoted(int cell) {
+        return syntax.opensQuote(text, start(cell));
+    }
+
+    /** After the opening quote, or after the space that belongs to the delimiter. */
+    private int contentStart(int cell) {
+        int start = start(cell);
+        boolean hasSpace = dialect.spaced() && cell > 0 && text[start] == ' ';
+        return hasSpace || syntax.opensQuote(text, start) ? start + 1 : start;
+    }
+
+    private int contentEnd(int cell) {
+        return isQuoted(cell) ? end(cell) - 1 : end(cell);
+    }
+
+    private String decode(int from, int to) {
+        return new String(text, from, to - from, UTF_8);
+    }
+
+    @Override
+    public int width() {
+        return width == CsvBlock.BROKEN ? 1 : width;
+    }
+
+    @Override
+    public @Nullable String text(int column) {
+        if (width == CsvBlock.BROKEN) {
+            return decode(rowStart, rowEnd);
+        }
+        int from = contentStart(column);
+        int to = contentEnd(column);
+        boolean quoted = isQuoted(column);
+        if (from == to) {
+            return quoted && !dialect.quotesEverywhere() && !isRowOfNulls() ? "" : null;
+        }
+        String cell = quoted ? decode(from, to).replace("\"\"", "\"") : decode(from, to);
+        return escapesFormulas ? FormulaGuard.remove(cell) : cell;
+    }
+
+    @Override
+    public @Nullable Object value(int column, CellReader reader) {
+        Object usual = reader.isText() ? null : reader.fromUsualBytes(text, contentStart(column), contentEnd(column));
+        return usual != null ? usual : reader.fromText(text(column));
+    }
+
+    @Override
+    public void check(int column, CellReader reader) {
+        if (!reader.isText()) {
+            value(column, reader);
+        }
+    }
+
+    @Override
+    public long keyHash(int column, CellReader reader) {
+        int from = contentStart(column);
+        int to = contentEnd(column);
+        boolean escaped = text[from] == FormulaGuard.GUARD || (isQuoted(column) && hasQuote(from, to));
+        return !escaped && reader.isSpelledAsKey(text, from, to)
+                ? KeyFilter.hashOf(text, from, to)
+                : KeyFilter.hashOf(value(column, reader));
+    }
+
+    private boolean hasQuote(int from, int to) {
+        for (int offset = from; offset < to; offset++) {
+            if (text[offset] == '"') {
                 return true;
             }
         }
         return false;
     }
 
-    private boolean nextRow() throws IOException {
-        tape.advance(length, broken || cells.anyQuoted());
-        length = 0;
-        try {
-            if (!parser.hasNext()) {
-                return false;
-            }
-            broken = parser.next().isUnclosed();
-        } catch (UncheckedIOException failure) {
-            throw failure.getCause();
-        } catch (CsvParseException failure) {
-            // The parser wraps whatever is thrown below it, its own complaints included.
-            if (failure.getCause() != null && !(failure.getCause() instanceof CsvParseException)) {
-                Throwables.throwIfUnchecked(failure.getCause());
-            }
-            broken = true;
-        }
-        if (broken) {
-            cutBrokenRow();
-        } else {
-            length = cells.end(cells.getFieldCount() - 1);
-        }
-        return true;
-    }
-
-    private void cutBrokenRow() throws IOException {
-        tape.skipLineBreaks();
-        int searched = tape.available();
-        length = tape.cutAtEndOfLine(cells.start(cells.getFieldCount()));
-        // Without a bound, a file whose every line opens a quote could take time by the square of its size.
-        wasted = Math.max(0, wasted + searched - length - 32 * 1024);
-        if (wasted > 8L * Limits.RECORD_BYTES) {
-            throw tape.failure(BROKEN_QUOTE);
-        }
-        parser = parse(dialect, cells, tape);
-    }
-
-    private boolean isBlank() {
-        int width = cells.getFieldCount();
-        for (int cell = 0; cell < width; cell++) {
-            int quotes = cells.isQuoted(cell) ? 1 : 0;
-            if (quotes == 1 && (width == 1 || !dialect.quotesEverywhere())) {
-                return false;
-            }
-            for (int i = cells.start(cell) + quotes; i < cells.end(cell) - quotes; i++) {
-                if (!Character.isWhitespace(tape.charAt(i))) {
-                    return false;
-                }
-            }
-        }
-        return true;
-    }
-
-    @Override
-    public int width() {
-        return broken ? 1 : cells.getFieldCount();
-    }
-
-    @Override
-    public @Nullable String text(int column) {
-        if (broken) {
-            return original();
-        }
-        int start = cells.start(column);
-        int end = cells.end(column);
-        String text;
-        if (!cells.isQuoted(column)) {
-            if (dialect.spaced() && column > 0 && start < end && tape.charAt(start) == ' ') {
-                start++;
-            }
-            text = start == end ? null : tape.text(start, end);
-        } else if (end - start == 2) {
-            text = dialect.quotesEverywhere() || isRowOfNulls() ? null : "";
-        } else {
-            text = tape.text(start + 1, end - 1).replace("\"\"", "\"");
-        }
-        return text != null && guarded ? FormulaGuard.remove(text) : text;
-    }
-
-    /** {@code "",,} is how a row of nulls differs from a blank row. */
+    /** Weft writes a row of nulls as {@code "",,} so that it differs from a blank row. */
     private boolean isRowOfNulls() {
-        return cells.isQuoted(0)
-                && length == 2 + (width() - 1) * dialect.delimiter().length();
+        return isQuoted(0) && rowEnd - rowStart == 2 + (width - 1) * syntax.delimiterLength();
     }
 
     /** The cells after the first that have text and no quotes. */
     List<String> unquotedAfterDelimiters() {
         return IntStream.range(1, width())
-                .filter(cell -> !cells.isQuoted(cell) && cells.end(cell) > cells.start(cell))
-                .mapToObj(cell -> tape.text(cells.start(cell), cells.end(cell)))
+                .filter(cell -> !isQuoted(cell) && end(cell) > start(cell))
+                .mapToObj(cell -> decode(start(cell), end(cell)))
                 .toList();
     }
 
     /** Whether every cell has quotes, though not every cell needs them. */
     boolean isNeedlesslyQuoted() {
-        return !broken
-                && IntStream.range(0, width()).allMatch(cell -> cells.isQuoted(cell) || text(cell) == null)
-                && IntStream.range(0, width())
+        return width != CsvBlock.BROKEN
+                && IntStream.range(0, width).allMatch(cell -> isQuoted(cell) || text(cell) == null)
+                && IntStream.range(0, width)
                         .mapToObj(this::text)
-                        .anyMatch(text -> text != null
-                                && !CsvDialect.misleadsUnquoted(text)
+                        .anyMatch(cell -> cell != null
+                                && !CsvDialect.misleadsUnquoted(cell)
                                 && !StringUtils.containsAny(
-                                        text, "\"\r\n" + dialect.delimiter().charAt(0)));
+                                        cell, "\"\r\n" + dialect.delimiter().charAt(0)));
     }
 
     @Override
     public @Nullable String fault() {
-        return broken ? BROKEN_QUOTE : null;
+        return width == CsvBlock.BROKEN ? BROKEN_QUOTE : null;
     }
 
     @Override
     public long line() {
-        return tape.line();
+        return line;
     }
 
     @Override
-    public String original() {
-        return tape.text(0, length);
+    public byte[] original() {
+        return Arrays.copyOfRange(text, rowStart, rowEnd);
     }
 
     @Override
     public double progress() {
-        return tape.progress();
+        return progress;
     }
 
     @Override
     public void close() throws IOException {
-        tape.close();
+        release();
+        if (file != null) {
+            file.close();
+        }
     }
 }

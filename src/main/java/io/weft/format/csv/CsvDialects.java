@@ -1,5 +1,7 @@
 package io.weft.format.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.format.FileSettings;
 import io.weft.format.Format;
 import io.weft.format.TextInput;
@@ -16,7 +18,6 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.commons.io.IOUtils;
 
 /** Finds a file's delimiter: the one that splits its first rows most evenly. */
 final class CsvDialects {
@@ -49,8 +50,8 @@ final class CsvDialects {
 
     private String head() throws IOException {
         try (TextInput input = TextInput.open(settings)) {
-            char[] head = new char[HEAD_LENGTH];
-            String text = new String(head, 0, IOUtils.read(input, head));
+            byte[] head = new byte[HEAD_LENGTH];
+            String text = new String(head, 0, input.readUtf8(head, 0, head.length), UTF_8);
             if (text.lines().findFirst().orElse("").indexOf('\0') >= 0 || text.startsWith("PK\3\4")) {
                 throw new RunFailedException(settings.path() + ", line 1: the bytes are not " + settings.encoding()
                         + " text. Set 'encoding' if the file is UTF-16LE or UTF-16BE, or 'format' if it is not "
@@ -107,7 +108,7 @@ final class CsvDialects {
                 .orElseThrow()
                 .line();
         boolean headerIsSpaced = false;
-        try (CsvCursor cursor = new CsvCursor(settings, plain.dialect())) {
+        try (CsvCursor cursor = CsvCursor.ofFile(settings, plain.dialect())) {
             while (cursor.next() && cursor.line() <= lastLine) {
                 List<String> cells = cursor.unquotedAfterDelimiters();
                 if (!cells.stream().allMatch(cell -> cell.startsWith(" "))) {
@@ -145,7 +146,7 @@ final class CsvDialects {
 
     private Found read(String delimiter, int firstLine) throws IOException {
         CsvDialect dialect = new CsvDialect(delimiter, firstLine, false, false);
-        try (CsvCursor cursor = new CsvCursor(settings, dialect)) {
+        try (CsvCursor cursor = CsvCursor.ofFile(settings, dialect)) {
             return new Found(dialect, SampleRow.read(cursor, TableLayout.firstLine(settings.table())));
         }
     }

@@ -1,5 +1,6 @@
 package io.weft.format.csv;
 
+import io.weft.format.ChunkReader;
 import io.weft.format.FileFormat;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
@@ -12,6 +13,16 @@ import java.util.List;
 
 /** Delimited text: CSV and TSV. */
 public final class CsvFormat implements FileFormat {
+    private final int chunkBytes;
+
+    public CsvFormat() {
+        this(ChunkReader.CHUNK_BYTES);
+    }
+
+    CsvFormat(int chunkBytes) {
+        this.chunkBytes = chunkBytes;
+    }
+
     @Override
     public FileSource source(FileSettings settings) throws IOException {
         return TableSource.inspect(settings, () -> {
@@ -21,7 +32,9 @@ public final class CsvFormat implements FileFormat {
             CsvDialect dialect = found.dialect().withQuotesEverywhere(quotesEverywhere(settings, found, layout));
             TableSource.Shape shape =
                     dialect.delimiter().startsWith(";") ? TableSource.Shape.SEMICOLONS : TableSource.Shape.DELIMITED;
-            return new TableSource(settings, layout, found.sample(), shape, () -> new CsvCursor(settings, dialect));
+            TableSource table =
+                    new TableSource(settings, layout, found.sample(), shape, () -> CsvCursor.ofFile(settings, dialect));
+            return new CsvSource(settings, dialect, table, chunkBytes);
         });
     }
 
@@ -33,7 +46,7 @@ public final class CsvFormat implements FileFormat {
     /** Only a header tells: a row of data may have quotes everywhere because all its values are text. */
     private static boolean quotesEverywhere(FileSettings settings, CsvDialects.Found found, TableLayout layout)
             throws IOException {
-        try (CsvCursor cursor = new CsvCursor(settings, found.dialect())) {
+        try (CsvCursor cursor = CsvCursor.ofFile(settings, found.dialect())) {
             while (cursor.next() && cursor.line() <= layout.headerLine()) {
                 if (cursor.line() == layout.headerLine()) {
                     return cursor.isNeedlesslyQuoted();

@@ -1,10 +1,8 @@
 package io.weft.format.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
-import de.siegmar.fastcsv.writer.QuoteStrategy;
 import io.weft.format.Conformance;
 import io.weft.format.FileSettings;
 import io.weft.format.FileTarget;
@@ -14,24 +12,26 @@ import io.weft.format.RowWriter;
 import io.weft.format.TextOutput;
 import io.weft.format.table.CellWriter;
 import io.weft.record.BadValueException;
+import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
-import io.weft.record.Type;
 import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import org.apache.commons.lang3.StringUtils;
 
 /** Writes a header, and then a line for each row. Null is an empty cell, and empty text is {@code ""}. */
 final class CsvTarget implements FileTarget {
-    /** Room for a cell's delimiter, quotes and guard. */
-    private static final int CELL_ALLOWANCE = 4;
+    private static final int USUAL_CELL_LENGTH = 16;
 
     private final FileSettings settings;
     private final char delimiter;
     private final Conformance conformance;
     private final RecordType type;
     private final CellWriter cells;
+    private final String lineBreak;
+    /** For each ASCII character, whether it never calls for quotes. */
+    private final boolean[] ordinary = new boolean[0x80];
 
     CsvTarget(FileSettings settings, RecordType given) {
         this.settings = settings;
@@ -39,6 +39,11 @@ final class CsvTarget implements FileTarget {
         this.conformance = CellWriter.conformance(settings, given);
         this.type = conformance.type();
         this.cells = new CellWriter(settings);
+        this.lineBreak = settings.format() == Format.TSV ? "\n" : "\r\n";
+        String special = "\"" + delimiter + (type.size() == 1 ? CsvDialect.USUAL_DELIMITERS : "");
+        for (char next = ' '; next < ordinary.length; next++) {
+            ordinary[next] = special.indexOf(next) < 0;
+        }
         if (!settings.table().quotes()) {
             throw new ConfigException(
                     settings.declaration().position(),
@@ -55,97 +60,92 @@ final class CsvTarget implements FileTarget {
     }
 
     @Override
-    public void check(Object[] given) {
+    public byte[] encode(Object[] given) {
         Object[] row = conformance.apply(given);
-        long length = 0;
+        StringBuilder line = new StringBuilder(USUAL_CELL_LENGTH * row.length);
         for (int field = 0; field < row.length; field++) {
-            Type fieldType = type.field(field).type();
-            if (row[field] != null && (isText(fieldType) || fieldType.kind().isNested())) {
-                String text = cells.text(row[field], fieldType);
-                try {
-                    TextOutput.check(text, settings.encoding());
-                } catch (BadValueException fault) {
-                    throw fault.within("field '" + type.field(field).name() + "'");
-                }
-                length += text.length() + CELL_ALLOWANCE;
+            if (field > 0) {
+                line.append(delimiter);
+            }
+            if (row[field] != null) {
+                appendValue(row[field], type.field(field), line);
             }
         }
-        if (length > Limits.RECORD_BYTES) {
+        if (line.length() > Limits.RECORD_BYTES) {
             throw new BadValueException(
-                    "the row has " + length + " characters, and the limit is " + Limits.RECORD_BYTES);
+                    "the row has " + line.length() + " characters, and the limit is " + Limits.RECORD_BYTES);
+        } else if (line.length() == row.length - 1) {
+            // A row of nulls with no quotes would be a blank row, which readers skip.
+            line.insert(0, "\"\"");
         }
+        return line.append(lineBreak).toString().getBytes(UTF_8);
     }
 
-    @Override
-    public RowWriter open(OutputStream stream) throws IOException {
-        return new Lines(stream);
+    private void appendValue(Object value, Field field, StringBuilder line) {
+        String text = value instanceof String given ? given : cells.text(value, field.type());
+        if (isOrdinary(text) && (value instanceof Number || Character.isLetterOrDigit(text.charAt(0)))) {
+            line.append(text);
+            return;
+        }
+        try {
+            TextOutput.check(text, settings.encoding());
+        } catch (BadValueException fault) {
+            throw fault.within("field '" + field.name() + "'");
+        }
+        Kind kind = field.type().kind();
+        appendCell(kind == Kind.VARCHAR || kind == Kind.VARBINARY ? guard(text) : text, type.size() == 1, line);
     }
 
-    private static boolean isText(Type type) {
-        return type.kind() == Kind.VARCHAR || type.kind() == Kind.VARBINARY;
+    /** Whether the text is ASCII, is not empty, and has no character that always calls for quotes. */
+    private boolean isOrdinary(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            if (next >= ordinary.length || !ordinary[next]) {
+                return false;
+            }
+        }
+        return !text.isEmpty();
+    }
+
+    /**
+     * Beyond RFC 4180, quotes also keep a cell from looking blank or starting with a byte order mark.
+     *
+     * @param decidesDelimiter whether a reader that looks for the delimiter could be misled by another one in this cell
+     */
+    private void appendCell(String text, boolean decidesDelimiter, StringBuilder line) {
+        boolean quoted = text.isBlank()
+                || StringUtils.containsAny(text, delimiter, '"', '\r', '\n')
+                || (line.isEmpty() && text.charAt(0) == '\uFEFF')
+                || (decidesDelimiter && CsvDialect.misleadsUnquoted(text));
+        line.append(quoted ? '"' + text.replace("\"", "\"\"") + '"' : text);
     }
 
     private String guard(String text) {
         return settings.table().escapeFormulas() ? FormulaGuard.add(text) : text;
     }
 
-    private final class Lines implements RowWriter {
-        private final CsvWriter csv;
-
-        Lines(OutputStream stream) throws IOException {
-            this.csv = CsvWriter.builder()
-                    .fieldSeparator(delimiter)
-                    .commentCharacter('\uFEFF')
-                    .lineDelimiter(settings.format() == Format.TSV ? LineDelimiter.LF : LineDelimiter.CRLF)
-                    .quoteStrategy(new Quoting(type.size() == 1))
-                    .build(TextOutput.open(settings, stream));
-            writeLine(type.names().stream().map(CsvTarget.this::guard).toArray(String[]::new));
+    private byte[] header() {
+        StringBuilder line = new StringBuilder();
+        for (String name : type.names()) {
+            appendCell(guard(name), true, line.isEmpty() ? line : line.append(delimiter));
         }
-
-        @Override
-        public void write(Object[] given) throws IOException {
-            Object[] row = conformance.apply(given);
-            String[] line = new String[row.length];
-            boolean allNull = true;
-            for (int field = 0; field < row.length; field++) {
-                if (row[field] != null) {
-                    Type fieldType = type.field(field).type();
-                    String text = cells.text(row[field], fieldType);
-                    line[field] = isText(fieldType) ? guard(text) : text;
-                    allNull = false;
-                }
-            }
-            if (allNull && line.length > 0) {
-                // With no quotes, it would be a blank row, which readers skip.
-                line[0] = "";
-            }
-            writeLine(line);
-        }
-
-        private void writeLine(String[] line) throws IOException {
-            try {
-                csv.writeRecord(line);
-            } catch (UncheckedIOException failure) {
-                throw failure.getCause();
-            }
-        }
-
-        @Override
-        public void close() throws IOException {
-            csv.close();
-        }
+        return line.append(lineBreak).toString().getBytes(UTF_8);
     }
 
-    /** Beyond RFC 4180: quotes that keep a row from looking blank, and the delimiter from being mistaken. */
-    private record Quoting(boolean oneColumn) implements QuoteStrategy {
-        @Override
-        public boolean quoteEmpty(int line, int field) {
-            return true;
-        }
+    @Override
+    public RowWriter open(OutputStream stream) throws IOException {
+        OutputStream text = TextOutput.openUtf8(settings, stream);
+        text.write(header());
+        return new RowWriter() {
+            @Override
+            public void writeEncoded(byte[] row) throws IOException {
+                text.write(row);
+            }
 
-        @Override
-        public boolean quoteValue(int line, int field, String value) {
-            return (line == 1 || oneColumn) ? CsvDialect.misleadsUnquoted(value) : value.isBlank();
-        }
+            @Override
+            public void close() throws IOException {
+                text.close();
+            }
+        };
     }
 }

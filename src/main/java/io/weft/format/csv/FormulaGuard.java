@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
  * one off gives every text back.
  */
 final class FormulaGuard {
-    private static final char GUARD = '\'';
+    static final char GUARD = '\'';
     private static final String STARTERS = "=+-@\uFF1D\uFF0B\uFF0D\uFF20";
     /** A signed number, or a sign alone as it stands for "none". */
     private static final Pattern HARMLESS = Pattern.compile("[-+][\\d.,]*+((?<=\\d)[eE][-+]?\\d++)?");

@@ -2,6 +2,8 @@ package io.weft.format.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.format.BufferedChunks;
+import io.weft.format.ChunkReader;
 import io.weft.format.FileFormat;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
@@ -17,7 +19,6 @@ import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.Writer;
 import java.util.Optional;
 
 /** Files of JSON Lines and JSON arrays. */
@@ -35,6 +36,12 @@ public final class JsonFormat implements FileFormat {
             @Override
             public RowReader open(Projection projection) throws IOException {
                 return new JsonRows(settings, new JsonDecoder(fields, projection));
+            }
+
+            @Override
+            public ChunkReader chunks(Projection projection) throws IOException {
+                JsonDecoder decoder = new JsonDecoder(fields, projection);
+                return new BufferedChunks(new JsonRows(settings, decoder), record -> JsonRows.decode(record, decoder));
             }
         };
     }
@@ -72,31 +79,33 @@ public final class JsonFormat implements FileFormat {
         JsonEncoder encoder = new JsonEncoder(type, settings.declaration());
         return new FileTarget() {
             @Override
-            public void check(Object[] row) {
+            public byte[] encode(Object[] row) {
                 byte[] json = encoder.encode(row);
                 if (!settings.encoding().equals(UTF_8)) {
                     TextOutput.check(new String(json, UTF_8), settings.encoding());
                 }
+                return json;
             }
 
             @Override
             public RowWriter open(OutputStream stream) throws IOException {
-                return writer(TextOutput.open(settings, stream), encoder, settings.format() == Format.JSON);
+                return writer(TextOutput.openUtf8(settings, stream), settings.format() == Format.JSON);
             }
         };
     }
 
     /** An array has a record on each line too. */
-    private static RowWriter writer(Writer text, JsonEncoder encoder, boolean isArray) {
+    private static RowWriter writer(OutputStream text, boolean isArray) {
         return new RowWriter() {
             private boolean empty = true;
 
             @Override
-            public void write(Object[] row) throws IOException {
+            public void writeEncoded(byte[] row) throws IOException {
                 if (isArray) {
-                    text.write(empty ? "[\n" : ",\n");
+                    text.write(empty ? '[' : ',');
+                    text.write('\n');
                 }
-                text.write(new String(encoder.encode(row), UTF_8));
+                text.write(row);
                 if (!isArray) {
                     text.write('\n');
                 }
@@ -107,7 +116,7 @@ public final class JsonFormat implements FileFormat {
             public void close() throws IOException {
                 try (text) {
                     if (isArray) {
-                        text.write(empty ? "[]\n" : "\n]\n");
+                        text.write((empty ? "[]\n" : "\n]\n").getBytes(UTF_8));
                     }
                 }
             }

@@ -6,15 +6,18 @@ import io.weft.format.Limits;
 import io.weft.format.RowReader;
 import io.weft.record.BadValueException;
 import java.io.IOException;
+import java.nio.file.Path;
 
 /** The records of a JSON file. */
 final class JsonRows implements RowReader {
+    private final Path file;
     private final RecordScanner scanner;
     private final JsonDecoder decoder;
     private byte[] record = {};
 
     JsonRows(FileSettings settings, JsonDecoder decoder) throws IOException {
         this.scanner = new RecordScanner(settings);
+        this.file = settings.path();
         this.decoder = decoder;
     }
 
@@ -27,6 +30,10 @@ final class JsonRows implements RowReader {
 
     @Override
     public Object[] values() {
+        return decode(record, decoder);
+    }
+
+    static Object[] decode(byte[] record, JsonDecoder decoder) {
         try {
             return decoder.decode(record, 0);
         } catch (BadValueException fault) {
@@ -39,6 +46,11 @@ final class JsonRows implements RowReader {
                 ? fault
                 : new BadValueException("the bytes are not UTF-8 text. Set 'encoding' to what the file was saved in,"
                         + " such as windows-1252, or save it as UTF-8");
+    }
+
+    @Override
+    public Path file() {
+        return file;
     }
 
     @Override

@@ -6,13 +6,14 @@ import io.weft.format.FileSettings;
 import io.weft.format.Format;
 import io.weft.format.Limits;
 import io.weft.format.TextInput;
+import io.weft.format.Words;
+import io.weft.record.ByteSink;
 import io.weft.support.RunFailedException;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordScanner implements Closeable {
     private static final int END = -1;
-    private static final String BYTE_ORDER_MARK = new String("\uFEFF".getBytes(UTF_8), StandardCharsets.ISO_8859_1);
+    private static final int BUFFER_BYTES = 64 * 1024;
 
     private enum Layout {
         LINES,
@@ -31,10 +32,11 @@ final class RecordScanner implements Closeable {
     }
 
     private final FileSettings settings;
-    private final boolean isUtf8;
     private final TextInput input;
-    private final char[] buffer = new char[64 * 1024];
-    private final StringBuilder text = new StringBuilder();
+    /** A line break follows the bytes that were read, so that the search for one needs no other bound. */
+    private final byte[] buffer = new byte[BUFFER_BYTES + Long.BYTES];
+
+    private final ByteSink text = new ByteSink();
     private @Nullable Layout layout;
     private int position;
     private int limit;
@@ -45,11 +47,8 @@ final class RecordScanner implements Closeable {
 
     RecordScanner(FileSettings settings) throws IOException {
         this.settings = settings;
-        // UTF-8 passes through a byte to a character, undecoded, so that bad bytes are the fault of their record alone.
-        isUtf8 = settings.encoding().equals(UTF_8);
-        Charset passing = isUtf8 ? StandardCharsets.ISO_8859_1 : settings.encoding();
-        input = TextInput.open(new FileSettings(
-                settings.path(), settings.format(), passing, settings.table(), settings.declaration()));
+        // Bytes that are not UTF-8 pass through, so that they spoil only their own record.
+        this.input = TextInput.open(settings);
     }
 
     /** The next record as UTF-8, or null at the end. Of a line that is too long, it gives just enough to show that. */
@@ -57,17 +56,12 @@ final class RecordScanner implements Closeable {
         if (layout == null) {
             layout = detectLayout();
         }
-        text.setLength(0);
+        text.clear();
         if (layout == Layout.ARRAY ? !enterElement() : skipSpace() == END) {
             return null;
         }
         recordLine = line;
-        if (layout == Layout.LINES) {
-            scanLine();
-        } else {
-            scanValue();
-        }
-        return text.toString().getBytes(isUtf8 ? StandardCharsets.ISO_8859_1 : UTF_8);
+        return layout == Layout.LINES ? scanLine() : scanValue();
     }
 
     long line() {
@@ -79,17 +73,15 @@ final class RecordScanner implements Closeable {
     }
 
     private Layout detectLayout() throws IOException {
-        limit = IOUtils.read(input, buffer);
-        String head = new String(buffer, 0, limit);
-        if (isUtf8
+        fill();
+        String head = new String(buffer, 0, limit, StandardCharsets.ISO_8859_1);
+        if (settings.encoding().equals(UTF_8)
                 && (head.startsWith("\u00FF\u00FE")
                         || head.startsWith("\u00FE\u00FF")
                         || head.matches("(?s).?\0.\0.*"))) {
             throw broken("it is not UTF-8 text. Set 'encoding' to what it was saved in, which seems to be UTF-16");
         }
-        position = isUtf8 && head.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
-        List<String> lines = head.substring(position)
-                .lines()
+        List<String> lines = head.lines()
                 .map(String::strip)
                 .filter(each -> !each.isEmpty())
                 .limit(2)
@@ -135,36 +127,35 @@ final class RecordScanner implements Closeable {
         return false;
     }
 
-    private void scanLine() throws IOException {
+    private byte[] scanLine() throws IOException {
         afterReturn = false;
         while (peek() != END) {
             int start = position;
-            int end = start;
-            while (end < limit && buffer[end] != '\n' && buffer[end] != '\r') {
-                end++;
+            position = Words.nextBreakOr(Words.repeat('\n'), buffer, start);
+            if (position < limit && text.size() == 0) {
+                return Arrays.copyOfRange(buffer, start, position);
+            } else if (text.size() <= Limits.RECORD_BYTES) {
+                text.put(buffer, start, position - start);
             }
-            position = end;
-            if (text.length() <= Limits.RECORD_BYTES) {
-                text.append(buffer, start, end - start);
-            }
-            if (end < limit) {
-                return;
+            if (position < limit) {
+                break;
             }
         }
+        return text.toArray();
     }
 
-    private void scanValue() throws IOException {
+    private byte[] scanValue() throws IOException {
         int depth = 0;
         boolean inString = false;
         boolean escaped = false;
         do {
             if (peek() == END) {
                 throw broken("the file ends within this record, so it is cut short or lacks a bracket");
-            } else if (text.length() > Limits.RECORD_BYTES) {
+            } else if (text.size() > Limits.RECORD_BYTES) {
                 throw broken(Json.tooLarge().getMessage() + ", or lacks a closing bracket");
             }
-            char next = take();
-            text.append(next);
+            byte next = take();
+            text.put(next);
             if (inString) {
                 if (next == '\n') {
                     throw broken("a text in this record lacks its closing quote");
@@ -176,10 +167,11 @@ final class RecordScanner implements Closeable {
                 depth += next == '{' || next == '[' ? 1 : next == '}' || next == ']' ? -1 : 0;
             }
         } while (inString || depth > 0 || continuesWord());
+        return text.toArray();
     }
 
     private boolean continuesWord() throws IOException {
-        return "}]\"".indexOf(text.charAt(text.length() - 1)) < 0 && peek() > ' ' && ",]{".indexOf(peek()) < 0;
+        return "}]\"".indexOf(text.buffer()[text.size() - 1]) < 0 && peek() > ' ' && ",]{".indexOf(peek()) < 0;
     }
 
     private int skipSpace() throws IOException {
@@ -192,14 +184,19 @@ final class RecordScanner implements Closeable {
 
     private int peek() throws IOException {
         if (position == limit) {
-            position = 0;
-            limit = Math.max(0, input.read(buffer));
+            fill();
         }
-        return position < limit ? buffer[position] : END;
+        return position < limit ? buffer[position] & 0xFF : END;
     }
 
-    private char take() {
-        char next = buffer[position++];
+    private void fill() throws IOException {
+        position = 0;
+        limit = input.readUtf8(buffer, 0, BUFFER_BYTES);
+        buffer[limit] = '\n';
+    }
+
+    private byte take() {
+        byte next = buffer[position++];
         if (next == '\r' || (next == '\n' && !afterReturn)) {
             line++;
         }

@@ -7,8 +7,8 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** Dates and timestamps in the one spelling that nearly all JSON has, read many times faster than a formatter does. */
-final class UsualTimes {
+/** Dates and timestamps in the one spelling that nearly all JSON and CSV has, read many times faster than a formatter does. */
+public final class UsualTimes {
     private static final String SPELLING = "0000-00-00T00:00:00.000000000";
     private static final int DATE_END = SPELLING.indexOf('T');
     private static final int SECONDS_END = SPELLING.indexOf('.');
@@ -16,7 +16,7 @@ final class UsualTimes {
     private UsualTimes() {}
 
     /** Null for any other spelling or kind, and for a day or an hour that does not exist. */
-    static @Nullable Object read(byte[] bytes, int from, int to, Kind kind) {
+    public static @Nullable Object read(byte[] bytes, int from, int to, Kind kind) {
         int length = to > from && bytes[to - 1] == 'Z' && kind != Kind.DATE ? to - from - 1 : to - from;
         boolean hasTime = length == SECONDS_END || (length > SECONDS_END + 1 && length <= SPELLING.length());
         boolean fits = kind == Kind.DATE
@@ -47,7 +47,9 @@ final class UsualTimes {
         for (int index = 0; index < length; index++) {
             byte found = bytes[from + index];
             char expected = SPELLING.charAt(index);
-            if (expected == '0' ? found < '0' || found > '9' : found != expected) {
+            if (expected == '0'
+                    ? found < '0' || found > '9'
+                    : found != expected && !(expected == 'T' && found == ' ')) {
                 return false;
             }
         }

@@ -1,6 +1,8 @@
 package io.weft.format.table;
 
 import io.weft.format.json.JsonText;
+import io.weft.format.json.UsualNumbers;
+import io.weft.format.json.UsualTimes;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
@@ -14,6 +16,8 @@ public final class CellReader {
     private final Set<String> nulls;
     private final NumberSpelling numbers;
     private final DateSpelling dates;
+    /** Whether {@code nulls} has something like {@code -999}, which must not be read as a usual value. */
+    private final boolean hasNullWithDigit;
 
     CellReader(Type type, Set<String> nulls, NumberSpelling numbers, DateSpelling dates) {
         this.type = type;
@@ -21,10 +25,38 @@ public final class CellReader {
         this.nulls = nulls;
         this.numbers = numbers;
         this.dates = dates;
+        this.hasNullWithDigit = nulls.stream().anyMatch(CellText::hasDigit);
     }
 
     public Type type() {
         return type;
+    }
+
+    public boolean isText() {
+        return kind == Kind.VARCHAR;
+    }
+
+    /** Whether the bytes are just how a join key spells their value: any text, or digits with no leading zero. */
+    public boolean isSpelledAsKey(byte[] bytes, int from, int to) {
+        if (kind != Kind.INT && kind != Kind.BIGINT) {
+            return isText();
+        }
+        for (int offset = from; offset < to; offset++) {
+            if (bytes[offset] < (offset == from ? '1' : '0') || bytes[offset] > '9') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A shortcut for plain numbers and ISO dates. It gives what {@link #fromText} would, or null if it cannot tell. */
+    public @Nullable Object fromUsualBytes(byte[] bytes, int from, int to) {
+        if (hasNullWithDigit) {
+            return null;
+        } else if (kind.isNumber()) {
+            return UsualNumbers.read(bytes, from, to, type, numbers.pointIsDecimal(type));
+        }
+        return dates.takesIso(type) ? UsualTimes.read(bytes, from, to, kind) : null;
     }
 
     public boolean isNull(String text) {

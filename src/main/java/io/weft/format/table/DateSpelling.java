@@ -51,8 +51,13 @@ final class DateSpelling {
         this.pattern = pattern;
     }
 
+    /** A pattern that starts with the year may put the day before the month, and then it overrules ISO 8601. */
+    boolean takesIso(Type type) {
+        return type.kind() != Kind.TIME && (pattern == null || !pattern.startsWithYear());
+    }
+
     Object parse(String text, Type type) {
-        boolean takesIso = type.kind() != Kind.TIME && (pattern == null || !pattern.startsWithYear());
+        boolean takesIso = takesIso(type);
         LocalDate plain = takesIso ? plainDate(text) : null;
         if (plain != null) {
             return type.kind() == Kind.DATE ? plain : Values.convert(plain, type);

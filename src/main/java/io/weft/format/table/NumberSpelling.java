@@ -41,8 +41,13 @@ final class NumberSpelling {
         return new NumberSpelling(separator, commas || (semicolons && !points));
     }
 
+    /** Whether {@code 1.234} is read as a decimal without question. */
+    boolean pointIsDecimal(Type type) {
+        return separator == null ? !pointMayGroup && !isWhole(type) : separator == '.';
+    }
+
     Object parse(String text, Type type) {
-        boolean pointIsDecimal = separator == null ? !pointMayGroup && !isWhole(type) : separator == '.';
+        boolean pointIsDecimal = pointIsDecimal(type);
         if (isPlain(text, pointIsDecimal)) {
             boolean isUsualDecimal = type.kind() == Kind.DECIMAL
                     && text.length() < Type.Decimal.MOST_DIGITS

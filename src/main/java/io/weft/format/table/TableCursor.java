@@ -1,5 +1,6 @@
 package io.weft.format.table;
 
+import io.weft.format.KeyFilter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
@@ -24,7 +25,17 @@ public interface TableCursor extends Closeable {
         return reader.fromText(text(column));
     }
 
-    /** Why the row has no cells to speak of, if that is so. */
+    /** Like {@link #value}, for a caller that does not need the value. */
+    default void check(int column, CellReader reader) {
+        value(column, reader);
+    }
+
+    /** The {@link KeyFilter#hashOf hash} of the cell's value. For a cell that is null, any hash will do. */
+    default long keyHash(int column, CellReader reader) {
+        return KeyFilter.hashOf(value(column, reader));
+    }
+
+    /** Why the row could not be split into cells, or null if it could. */
     default @Nullable String fault() {
         return null;
     }
@@ -34,7 +45,8 @@ public interface TableCursor extends Closeable {
         return Optional.empty();
     }
 
-    String original();
+    /** The whole row for a reject, as UTF-8. */
+    byte[] original();
 
     double progress();
 }

@@ -57,7 +57,9 @@ public record TableLayout(long headerLine, List<String> names, List<Integer> pos
             throw mistake(settings, "the header on line " + header.line() + " cannot be read: " + header.fault());
         }
         if (found.doubt().isPresent()) {
-            throw mistake(settings, found.doubt().get());
+            throw new UnclearHeaderException(
+                    settings.declaration().position(),
+                    settings.path() + ": " + found.doubt().get());
         }
         return ofHeader(header, sample.subList(index + 1, sample.size()));
     }

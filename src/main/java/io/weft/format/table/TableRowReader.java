@@ -1,16 +1,17 @@
 package io.weft.format.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.weft.format.KeyFilter;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.record.BadValueException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 
 /** The rows below the header, with the cells in use converted. */
 final class TableRowReader implements RowReader {
+    private final Path file;
     private final TableCursor cursor;
     private final TableLayout layout;
     private final boolean anyWidth;
@@ -18,10 +19,17 @@ final class TableRowReader implements RowReader {
     private final int[] positions;
     private final int[] used;
     private final BitSet named = new BitSet();
+    private final int firstUnnamed;
     private boolean pastHeader;
 
     TableRowReader(
-            TableCursor cursor, TableLayout layout, List<CellReader> readers, Projection projection, boolean anyWidth) {
+            Path file,
+            TableCursor cursor,
+            TableLayout layout,
+            List<CellReader> readers,
+            Projection projection,
+            boolean anyWidth) {
+        this.file = file;
         this.cursor = cursor;
         this.layout = layout;
         this.anyWidth = anyWidth;
@@ -30,6 +38,7 @@ final class TableRowReader implements RowReader {
         this.used =
                 projection.used().stream().mapToInt(Integer::intValue).sorted().toArray();
         layout.positions().forEach(named::set);
+        this.firstUnnamed = named.nextClearBit(0);
     }
 
     @Override
@@ -52,6 +61,27 @@ final class TableRowReader implements RowReader {
             return convert();
         } catch (BadValueException fault) {
             throw cursor.continuation().map(fault::within).orElse(fault);
+        }
+    }
+
+    @Override
+    public boolean isExcluded(KeyFilter filter, int[] keyFields) {
+        try {
+            checkShape();
+            long hash = 0;
+            for (int field : keyFields) {
+                hash = KeyFilter.extend(hash, cursor.keyHash(positions[field], readers[field]));
+            }
+            if (filter.mightContain(hash)) {
+                return false;
+            }
+            for (int field : used) {
+                cursor.check(positions[field], readers[field]);
+            }
+            return true;
+        } catch (BadValueException unreadable) {
+            // The caller goes on to ask for the values, and then learns what is wrong with them.
+            return false;
         }
     }
 
@@ -81,7 +111,7 @@ final class TableRowReader implements RowReader {
                     + layout.width() + ". Put quotes around a value that has the delimiter in it, or check 'delimiter'"
                     + " and 'headerLine'.");
         }
-        for (int column = named.nextClearBit(0); column < width; column = named.nextClearBit(column + 1)) {
+        for (int column = firstUnnamed; column < width; column = named.nextClearBit(column + 1)) {
             String text = cursor.text(column);
             if (text != null && !Spaces.strip(text).isEmpty()) {
                 throw new BadValueException(BadValueException.quote(text) + " is in column " + (column + 1)
@@ -91,13 +121,18 @@ final class TableRowReader implements RowReader {
     }
 
     @Override
+    public Path file() {
+        return file;
+    }
+
+    @Override
     public long line() {
         return cursor.line();
     }
 
     @Override
     public byte[] original() {
-        return cursor.original().getBytes(UTF_8);
+        return cursor.original();
     }
 
     @Override

@@ -19,6 +19,7 @@ import io.weft.support.RunFailedException;
 import io.weft.support.Suggestions;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +48,7 @@ public final class TableSource implements FileSource {
         GRID
     }
 
+    private final Path file;
     private final TableLayout layout;
     private final RecordType type;
     private final List<CellReader> readers;
@@ -55,6 +57,7 @@ public final class TableSource implements FileSource {
 
     /** @throws ConfigException if the topology names columns that the table lacks */
     public TableSource(FileSettings settings, TableLayout layout, List<SampleRow> sample, Shape shape, Opener opener) {
+        this.file = settings.path();
         this.layout = layout;
         this.shape = shape;
         this.opener = opener;
@@ -102,7 +105,12 @@ public final class TableSource implements FileSource {
 
     @Override
     public RowReader open(Projection projection) throws IOException {
-        return new TableRowReader(opener.open(), layout, readers, projection, shape == Shape.GRID);
+        return rows(opener.open(), projection);
+    }
+
+    /** The records among the cursor's rows, which may be any part of the table. */
+    public RowReader rows(TableCursor cursor, Projection projection) {
+        return new TableRowReader(file, cursor, layout, readers, projection, shape == Shape.GRID);
     }
 
     private List<String> numbersIn(List<SampleRow> sample) {

@@ -1,17 +1,17 @@
 package io.weft.format.xlsx;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import io.weft.format.Limits;
 import io.weft.format.table.CellReader;
 import io.weft.format.table.TableCursor;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one sheet. */
@@ -155,13 +155,11 @@ final class SheetCursor implements TableCursor {
 
     /** The row as a line of CSV. */
     @Override
-    public String original() {
-        StringWriter text = new StringWriter();
-        CsvWriter.builder()
-                .bufferSize(0)
-                .build(text)
-                .writeRecord(IntStream.range(0, width()).mapToObj(this::text).toList());
-        return StringUtils.chomp(text.toString());
+    public byte[] original() {
+        return IntStream.range(0, width())
+                .mapToObj(column -> StringEscapeUtils.escapeCsv(requireNonNullElse(text(column), "")))
+                .collect(Collectors.joining(","))
+                .getBytes(UTF_8);
     }
 
     @Override

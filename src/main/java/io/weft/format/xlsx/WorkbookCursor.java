@@ -90,7 +90,7 @@ final class WorkbookCursor implements TableCursor {
     }
 
     @Override
-    public String original() {
+    public byte[] original() {
         return current.original();
     }
 

@@ -14,6 +14,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
+import io.weft.record.RowCodec;
 import io.weft.support.ConfigException;
 import java.io.OutputStream;
 import org.apache.commons.lang3.StringUtils;
@@ -24,12 +25,14 @@ final class XlsxTarget implements FileTarget {
     private static final int LONGEST_CELL = 32_767;
 
     private final Conformance conformance;
+    private final RowCodec codec;
     private final CellWriter cells;
     private final String sheet;
     private final int sheetRows;
 
     XlsxTarget(FileSettings settings, RecordType type, int sheetRows) {
         this.conformance = CellWriter.conformance(settings, type);
+        this.codec = new RowCodec(conformance.type());
         this.cells = new CellWriter(settings);
         this.sheet = requireNonNullElse(settings.table().sheet(), "Sheet1");
         this.sheetRows = sheetRows;
@@ -45,8 +48,9 @@ final class XlsxTarget implements FileTarget {
         }
     }
 
+    /** The workbook's library formats the cells itself, so the bytes only carry the row to the writer. */
     @Override
-    public void check(Object[] given) {
+    public byte[] encode(Object[] given) {
         Object[] row = conformance.apply(given);
         long length = 0;
         for (int index = 0; index < row.length; index++) {
@@ -66,6 +70,7 @@ final class XlsxTarget implements FileTarget {
             throw new BadValueException(
                     "the row has " + length + " characters, and the limit is " + Limits.RECORD_BYTES);
         }
+        return codec.encode(row);
     }
 
     private static void checkCell(String text) {
@@ -78,6 +83,6 @@ final class XlsxTarget implements FileTarget {
 
     @Override
     public RowWriter open(OutputStream stream) {
-        return new XlsxWriter(stream, conformance, cells, sheet, sheetRows);
+        return new XlsxWriter(stream, conformance.type(), cells, sheet, sheetRows);
     }
 }

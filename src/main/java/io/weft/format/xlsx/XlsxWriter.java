@@ -1,9 +1,11 @@
 package io.weft.format.xlsx;
 
-import io.weft.format.Conformance;
 import io.weft.format.RowWriter;
 import io.weft.format.table.CellWriter;
+import io.weft.record.ByteSource;
 import io.weft.record.Field;
+import io.weft.record.RecordType;
+import io.weft.record.RowCodec;
 import io.weft.record.Type;
 import io.weft.record.Values;
 import java.io.BufferedOutputStream;
@@ -32,7 +34,7 @@ final class XlsxWriter implements RowWriter {
 
     private final OutputStream buffered;
     private final Workbook workbook;
-    private final Conformance conformance;
+    private final RowCodec codec;
     private final List<Field> fields;
     private final CellWriter cells;
     private final String name;
@@ -43,11 +45,11 @@ final class XlsxWriter implements RowWriter {
     private int batchStart = 1;
     private long batchBytes;
 
-    XlsxWriter(OutputStream stream, Conformance conformance, CellWriter cells, String name, int sheetRows) {
+    XlsxWriter(OutputStream stream, RecordType type, CellWriter cells, String name, int sheetRows) {
         this.buffered = new BufferedOutputStream(CloseShieldOutputStream.wrap(stream));
         this.workbook = new Workbook(buffered, "Weft", null);
-        this.conformance = conformance;
-        this.fields = conformance.type().fields();
+        this.codec = new RowCodec(type);
+        this.fields = type.fields();
         this.cells = cells;
         this.name = name;
         this.sheetRows = sheetRows;
@@ -67,7 +69,7 @@ final class XlsxWriter implements RowWriter {
     }
 
     @Override
-    public void write(Object[] given) throws IOException {
+    public void writeEncoded(byte[] encoded) throws IOException {
         if (nextRow == sheetRows) {
             flush();
             sheet.finish();
@@ -76,7 +78,7 @@ final class XlsxWriter implements RowWriter {
             batchStart = 1;
             writeHeader();
         }
-        Object[] row = conformance.apply(given);
+        Object[] row = codec.read(new ByteSource(encoded));
         for (int column = 0; column < row.length; column++) {
             if (row[column] != null) {
                 writeCell(column, row[column]);

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
+import io.weft.format.FileTarget;
 import io.weft.format.RowWriter;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
@@ -108,9 +109,10 @@ class AvroFormatTest {
             null
         };
         FileSettings settings = fileOf(folder.resolve("a.avro"), null);
+        FileTarget target = new AvroFormat().target(settings, type);
         try (OutputStream stream = Files.newOutputStream(settings.path());
-                RowWriter writer = new AvroFormat().target(settings, type).open(stream)) {
-            writer.write(row);
+                RowWriter writer = target.open(stream)) {
+            writer.writeEncoded(target.encode(row));
         }
         FileSource source = new AvroFormat().source(settings);
         assertThat(source.type()).isEqualTo(type);

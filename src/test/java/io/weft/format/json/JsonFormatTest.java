@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
+import io.weft.format.FileTarget;
 import io.weft.format.Limits;
 import io.weft.format.RowWriter;
 import io.weft.record.Field;
@@ -143,12 +144,11 @@ class JsonFormatTest {
     @CsvSource({"a.jsonl,2", "a.json,2", "a.json,0", "a.jsonl.gz,2"})
     void readsWhatItWrites(String name, int count) throws IOException {
         FileSettings settings = fileOf(folder.resolve(name), null);
+        FileTarget target = new JsonFormat().target(settings, RecordType.of(new Field("s", Type.VARCHAR)));
         try (OutputStream stream = Files.newOutputStream(settings.path());
-                RowWriter writer = new JsonFormat()
-                        .target(settings, RecordType.of(new Field("s", Type.VARCHAR)))
-                        .open(stream)) {
+                RowWriter writer = target.open(stream)) {
             for (int row = 0; row < count; row++) {
-                writer.write(new Object[] {"é\n"});
+                writer.writeEncoded(target.encode(new Object[] {"é\n"}));
             }
         }
         assertThat(rows(new JsonFormat().source(settings)))

@@ -158,15 +158,18 @@ public final class TableFile {
     /** For each record, a list of its values or an {@link Unreadable}. */
     public List<Object> read() throws IOException {
         FileSource source = source();
-        List<Object> records = new ArrayList<>();
         try (RowReader reader = source.open(Projection.all(source.type()))) {
-            while (reader.next()) {
-                try {
-                    records.add(row(reader.values()));
-                } catch (BadValueException fault) {
-                    records.add(
-                            new Unreadable(reader.line(), fault.getMessage(), new String(reader.original(), UTF_8)));
-                }
+            return read(reader);
+        }
+    }
+
+    public static List<Object> read(RowReader reader) throws IOException {
+        List<Object> records = new ArrayList<>();
+        while (reader.next()) {
+            try {
+                records.add(row(reader.values()));
+            } catch (BadValueException fault) {
+                records.add(new Unreadable(reader.line(), fault.getMessage(), new String(reader.original(), UTF_8)));
             }
         }
         return records;
@@ -177,8 +180,7 @@ public final class TableFile {
         try (OutputStream stream = Files.newOutputStream(path);
                 RowWriter writer = target.open(stream)) {
             for (List<?> row : rows) {
-                target.check(row.toArray());
-                writer.write(row.toArray());
+                writer.writeEncoded(target.encode(row.toArray()));
             }
         }
         return this;
