@@ -3,10 +3,10 @@ package io.weft.format;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a message says. Without an envelope, it is always a row.
+ * What a message says about a row of its topic.
  *
  * @param values a new row; of a delete, what the event tells of the old one
- * @param operation the envelope's own name for the change
+ * @param operation Debezium's letter for the change, or null if the message is not a change event
  * @param before the row before the change, if the event has it
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are arrays, and changes are never compared.
@@ -23,6 +23,15 @@ public record Change(
         TRUNCATE,
         /** An event that says nothing about rows. */
         NONE
+    }
+
+    /** A tombstone that has a body, as Connect's wrapper around a null has. It means the same as a null value. */
+    public static Change tombstone(int width) {
+        return new Change(Action.DELETE, new Object[width], null, null);
+    }
+
+    public boolean isTombstone() {
+        return action == Action.DELETE && operation == null;
     }
 
     public static Change row(Object[] values) {

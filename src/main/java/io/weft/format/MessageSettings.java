@@ -1,5 +1,7 @@
 package io.weft.format;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -8,16 +10,37 @@ import org.jspecify.annotations.Nullable;
  *
  * @param format JSON or Avro
  * @param framing null means Confluent's if the topology has a registry, and else bare
+ * @param statedKeyFormat null if the topology does not say
  * @param keySchema the {@code .avsc} of Avro keys
+ * @param recordName the one Avro record type to read from a topic that has several
  */
 public record MessageSettings(
         String topic,
         Format format,
         @Nullable Framing framing,
         Envelope envelope,
-        KeyFormat keyFormat,
+        @Nullable KeyFormat statedKeyFormat,
         @Nullable Path keySchema,
+        @Nullable String recordName,
         Declaration declaration) {
+
+    /** Settings with no {@code recordName}. */
+    public MessageSettings(
+            String topic,
+            Format format,
+            @Nullable Framing framing,
+            Envelope envelope,
+            @Nullable KeyFormat statedKeyFormat,
+            @Nullable Path keySchema,
+            Declaration declaration) {
+        this(topic, format, framing, envelope, statedKeyFormat, keySchema, null, declaration);
+    }
+
+    /** The format in which keys are written, and in which {@code _record.key} is read. */
+    public KeyFormat keyFormat() {
+        return requireNonNullElse(statedKeyFormat, KeyFormat.TEXT);
+    }
+
     public enum Framing {
         CONFLUENT,
         BARE

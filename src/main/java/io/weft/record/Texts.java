@@ -45,6 +45,10 @@ public final class Texts {
             return NumberOutput.toString(number, true);
         } else if (value instanceof Float number) {
             return NumberOutput.toString(number, true);
+        }
+        Infinity infinity = Infinity.of(value);
+        if (infinity != null) {
+            return infinity.toString();
         } else if (value instanceof LocalDateTime timestamp) {
             return format(timestamp.toLocalDate()) + "T" + format(timestamp.toLocalTime());
         } else if (value instanceof LocalTime time) {
@@ -54,6 +58,14 @@ public final class Texts {
             return Base64.getEncoder().encodeToString(bytes);
         }
         return value.toString();
+    }
+
+    /** The spelling of a value in a key, which is the same for equal numbers: no exponent, and no trailing zeros. */
+    public static String formatKey(Object value) {
+        boolean isFraction = value instanceof BigDecimal
+                || ((value instanceof Double || value instanceof Float)
+                        && Double.isFinite(((Number) value).doubleValue()));
+        return isFraction ? Values.decimal((Number) value).stripTrailingZeros().toPlainString() : format(value);
     }
 
     /**
@@ -118,6 +130,10 @@ public final class Texts {
     }
 
     private static Object parseDateTime(String text) {
+        Infinity infinity = Infinity.parse(text);
+        if (infinity != null) {
+            return infinity.as(Kind.TIMESTAMP);
+        }
         // The date is longer than usual if its year has a sign or more than four digits.
         int dateEnd = text.indexOf('-', 1) + "-01-31".length();
         if (text.length() <= dateEnd) {

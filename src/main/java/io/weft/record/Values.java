@@ -126,6 +126,10 @@ public final class Values {
     }
 
     private static @Nullable Object temporal(Object value, Kind kind) {
+        Infinity infinity = Infinity.of(value);
+        if (infinity != null) {
+            return infinity.as(kind);
+        }
         LocalDateTime timestamp;
         if (value instanceof LocalDate date) {
             timestamp = date.atStartOfDay();

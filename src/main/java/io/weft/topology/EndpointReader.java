@@ -17,7 +17,8 @@ import java.util.Set;
 /** Reads where a pipe or an output is, and in which format, and puts the files of {@code --file} in their places. */
 final class EndpointReader {
     private static final List<String> PLACES = List.of("topic", "file", "jdbc", "xref", "sequence");
-    private static final List<String> TOPIC_ONLY = List.of("framing", "envelope", "keyFormat", "keySchema");
+    private static final List<String> TOPIC_ONLY =
+            List.of("framing", "envelope", "keyFormat", "keySchema", "recordName");
 
     private final Path topologyFile;
     private final Map<String, Path> replacements;
@@ -35,6 +36,7 @@ final class EndpointReader {
 
     Optional<Endpoint> target(Section section) {
         Optional<Endpoint> target = read(section.title(), section, List.of(), true);
+        section.refuse("recordName", "picks what to read. An output's record has the name in its 'schema'.");
         section.refuse("sequence", "is for references, which assign its numbers as they match. Move it there.");
         return target;
     }

@@ -54,8 +54,9 @@ final class FormatReader {
     private final TableSettings table;
     private final @Nullable Framing framing;
     private final Envelope envelope;
-    private final KeyFormat keyFormat;
+    private final @Nullable KeyFormat keyFormat;
     private final @Nullable Path keySchema;
+    private final @Nullable String recordName;
 
     FormatReader(Section section, Declaration declaration, @Nullable Path keySchema) {
         this.section = section;
@@ -67,7 +68,8 @@ final class FormatReader {
         this.envelope =
                 section.value("envelope", Setting.oneOf(Envelope.values())).orElse(Envelope.NONE);
         this.keyFormat =
-                section.value("keyFormat", Setting.oneOf(KeyFormat.values())).orElse(KeyFormat.TEXT);
+                section.value("keyFormat", Setting.oneOf(KeyFormat.values())).orElse(null);
+        this.recordName = section.text("recordName").orElse(null);
         this.table = new TableSettings(
                 section.value("delimiter", DELIMITER).orElse(null),
                 section.list("nulls").stream().map(Node.Scalar::text).toList(),
@@ -110,7 +112,11 @@ final class FormatReader {
             section.refuse("format", "of a topic is json or avro.");
             chosen = Format.JSON;
         }
-        return new MessageSettings(topic, chosen, framing, envelope, keyFormat, keySchema, declaration);
+        if (chosen == Format.JSON) {
+            section.refuse(
+                    "recordName", "is for Avro, whose records have names. In JSON, pick the records with 'where'.");
+        }
+        return new MessageSettings(topic, chosen, framing, envelope, keyFormat, keySchema, recordName, declaration);
     }
 
     private Optional<FileSettings> settings(Path path, Optional<Format> chosen) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class FakeRegistry implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern BY_ID = Pattern.compile("/schemas/ids/(\\d+)");
+    private static final Pattern USES = Pattern.compile("/schemas/ids/(\\d+)/versions");
     private static final Pattern BY_SUBJECT = Pattern.compile("/subjects/([^/]+)(/versions(?:/(\\w+))?)?");
 
     private final HttpServer server;
@@ -41,6 +43,7 @@ public final class FakeRegistry implements AutoCloseable {
     private volatile boolean readOnly;
     private int failures;
     private int failureStatus;
+    private int denials;
 
     private record Answer(int status, JsonNode body) {}
 
@@ -85,6 +88,11 @@ public final class FakeRegistry implements AutoCloseable {
     public synchronized void failNext(int count, int status) {
         failures = count;
         failureStatus = status;
+    }
+
+    /** Answers the next requests as a registry does that has not yet loaded its schemas. */
+    public synchronized void denyNext(int count) {
+        denials = count;
     }
 
     public int requests() {
@@ -133,7 +141,11 @@ public final class FakeRegistry implements AutoCloseable {
     private synchronized Answer answer(HttpExchange exchange, JsonNode body) {
         Matcher byId = BY_ID.matcher(exchange.getRequestURI().getPath());
         Matcher bySubject = BY_SUBJECT.matcher(exchange.getRequestURI().getPath());
-        if (failures > 0) {
+        Matcher uses = USES.matcher(exchange.getRequestURI().getPath());
+        if (denials > 0) {
+            denials--;
+            return error(404, 40403, "Schema not found");
+        } else if (failures > 0) {
             failures--;
             return new Answer(failureStatus, JSON.missingNode());
         } else if (authorization != null
@@ -144,6 +156,14 @@ public final class FakeRegistry implements AutoCloseable {
             return id < 1 || id > schemas.size()
                     ? error(404, 40403, "Schema not found")
                     : new Answer(200, schemas.get(id - 1));
+        } else if (uses.matches()) {
+            ArrayNode versions = JSON.createArrayNode();
+            subjects.forEach((subject, ids) -> {
+                if (ids.contains(Integer.valueOf(uses.group(1)))) {
+                    versions.addObject().put("subject", subject);
+                }
+            });
+            return new Answer(200, versions);
         } else if (!bySubject.matches()) {
             return error(404, 404, "HTTP 404 Not Found");
         }

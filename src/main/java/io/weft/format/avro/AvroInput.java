@@ -55,6 +55,11 @@ public final class AvroInput {
         return new BadValueException("not Avro of this schema: " + what);
     }
 
+    /** A second cursor at the same position, for reading the same value again. */
+    public AvroInput duplicate() {
+        return new AvroInput(bytes, position, limit);
+    }
+
     byte[] bytes() {
         return bytes;
     }

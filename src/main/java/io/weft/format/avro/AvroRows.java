@@ -2,6 +2,8 @@ package io.weft.format.avro;
 
 import io.weft.format.Conformance;
 import io.weft.format.Declaration;
+import io.weft.format.Faults;
+import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
@@ -75,11 +77,20 @@ public final class AvroRows {
     /** Gives rows, or null where the writer's schema is a union and the value is its null. */
     public ValueReader reader(Schema writer, Projection projection) {
         if (writer.isUnion()) {
-            return Resolution.union(writer, branch -> reader(branch, projection));
+            return Resolution.union(
+                    writer,
+                    branch -> RecordNames.isOtherBranch(branch, writer, schema)
+                            ? Resolution.refuse(branch, schema)
+                            : reader(branch, projection));
         } else if (writer.getType() == Schema.Type.NULL) {
             return input -> null;
         } else if (writer.getType() != Schema.Type.RECORD) {
             return Resolution.refuse(writer, schema);
+        } else if (!RecordReader.sharesField(writer, schema)) {
+            List<String> written =
+                    writer.getFields().stream().map(Schema.Field::name).toList();
+            return Resolution.refuse(
+                    String.valueOf(Faults.noDeclaredField(written, type.names()).getMessage()));
         }
         ValueReader reader;
         try {

@@ -3,6 +3,7 @@ package io.weft.format.avro;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.google.common.collect.Sets;
 import io.weft.format.Limits;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
@@ -13,14 +14,42 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.commons.lang3.Strings;
 
 /** Parses schemas: the {@code .avsc} files of a topology, and those that come with data. */
 public final class AvroSchemas {
+    private static final String OPEN_ENUM_PROPERTY = "weft.open";
+
     private AvroSchemas() {}
+
+    /**
+     * A copy of a reader's schema whose enums take every symbol of a writer. This suits a schema that nobody chose, such as
+     * the latest in the registry at the start of a run: its list of symbols, and its default for others, are an accident.
+     */
+    public static Schema withOpenEnums(Schema schema) {
+        Schema copy = parseWriter(List.of(schema.toString()));
+        Set<Schema> seen = Sets.newIdentityHashSet();
+        Deque<Schema> pending = new ArrayDeque<>(List.of(copy));
+        while (!pending.isEmpty()) {
+            Schema next = pending.pop();
+            if (next.getType() == Schema.Type.ENUM && !isOpenEnum(next)) {
+                next.addProp(OPEN_ENUM_PROPERTY, "true");
+            } else if (seen.add(next)) {
+                pending.addAll(Skipper.partsOf(next));
+            }
+        }
+        return copy;
+    }
+
+    static boolean isOpenEnum(Schema schema) {
+        return schema.getProp(OPEN_ENUM_PROPERTY) != null;
+    }
 
     /** @throws ConfigException if the file is missing, or is not the schema of a record */
     public static RecordType recordType(Path avsc, Position position) {

@@ -11,6 +11,7 @@ import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
 import java.time.DateTimeException;
+import java.time.LocalDate;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.util.Map;
@@ -31,16 +32,16 @@ public final class LogicalNames {
             entry("local-timestamp-millis", new Ticks(Type.TIMESTAMP, MILLIS)),
             entry("local-timestamp-micros", new Ticks(Type.TIMESTAMP, MICROS)),
             entry("local-timestamp-nanos", new Ticks(Type.TIMESTAMP, NANOS)),
-            entry("org.apache.kafka.connect.data.Date", new Ticks(Type.DATE, DAYS)),
-            entry("org.apache.kafka.connect.data.Time", new Ticks(Type.TIME, MILLIS)),
-            entry("org.apache.kafka.connect.data.Timestamp", new Ticks(Type.TIMESTAMPTZ, MILLIS)),
-            entry("io.debezium.time.Date", new Ticks(Type.DATE, DAYS)),
-            entry("io.debezium.time.Time", new Ticks(Type.TIME, MILLIS)),
-            entry("io.debezium.time.MicroTime", new Ticks(Type.TIME, MICROS)),
-            entry("io.debezium.time.NanoTime", new Ticks(Type.TIME, NANOS)),
-            entry("io.debezium.time.Timestamp", new Ticks(Type.TIMESTAMP, MILLIS)),
-            entry("io.debezium.time.MicroTimestamp", new Ticks(Type.TIMESTAMP, MICROS)),
-            entry("io.debezium.time.NanoTimestamp", new Ticks(Type.TIMESTAMP, NANOS)));
+            entry("org.apache.kafka.connect.data.Date", new Ticks(Type.DATE, DAYS, true)),
+            entry("org.apache.kafka.connect.data.Time", new Ticks(Type.TIME, MILLIS, true)),
+            entry("org.apache.kafka.connect.data.Timestamp", new Ticks(Type.TIMESTAMPTZ, MILLIS, true)),
+            entry("io.debezium.time.Date", new Ticks(Type.DATE, DAYS, true)),
+            entry("io.debezium.time.Time", new Ticks(Type.TIME, MILLIS, true)),
+            entry("io.debezium.time.MicroTime", new Ticks(Type.TIME, MICROS, true)),
+            entry("io.debezium.time.NanoTime", new Ticks(Type.TIME, NANOS, true)),
+            entry("io.debezium.time.Timestamp", new Ticks(Type.TIMESTAMP, MILLIS, true)),
+            entry("io.debezium.time.MicroTimestamp", new Ticks(Type.TIMESTAMP, MICROS, true)),
+            entry("io.debezium.time.NanoTimestamp", new Ticks(Type.TIMESTAMP, NANOS, true)));
 
     private static final Map<String, Type> SPELLED = Map.of(
             "io.debezium.time.ZonedTimestamp", Type.TIMESTAMPTZ,
@@ -64,7 +65,9 @@ public final class LogicalNames {
     /** Reads the standard spelling, and also the dates and times of day to which Debezium adds a zone, as UTC. */
     public static Object parseZoned(String text, Type type) {
         if (type.kind() == Kind.DATE && text.endsWith("Z") && !text.contains("T")) {
-            return Texts.parse(text.substring(0, text.length() - 1), type);
+            LocalDate date = (LocalDate) Texts.parse(text.substring(0, text.length() - 1), type);
+            // Going through the count of days recognises the dates that stand for infinity.
+            return new Ticks(Type.DATE, DAYS).toValue(date.toEpochDay());
         } else if (type.kind() == Kind.TIME && (text.endsWith("Z") || text.contains("+") || text.contains("-"))) {
             try {
                 return OffsetTime.parse(text)

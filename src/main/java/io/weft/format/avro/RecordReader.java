@@ -30,11 +30,11 @@ final class RecordReader implements ValueReader {
     static ValueReader of(Schema writer, Schema reader, RecordType target, Projection projection) {
         FieldStep[] steps = new FieldStep[writer.getFields().size()];
         @Nullable Object[] initial = new Object[target.size()];
-        boolean related = reader.getFields().isEmpty() || writer.getName().equals(reader.getName());
+        boolean related = writer.getName().equals(reader.getName()) || sharesField(writer, reader);
         for (Schema.Field field : reader.getFields()) {
             Schema.Field written = find(field, writer, reader);
             Type type = target.field(field.pos()).type();
-            related |= written != null;
+
             if (!projection.used().contains(field.pos())) {
                 continue;
             }
@@ -54,6 +54,13 @@ final class RecordReader implements ValueReader {
             }
         }
         return related ? new RecordReader(steps, initial) : Resolution.refuse(writer, reader);
+    }
+
+    /** Whether a field of the writer fills one of the reader, or one of the two has no fields at all. */
+    static boolean sharesField(Schema writer, Schema reader) {
+        return writer.getFields().isEmpty()
+                || reader.getFields().isEmpty()
+                || reader.getFields().stream().anyMatch(field -> find(field, writer, reader) != null);
     }
 
     /** By name, by alias, or else by a name in other letter case that no other field of the reader's has. */

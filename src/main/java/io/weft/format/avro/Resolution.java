@@ -26,7 +26,11 @@ public final class Resolution {
     /** @param target the reader's own type, or one that {@code types} puts in its place */
     public static ValueReader of(Schema writer, Schema reader, Type target) {
         if (writer.isUnion()) {
-            return union(writer, branch -> of(branch, reader, target));
+            return union(
+                    writer,
+                    branch -> RecordNames.isOtherBranch(branch, writer, AvroTypes.withoutNull(reader))
+                            ? refuse(branch, AvroTypes.withoutNull(reader))
+                            : of(branch, reader, target));
         } else if (writer.getType() == Schema.Type.NULL) {
             return reader.isNullable() ? input -> null : refuse(writer, reader);
         } else if (reader.isUnion()) {
@@ -53,7 +57,7 @@ public final class Resolution {
         return input -> branches[input.readIndex(branches.length)].read(input);
     }
 
-    static ValueReader refuse(String why) {
+    public static ValueReader refuse(String why) {
         return input -> {
             throw new BadValueException(why);
         };
@@ -149,7 +153,9 @@ public final class Resolution {
     private static ValueReader symbols(Schema writer, Schema reader) {
         List<String> written = writer.getEnumSymbols();
         String[] read = written.stream()
-                .map(symbol -> reader.hasEnumSymbol(symbol) ? symbol : reader.getEnumDefault())
+                .map(symbol -> reader.hasEnumSymbol(symbol) || AvroSchemas.isOpenEnum(reader)
+                        ? symbol
+                        : reader.getEnumDefault())
                 .toArray(String[]::new);
         return input -> {
             int index = input.readIndex(read.length);

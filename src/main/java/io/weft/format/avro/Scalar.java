@@ -96,7 +96,7 @@ public record Scalar(
         return switch (form) {
             case BOOLEAN, INT, LONG, FLOAT, DOUBLE, STRING, BYTES, DECIMAL, TICKS ->
                 Optional.of("avro " + schema.getType().getName() + (fixedSize() < 0 ? "" : "(" + fixedSize() + ")")
-                        + " " + (ticks == null ? type : ticks));
+                        + " " + (ticks == null ? type : ticks + (ticks.fromConnect() ? " of Connect" : "")));
             case ENUM -> Optional.of("avro enum " + schema.getEnumSymbols());
             default -> Optional.empty();
         };
@@ -109,7 +109,8 @@ public record Scalar(
                         ? schema.getProp("connect.name")
                         : schema.getLogicalType().getName());
         if (ticks != null && !(wide && ticks.type().kind() == Kind.DATE)) {
-            return new Scalar(schema, Form.TICKS, ticks.type(), ticks);
+            boolean fromConnect = LogicalNames.ticks(schema.getProp("connect.name")) != null;
+            return new Scalar(schema, Form.TICKS, ticks.type(), new Ticks(ticks.type(), ticks.unit(), fromConnect));
         }
         return wide ? of(schema, Form.LONG, Type.BIGINT) : of(schema, Form.INT, Type.INT);
     }

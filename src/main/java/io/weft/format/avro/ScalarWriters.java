@@ -3,6 +3,7 @@ package io.weft.format.avro;
 import static java.util.Objects.requireNonNull;
 
 import io.weft.record.BadValueException;
+import io.weft.record.Infinity;
 import io.weft.record.Texts;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -77,7 +78,8 @@ final class ScalarWriters {
 
     /** Debezium's texts for dates and times all end in a zone. */
     private static String spell(Object value) {
-        return Texts.format(value) + (value instanceof BigDecimal || value instanceof Instant ? "" : "Z");
+        boolean needsZone = !(value instanceof BigDecimal || value instanceof Instant) && Infinity.of(value) == null;
+        return Texts.format(value) + (needsZone ? "Z" : "");
     }
 
     private static void bigDecimal(BigDecimal value, AvroOutput output) {

@@ -1,6 +1,7 @@
 package io.weft.format.avro;
 
 import io.weft.record.BadValueException;
+import io.weft.record.Infinity;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
@@ -13,13 +14,31 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** A date, time or timestamp that is stored as a count of some unit since the epoch, or since midnight. */
-public record Ticks(Type type, ChronoUnit unit) {
+/**
+ * A date, time or timestamp that is stored as a count of some unit since the epoch, or since midnight.
+ *
+ * @param fromConnect whether Kafka Connect or Debezium names the type, so that its readers know the counts for infinity
+ */
+public record Ticks(Type type, ChronoUnit unit, boolean fromConnect) {
     private static final long NANOS_PER_SECOND = 1_000_000_000L;
+
+    public Ticks(Type type, ChronoUnit unit) {
+        this(type, unit, false);
+    }
+
+    /** The infinity that Debezium means by the count, or null. */
+    public @Nullable Infinity infinityOf(long count) {
+        return InfinityCounts.of(count, this);
+    }
 
     /** @throws BadValueException if the type has no such value */
     public Object toValue(long count) {
+        Infinity infinity = infinityOf(count);
+        if (infinity != null) {
+            return infinity.as(type.kind());
+        }
         long nanosEach = unit.getDuration().toNanos();
         try {
             if (type.kind() == Kind.DATE) {
@@ -40,7 +59,14 @@ public record Ticks(Type type, ChronoUnit unit) {
 
     /** @throws BadValueException if the value is finer than the unit, or too far from the epoch */
     long toCount(Object value) {
-        if (value instanceof Instant instant) {
+        Infinity infinity = Infinity.of(value);
+        if (infinity != null && fromConnect) {
+            return InfinityCounts.countOf(infinity, unit);
+        } else if (infinity != null) {
+            throw new BadValueException(
+                    "'" + infinity
+                            + "' does not fit an Avro date or timestamp, which is always finite. Replace it with NULLIF or CASE, or cast it to VARCHAR");
+        } else if (value instanceof Instant instant) {
             return count(instant.getEpochSecond(), instant.getNano(), value);
         } else if (value instanceof LocalDateTime timestamp) {
             return count(timestamp.toEpochSecond(ZoneOffset.UTC), timestamp.get(ChronoField.NANO_OF_SECOND), value);

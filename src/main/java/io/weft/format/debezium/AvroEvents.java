@@ -1,8 +1,10 @@
 package io.weft.format.debezium;
 
 import com.google.common.primitives.Bytes;
+import io.weft.format.Change;
 import io.weft.format.Projection;
 import io.weft.format.avro.AvroEncoder;
+import io.weft.format.avro.AvroInput;
 import io.weft.format.avro.AvroRows;
 import io.weft.format.avro.AvroTypes;
 import io.weft.format.avro.Defaults;
@@ -43,13 +45,33 @@ public final class AvroEvents {
         return Schema.createRecord("Envelope", null, "io.weft.change", false, fields);
     }
 
-    /** Gives a {@link Change}. */
-    public static ValueReader reader(Schema writer, AvroRows rows, Projection projection) {
-        int width = rows.type().size();
-        if (writer.isUnion()) {
-            return Resolution.union(writer, branch -> reader(branch, rows, projection));
-        } else if (!hasOperation(writer)) {
-            return input -> Events.toChange(null, null, null, width);
+    /** Reads a message with no envelope, which may be a flattened event, into a {@link Change}. */
+    public static ValueReader rowReader(Schema writer, AvroRows rows, Projection projection, Events events) {
+        ValueReader row = rows.reader(writer, projection);
+        if (writer.getType() != Schema.Type.RECORD
+                || (writer.getField(Events.FLAT_DELETED) == null && writer.getField(Events.FLAT_OPERATION) == null)) {
+            return input -> events.ofRow(AvroRows.row(row.read(input)));
+        }
+        ValueReader[] metadata = writer.getFields().stream()
+                .map(field -> switch (field.name()) {
+                    case Events.FLAT_DELETED, Events.FLAT_OPERATION ->
+                        Resolution.of(field.schema(), field.schema(), Type.VARCHAR);
+                    default -> Skipper.of(field.schema());
+                })
+                .toArray(ValueReader[]::new);
+        int deleted = slotOf(writer, Events.FLAT_DELETED);
+        int operation = slotOf(writer, Events.FLAT_OPERATION);
+        return input -> {
+            @Nullable Object[] parts = read(metadata, input.duplicate());
+            return events.ofFlattened(
+                    AvroRows.row(row.read(input)), (String) parts[deleted], (String) parts[operation]);
+        };
+    }
+
+    /** Reads a change event into a {@link Change}. */
+    public static ValueReader eventReader(Schema writer, AvroRows rows, Projection projection, Events events) {
+        if (!hasOperation(writer)) {
+            return input -> events.ofEnvelope(null, null, null);
         }
         Schema text = Schema.createUnion(Schema.create(Schema.Type.NULL), Schema.create(Schema.Type.STRING));
         ValueReader[] fields = writer.getFields().stream()
@@ -63,12 +85,17 @@ public final class AvroEvents {
         int before = slotOf(writer, Events.BEFORE);
         int after = slotOf(writer, Events.AFTER);
         return input -> {
-            @Nullable Object[] parts = new Object[fields.length + 1];
-            for (int field = 0; field < fields.length; field++) {
-                parts[field] = fields[field].read(input);
-            }
-            return Events.toChange((String) parts[operation], (Object[]) parts[before], (Object[]) parts[after], width);
+            @Nullable Object[] parts = read(fields, input);
+            return events.ofEnvelope((String) parts[operation], (Object[]) parts[before], (Object[]) parts[after]);
         };
+    }
+
+    private static @Nullable Object[] read(ValueReader[] fields, AvroInput input) {
+        @Nullable Object[] parts = new Object[fields.length + 1];
+        for (int field = 0; field < fields.length; field++) {
+            parts[field] = fields[field].read(input);
+        }
+        return parts;
     }
 
     /** Encodes each row as the event that creates it. What else the envelope requires, such as its source, is blank. */

@@ -1,15 +1,15 @@
 package io.weft.format.debezium;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.primitives.Ints;
 import io.weft.format.Projection;
 import io.weft.format.avro.DecimalBytes;
 import io.weft.format.avro.LogicalNames;
 import io.weft.format.avro.Ticks;
 import io.weft.format.json.Hints;
-import io.weft.format.json.Json;
 import io.weft.format.json.ObjectReader;
+import io.weft.format.json.ValueReading;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
@@ -29,17 +29,36 @@ import org.jspecify.annotations.Nullable;
  *
  * @param declared what the topology says of the same place, which still gives aliases and defaults
  */
-record ConnectHints(JsonNode schema, Hints declared) implements Hints {
+public record ConnectHints(JsonNode schema, Hints declared) implements Hints {
     private static final RecordType SCALED =
             RecordType.of(new Field("scale", Type.INT), new Field("value", Type.VARCHAR));
     private static final ObjectReader SCALED_READER = new ObjectReader(SCALED, Projection.all(SCALED), Hints.NONE);
 
+    /** @param schema any node that is not an object stands for no schema */
+    public static Hints of(JsonNode schema, Hints declared) {
+        return schema.isObject() ? new ConnectHints(schema, declared) : declared;
+    }
+
     /** The schema of a struct's field, or a missing node. */
-    static JsonNode fieldOf(JsonNode struct, String name) {
-        JsonNode fields = struct.path("fields");
-        List<String> names =
-                fields.valueStream().map(field -> field.path("field").asText()).toList();
-        return fields.path(Names.indexOf(name, names));
+    public static JsonNode fieldOf(JsonNode struct, String name) {
+        return struct.path("fields").path(Names.indexOf(name, fieldNames(struct)));
+    }
+
+    static List<String> fieldNames(JsonNode struct) {
+        return struct.path("fields")
+                .valueStream()
+                .map(field -> field.path("field").asText())
+                .toList();
+    }
+
+    /** The decimal, date or time that a schema stands for, or null if it has no such logical type. */
+    public static @Nullable Type logicalType(JsonNode schema) {
+        String name = schema.path("name").asText();
+        if (name.equals(LogicalNames.CONNECT_DECIMAL) || name.equals(LogicalNames.VARIABLE_SCALE_DECIMAL)) {
+            return Type.DECIMAL;
+        }
+        Ticks ticks = LogicalNames.ticks(name);
+        return ticks == null ? LogicalNames.spelled(name) : ticks.type();
     }
 
     static BigDecimal decimal(String base64, int scale) {
@@ -82,36 +101,30 @@ record ConnectHints(JsonNode schema, Hints declared) implements Hints {
     }
 
     @Override
-    public Json.Reading<Object> reading(Type type, Json.Reading<Object> standard) {
+    public ValueReading reading(ValueReading standard) {
+        Type type = standard.type();
         String name = schema.path("name").asText();
         Ticks ticks = LogicalNames.ticks(name);
         Type spelled = LogicalNames.spelled(name);
         if (type.kind().isNested()) {
-            return declared.reading(type, standard);
+            return declared.reading(standard);
         } else if (name.equals(LogicalNames.CONNECT_DECIMAL)) {
-            JsonNode scale = schema.path("parameters").path("scale");
-            return on(
-                    JsonToken.VALUE_STRING,
-                    type,
-                    standard,
-                    parser -> decimal(parser.getText(), (Integer) Texts.parse(scale.asText(), Type.INT)));
+            Integer scale =
+                    Ints.tryParse(schema.path("parameters").path("scale").asText());
+            return standard.withStrings(base64 -> {
+                if (scale == null) {
+                    throw new BadValueException("the schema in the message gives the decimal no scale");
+                }
+                return Values.convert(decimal(base64, scale), type);
+            });
         } else if (name.equals(LogicalNames.VARIABLE_SCALE_DECIMAL)) {
-            return on(JsonToken.START_OBJECT, type, standard, ConnectHints::variableScaleDecimal);
+            return standard.withObjects(parser -> Values.convert(variableScaleDecimal(parser), type));
         } else if (ticks != null && !type.kind().isNumber()) {
-            return on(JsonToken.VALUE_NUMBER_INT, type, standard, parser -> ticks.toValue(parser.getLongValue()));
+            return standard.withWholeNumbers(count -> Values.convert(ticks.toValue(count), type));
         } else if (spelled != null && type.kind() != Kind.VARCHAR) {
-            return on(
-                    JsonToken.VALUE_STRING,
-                    type,
-                    standard,
-                    parser -> LogicalNames.parseZoned(parser.getText(), spelled));
+            return standard.withStrings(text -> Values.convert(LogicalNames.parseZoned(text, spelled), type));
         }
-        // The wrapper has said that this is no decimal in bytes, so text here is the number's own digits.
-        return type.kind() == Kind.DECIMAL ? standard : declared.reading(type, standard);
-    }
-
-    private static Json.Reading<Object> on(
-            JsonToken token, Type type, Json.Reading<Object> otherwise, Json.Reading<Object> reading) {
-        return parser -> parser.hasToken(token) ? Values.convert(reading.read(parser), type) : otherwise.read(parser);
+        // The wrapper has said that this is not a decimal in bytes, so a string here holds the number's own digits.
+        return type.kind() == Kind.DECIMAL ? standard : declared.reading(standard);
     }
 }

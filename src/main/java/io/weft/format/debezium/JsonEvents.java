@@ -2,63 +2,41 @@ package io.weft.format.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.primitives.Bytes;
 import io.weft.format.Change;
-import io.weft.format.Limits;
 import io.weft.format.Projection;
 import io.weft.format.json.Hints;
-import io.weft.format.json.Json;
+import io.weft.format.json.JsonDecoder;
 import io.weft.format.json.JsonFields;
+import io.weft.format.json.JsonRow;
+import io.weft.format.json.JsonSpan;
 import io.weft.format.json.ObjectReader;
 import io.weft.record.BadValueException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
-import java.util.Set;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes change events in JSON, with or without Connect's wrapper of {@code schema} and {@code payload}. */
+/** Decodes Debezium's change events in JSON, with or without Connect's wrapper. */
 public final class JsonEvents {
-    private static final ObjectMapper TREES = new ObjectMapper();
-    private static final int MOST_CACHED_SCHEMA_BYTES = 2 * Limits.RECORD_BYTES;
     private static final byte[] OPENING = "{\"before\":null,\"after\":".getBytes(UTF_8);
     private static final byte[] CLOSING = (",\"op\":\"" + Events.CREATE + "\"}").getBytes(UTF_8);
 
     private final JsonFields fields;
     private final Projection projection;
-    private final ObjectReader unwrapped;
+    private final Events events;
+    private final ConnectWrapper<Change> wrapper;
 
-    /** By the text of the wrapper's schema, which is the same in nearly every event of a topic. */
-    private final LoadingCache<String, ObjectReader> wrapped = CacheBuilder.newBuilder()
-            .concurrencyLevel(1)
-            .maximumWeight(MOST_CACHED_SCHEMA_BYTES)
-            .<String, ObjectReader>weigher(
-                    (schema, reader) -> Math.max(schema.length(), MOST_CACHED_SCHEMA_BYTES / 1000))
-            .build(CacheLoader.from(this::compile));
-
-    /** Where a value lies in the message. The schema may come after the rows, so they are found first and read later. */
-    private record Span(int from, int to) {}
-
-    private static final class Parts {
-        private final Set<String> found = new HashSet<>();
-        private final Map<String, Span> objects = new HashMap<>();
-        private @Nullable String operation;
-        private boolean isTombstone;
-    }
-
-    public JsonEvents(JsonFields fields, Projection projection) {
+    public JsonEvents(JsonFields fields, Projection projection, Events events) {
         this.fields = fields;
         this.projection = projection;
-        this.unwrapped = reader(fields.hints(UnwrappedHints.INSTANCE));
+        this.events = events;
+        JsonDecoder unwrapped = rows(MissingNode.getInstance());
+        this.wrapper = new ConnectWrapper<>(event -> decode(event, unwrapped), schema -> {
+            JsonDecoder rows = rows(ConnectHints.fieldOf(schema, Events.AFTER));
+            return Optional.of(payload -> payload.isNull() ? events.tombstone() : decode(payload, rows));
+        });
     }
 
     /** The event that creates a row. */
@@ -66,86 +44,47 @@ public final class JsonEvents {
         return Bytes.concat(OPENING, row, CLOSING);
     }
 
-    public Change decode(byte[] message, int offset) {
-        int start = Json.afterByteOrderMark(message, offset, message.length);
-        Parts parts = Json.parse(message, start, message.length, parser -> locate(parser, start, new Parts()));
-        int width = fields.type().size();
-        if (parts.isTombstone && parts.operation == null) {
-            return new Change(Change.Action.NONE, new Object[width], null, null);
-        }
-        Span schema = parts.objects.get("schema");
-        ObjectReader reader = schema == null
-                ? unwrapped
-                : wrapped.getUnchecked(new String(message, schema.from(), schema.to() - schema.from(), UTF_8));
-        return Events.toChange(
-                parts.operation,
-                row(message, parts, Events.BEFORE, reader),
-                row(message, parts, Events.AFTER, reader),
-                width);
+    public Change decode(JsonSpan message) {
+        return wrapper.read(message);
     }
 
-    private static Parts locate(JsonParser parser, int start, Parts parts) throws IOException {
-        Json.expect(parser, JsonToken.START_OBJECT);
-        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-            boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
-            boolean isPart = switch (key) {
-                case "payload", "schema", Events.BEFORE, Events.AFTER, Events.OPERATION -> true;
-                default -> false;
-            };
-            if (isPart && !parts.found.add(key)) {
-                throw new BadValueException("the key '" + key + "' is repeated");
-            } else if (!isPart || isNull) {
-                parts.isTombstone |= key.equals("payload");
-                parser.skipChildren();
-            } else if (key.equals("payload")) {
-                locate(parser, start, parts);
-            } else if (key.equals(Events.OPERATION)) {
-                parts.operation = parser.getText();
-                parser.skipChildren();
-            } else if (parser.hasToken(JsonToken.START_OBJECT)) {
-                int from = start + (int) parser.currentLocation().getByteOffset() - 1;
-                parts.objects.put(
-                        key,
-                        new Span(
-                                from,
-                                start
-                                        + (int) parser.skipChildren()
-                                                .currentLocation()
-                                                .getByteOffset()));
-            } else {
-                throw new BadValueException("'" + key + "' is not a JSON object");
-            }
-        }
-        return parts;
+    private JsonDecoder rows(JsonNode connectSchema) {
+        Hints hints = ConnectHints.of(connectSchema, fields.hints(UnwrappedHints.INSTANCE));
+        return new JsonDecoder(
+                new ObjectReader(fields.type(), projection, hints, List.of(), Placeholders::isPlaceholderText));
     }
 
-    private static Object @Nullable [] row(byte[] message, Parts parts, String name, ObjectReader reader) {
-        Span span = parts.objects.get(name);
+    private Change decode(JsonSpan event, JsonDecoder rows) {
+        List<JsonSpan.Member> members = event.members();
+        JsonSpan operation = ConnectWrapper.find(members, Events.OPERATION);
+        JsonSpan payload = operation == null ? ConnectWrapper.find(members, ConnectWrapper.PAYLOAD) : null;
+        if (payload != null) {
+            // Some producers add members to the wrapper, or leave its schema out.
+            return Optional.ofNullable(ConnectWrapper.find(members, ConnectWrapper.SCHEMA))
+                    .flatMap(wrapper::readerFor)
+                    .map(reader -> reader.apply(payload))
+                    .orElseGet(() -> payload.isNull() ? events.tombstone() : decode(payload, rows));
+        }
+        return events.ofEnvelope(
+                operation == null || operation.isNull() ? null : operation.text(),
+                row(members, Events.BEFORE, rows),
+                row(members, Events.AFTER, rows));
+    }
+
+    private static Object @Nullable [] row(List<JsonSpan.Member> event, String name, JsonDecoder rows) {
+        JsonSpan object = ConnectWrapper.find(event, name);
+        if (object == null || object.isNull()) {
+            return null;
+        }
         try {
-            return span == null ? null : Json.parse(message, span.from(), span.to(), reader);
+            JsonRow row = rows.read(object);
+            // The old row may hold only the table's key, which the pipe need not declare.
+            if (row.isUnrelated() && name.equals(Events.AFTER)) {
+                throw rows.unrelated(object);
+            }
+            return row.values();
         } catch (BadValueException fault) {
             throw fault.within(name);
         }
-    }
-
-    private ObjectReader compile(String schema) {
-        try {
-            JsonNode row = ConnectHints.fieldOf(TREES.readTree(schema), Events.AFTER);
-            return reader(new ConnectHints(row, fields.hints(UnwrappedHints.INSTANCE)));
-        } catch (IOException alreadyParsedOnce) {
-            throw new UncheckedIOException(alreadyParsedOnce);
-        }
-    }
-
-    /** The placeholder is text, whatever type its field is declared with. */
-    private ObjectReader reader(Hints hints) {
-        return new ObjectReader(
-                fields.type(),
-                projection,
-                hints,
-                reading -> parser ->
-                        parser.hasToken(JsonToken.VALUE_STRING) && Placeholders.isPlaceholder(parser.getText())
-                                ? Change.UNAVAILABLE
-                                : reading.read(parser));
     }
 }

@@ -1,17 +1,16 @@
 package io.weft.format.debezium;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import io.weft.format.avro.LogicalNames;
 import io.weft.format.avro.Scalar;
 import io.weft.format.avro.Ticks;
 import io.weft.format.json.Hints;
-import io.weft.format.json.Json;
+import io.weft.format.json.ValueReading;
 import io.weft.record.BadValueException;
+import io.weft.record.Infinity;
 import io.weft.record.Kind;
+import io.weft.record.Texts;
 import io.weft.record.Type;
 import io.weft.record.Values;
-import java.io.IOException;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.regex.Pattern;
@@ -23,43 +22,45 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stored the decimal that the pipe's {@code schema} says the bytes are, if it says so
  */
-record UnwrappedHints(Type.@Nullable Decimal stored) implements Hints {
-    static final Hints INSTANCE = new UnwrappedHints(null);
+public record UnwrappedHints(Type.@Nullable Decimal stored) implements Hints {
+    public static final Hints INSTANCE = new UnwrappedHints(null);
 
     private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]+={0,2}");
     private static final Pattern NUMBER = Pattern.compile("[+-]?\\d++(\\.\\d++)?([eE][+-]?\\d++)?");
     private static final Ticks DAYS = new Ticks(Type.DATE, ChronoUnit.DAYS);
+    private static final Ticks MICROS = new Ticks(Type.TIMESTAMP, ChronoUnit.MICROS);
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
     @Override
-    public Hints knowing(Scalar scalar) {
-        return scalar.form() == Scalar.Form.DECIMAL ? new UnwrappedHints((Type.Decimal) scalar.type()) : this;
+    public Hints knowing(@Nullable Scalar scalar) {
+        return scalar != null && scalar.form() == Scalar.Form.DECIMAL
+                ? new UnwrappedHints((Type.Decimal) scalar.type())
+                : this;
     }
 
     @Override
-    public Json.Reading<Object> reading(Type type, Json.Reading<Object> standard) {
+    public ValueReading reading(ValueReading standard) {
+        Type type = standard.type();
         return switch (type.kind()) {
-            case DECIMAL -> parser -> decimal(parser, (Type.Decimal) type, standard);
-            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> parser -> temporal(parser, type, standard);
+            case DECIMAL ->
+                standard.withStrings(text -> decimal(text, (Type.Decimal) type))
+                        .withObjects(parser -> Values.convert(ConnectHints.variableScaleDecimal(parser), type));
+            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
+                standard.withStrings(text -> LogicalNames.parseZoned(text, type))
+                        .withWholeNumbers(count -> temporal(count, type));
             default -> standard;
         };
     }
 
-    private Object decimal(JsonParser parser, Type.Decimal type, Json.Reading<Object> standard) throws IOException {
-        if (parser.hasToken(JsonToken.START_OBJECT)) {
-            return Values.convert(ConnectHints.variableScaleDecimal(parser), type);
-        }
-        String text = parser.getText();
-        if (!parser.hasToken(JsonToken.VALUE_STRING)
-                || text.length() % 4 != 0
-                || !BASE64.matcher(text).matches()) {
-            return standard.read(parser);
+    private Object decimal(String text, Type.Decimal type) {
+        if (text.length() % 4 != 0 || !BASE64.matcher(text).matches()) {
+            return Texts.parse(text, type);
         } else if (stored != null) {
             return Values.convert(ConnectHints.decimal(text, stored.scale()), type);
         }
         boolean isNumber = NUMBER.matcher(text).matches();
         if (!type.isFixed() && isNumber) {
-            return standard.read(parser);
+            return Texts.parse(text, type);
         } else if (!type.isFixed()) {
             throw new BadValueException(
                     BadValueException.quote(text) + " is a decimal in Base64, and the event does not"
@@ -72,13 +73,11 @@ record UnwrappedHints(Type.@Nullable Decimal stored) implements Hints {
         return Values.convert(ConnectHints.decimal(text, type.scale()), type);
     }
 
-    private static Object temporal(JsonParser parser, Type type, Json.Reading<Object> standard) throws IOException {
-        if (parser.hasToken(JsonToken.VALUE_STRING)) {
-            return LogicalNames.parseZoned(parser.getText(), type);
-        } else if (!parser.hasToken(JsonToken.VALUE_NUMBER_INT)) {
-            return standard.read(parser);
+    private static Object temporal(long count, Type type) {
+        Infinity infinity = (type.kind() == Kind.DATE ? DAYS : MICROS).infinityOf(count);
+        if (infinity != null && type.kind() != Kind.TIME) {
+            return infinity.as(type.kind());
         }
-        long count = parser.getLongValue();
         // Dates are only ever counted in days. A larger count is a timestamp's, whose unit is not known.
         if (type.kind() == Kind.DATE && count >= -LAST_DAY && count <= LAST_DAY) {
             return DAYS.toValue(count);

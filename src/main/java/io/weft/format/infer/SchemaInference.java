@@ -4,7 +4,6 @@ import io.weft.format.FileSource;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.format.avro.DerivedSchemas;
-import io.weft.format.json.JsonInference;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
@@ -44,19 +43,19 @@ public final class SchemaInference {
      * @throws RunFailedException if none is a JSON object with a key
      */
     public static String ofJsonMessages(String recordName, Iterable<byte[]> values) {
-        JsonInference inference = new JsonInference();
+        ConnectSamples samples = new ConnectSamples();
         String lastFault = "";
         for (byte[] value : values) {
             try {
                 if (value != null) {
-                    inference.observe(value);
+                    samples.add(value);
                 }
             } catch (BadValueException unreadable) {
                 lastFault = " The last that could not be read: " + unreadable.getMessage() + ".";
             }
         }
         try {
-            RecordType type = inference.type();
+            RecordType type = samples.type();
             if (type.size() == 0) {
                 throw new RunFailedException("No message is a JSON object with a field." + lastFault);
             }

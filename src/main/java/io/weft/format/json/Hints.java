@@ -2,7 +2,6 @@ package io.weft.format.json;
 
 import io.weft.format.avro.Scalar;
 import io.weft.record.Field;
-import io.weft.record.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +18,17 @@ public interface Hints {
         return this;
     }
 
-    /** Reads a value that is not null into the type, from its standard spelling or from another. */
-    default Json.Reading<Object> reading(Type type, Json.Reading<Object> standard) {
+    /** Adds to the standard reading of a value the other spellings that the schema allows. */
+    default ValueReading reading(ValueReading standard) {
         return standard;
     }
 
-    /** These hints, for a place that the pipe's schema describes too. */
-    default Hints knowing(Scalar scalar) {
+    /**
+     * These hints, for a value that the pipe's schema describes too.
+     *
+     * @param scalar null if the value is nested
+     */
+    default Hints knowing(@Nullable Scalar scalar) {
         return this;
     }
 

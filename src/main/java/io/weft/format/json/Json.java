@@ -94,6 +94,22 @@ public final class Json {
         }
     }
 
+    /**
+     * The first key of an object, or null if it has none. The parser may be on the opening brace, or one token further if
+     * the caller has looked ahead.
+     */
+    static @Nullable String firstKey(JsonParser parser) throws IOException {
+        if (isInsideObject(parser)) {
+            return parser.hasToken(JsonToken.FIELD_NAME) ? parser.currentName() : null;
+        }
+        expect(parser, JsonToken.START_OBJECT);
+        return parser.nextFieldName();
+    }
+
+    static boolean isInsideObject(JsonParser parser) {
+        return parser.hasToken(JsonToken.FIELD_NAME) || parser.hasToken(JsonToken.END_OBJECT);
+    }
+
     static BadValueException unexpected(JsonParser parser, String expected) throws IOException {
         String found = switch (parser.currentToken()) {
             case START_OBJECT -> "an object";

@@ -1,146 +1,137 @@
 package io.weft.format.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.weft.format.Faults;
 import io.weft.format.Limits;
 import io.weft.format.Projection;
 import io.weft.record.BadValueException;
-import io.weft.record.Field;
-import io.weft.record.Kind;
-import io.weft.record.Texts;
-import io.weft.record.Type;
-import io.weft.record.Values;
-import java.math.BigDecimal;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads whole JSON objects from bytes into rows, on any number of threads at once.
  *
- * <p>Setting up a parser costs more than reading a small record, so usual records are read straight from their bytes.
- * At the first thing that is rare or wrong the record is left to {@link ObjectReader}, which alone decides what is
- * unreadable and says why.
+ * <p>Setting up a parser costs more than reading a small record, so ordinary records are read straight from their
+ * bytes. At the first thing that is rare or wrong, the record is read again by {@link ObjectReader}, which alone decides
+ * what is unreadable and says why.
  */
 public final class JsonDecoder {
     private static final int MOST_EXPECTED_KEYS = 256;
     private static final int LONGEST_KEY = 200;
-    private static final int DIGITS_OF_A_LONG = 18;
 
     private final ObjectReader reader;
-    private final Type[] types;
 
-    /** The key last seen at each place of an object. Threads may race on it: a key is immutable, and only a guess. */
+    /**
+     * The key last seen at each position of an object, which the next object probably has there too. Threads may race on
+     * the array, because each entry is immutable and is compared with the bytes before it is used.
+     */
     private final @Nullable Key[] expected = new Key[MOST_EXPECTED_KEYS];
 
     @SuppressWarnings("ArrayRecordComponent") // Keys are never compared with each other.
     private record Key(byte[] quoted, ObjectReader.Target target) {}
 
     public JsonDecoder(JsonFields fields, Projection projection) {
-        reader = fields.reader(projection, Hints.NONE);
-        types = fields.type().fields().stream().map(Field::type).toArray(Type[]::new);
+        this(fields.reader(projection, AvroUnions.UNDECLARED));
     }
 
-    /** @throws BadValueException if the bytes from the offset on are not one object whose values fit */
+    public JsonDecoder(ObjectReader reader) {
+        this.reader = reader;
+    }
+
     public Object[] decode(byte[] bytes, int from) {
-        Object[] row = readUsual(bytes, from);
-        return row != null ? row : Json.parse(bytes, from, bytes.length, reader);
+        return decode(bytes, from, bytes.length);
     }
 
-    /** Null if the record is not usual. */
-    Object @Nullable [] readUsual(byte[] bytes, int from) {
-        int limit = bytes.length;
-        Object[] row = new Object[types.length];
-        byte[] found = new byte[types.length];
-        int offset = limit > Limits.RECORD_BYTES ? Tokens.UNSURE : Tokens.skipMark(bytes, from, limit, '{');
-        for (int place = 0; offset < limit; place++) {
-            Key key = keyAt(bytes, offset, Math.min(place, MOST_EXPECTED_KEYS - 1));
+    /** @throws BadValueException unless the bytes are one object that has a declared field and whose values fit */
+    public Object[] decode(byte[] bytes, int from, int to) {
+        JsonRow row = read(bytes, from, to);
+        if (row.isUnrelated()) {
+            throw unrelated(new JsonSpan(bytes, from, to));
+        }
+        return row.values;
+    }
+
+    /** @throws BadValueException unless the span is one object whose values fit */
+    public JsonRow read(JsonSpan object) {
+        return read(object.bytes(), object.from(), object.to());
+    }
+
+    /** The fault of an object whose row {@link JsonRow#isUnrelated is unrelated}. */
+    public BadValueException unrelated(JsonSpan object) {
+        return Faults.noDeclaredField(
+                object.members().stream().map(JsonSpan.Member::name).toList(), reader.names());
+    }
+
+    /** The index of the declared field that a key names, or -1. */
+    public int fieldOf(String key) {
+        return reader.targetOf(key).field();
+    }
+
+    private JsonRow read(byte[] bytes, int from, int to) {
+        JsonRow row = readDirectly(bytes, from, to);
+        return row != null ? row : Json.parse(bytes, from, to, reader::readRow);
+    }
+
+    /** Null if the record needs the parser. */
+    @Nullable
+    JsonRow readDirectly(byte[] bytes, int from, int limit) {
+        JsonRow row = reader.newRow();
+        int offset = limit - from > Limits.RECORD_BYTES ? Tokens.UNSURE : Tokens.skipMark(bytes, from, limit, '{');
+        for (int position = 0; offset < limit; position++) {
+            Key key = keyAt(bytes, offset, limit, Math.min(position, MOST_EXPECTED_KEYS - 1));
             if (key == null) {
                 return null;
             }
             int start = Tokens.skipMark(bytes, offset + key.quoted().length, limit, ':');
             int end = Tokens.skipValue(bytes, start, limit, 0);
-            int field = key.target().field();
-            if (end > limit || (field >= 0 && found[field]++ > 0)) {
+            if (end > limit || !take(key.target(), bytes, start, end, row)) {
                 return null;
-            } else if (field >= 0 && bytes[start] != 'n') {
-                try {
-                    row[field] = value(bytes, start, end, key.target());
-                } catch (BadValueException unfit) {
-                    return null;
-                }
             }
             offset = Tokens.skipMark(bytes, end, limit, ',');
             if (offset > limit && Tokens.skipMark(bytes, end, limit, '}') == limit) {
-                return reader.withDefaults(row, found);
+                return reader.withDefaults(row);
             }
         }
         return null;
     }
 
-    private @Nullable Key keyAt(byte[] bytes, int from, int place) {
-        Key key = expected[place];
+    /** Puts one value into the row, and returns false if the record needs the parser. */
+    private boolean take(ObjectReader.Target target, byte[] bytes, int from, int to, JsonRow row) {
+        byte first = bytes[from];
+        row.sawKey(target.field() >= 0);
+        if (target.metadata() >= 0 && first != 'n') {
+            boolean isNested = first == '{' || first == '[';
+            reader.keepMetadata(
+                    row, target, isNested ? Character.toString(first) : new JsonSpan(bytes, from, to).text());
+        }
+        ValueReading reading = target.reading();
+        if (reading == null) {
+            return true;
+        } else if (row.found[target.field()]++ > 0) {
+            return false;
+        }
+        try {
+            row.values[target.field()] = first == 'n' ? null : reading.readValid(bytes, from, to);
+            return true;
+        } catch (BadValueException unfit) {
+            return false;
+        }
+    }
+
+    private @Nullable Key keyAt(byte[] bytes, int from, int limit, int position) {
+        Key key = expected[position];
         if (key != null) {
             int end = from + key.quoted().length;
-            if (end <= bytes.length && Arrays.equals(bytes, from, end, key.quoted(), 0, end - from)) {
+            if (end <= limit && Arrays.equals(bytes, from, end, key.quoted(), 0, end - from)) {
                 return key;
             }
         }
-        int end = bytes[from] == '"' ? Tokens.skipValue(bytes, from, bytes.length, 0) : Tokens.UNSURE;
-        String name = end - from > LONGEST_KEY ? null : unescaped(bytes, from, end);
+        int end = bytes[from] == '"' ? Tokens.skipValue(bytes, from, limit, 0) : Tokens.UNSURE;
+        String name = end - from > LONGEST_KEY ? null : Tokens.unescaped(bytes, from, end);
         if (name == null) {
             return null;
         }
         key = new Key(Arrays.copyOfRange(bytes, from, end), reader.targetOf(name));
-        expected[place] = key;
+        expected[position] = key;
         return key;
-    }
-
-    /** The content of a string, or null if it has escapes. */
-    private static @Nullable String unescaped(byte[] bytes, int from, int to) {
-        String text = new String(bytes, from + 1, to - from - 2, UTF_8);
-        return text.indexOf('\\') < 0 ? text : null;
-    }
-
-    private Object value(byte[] bytes, int from, int to, ObjectReader.Target target) {
-        Type type = types[target.field()];
-        byte first = bytes[from];
-        Object value = null;
-        if (first == '"' && !type.kind().isNested()) {
-            value = UsualTimes.read(bytes, from + 1, to - 1, type.kind());
-            String text = value == null ? unescaped(bytes, from, to) : null;
-            value = text == null ? value : Texts.parse(text, type);
-        } else if (first == 't' || first == 'f') {
-            value = type.kind() == Kind.BOOLEAN ? first == 't' : null;
-        } else if (first != '"' && first <= '9') {
-            value = number(bytes, from, to, type);
-        }
-        return value != null ? value : Json.parse(bytes, from, to, target.reading());
-    }
-
-    /** Null unless the type takes the number as it is spelled, and that is short and has no exponent. */
-    private static @Nullable Object number(byte[] bytes, int from, int to, Type type) {
-        if (type.kind() == Kind.VARCHAR) {
-            return new String(bytes, from, to - from, UTF_8);
-        }
-        boolean negative = bytes[from] == '-';
-        long digits = 0;
-        int scale = 0;
-        for (int offset = negative ? from + 1 : from; offset < to; offset++) {
-            if (bytes[offset] > '9' || to - from > DIGITS_OF_A_LONG) {
-                return null;
-            } else if (bytes[offset] == '.') {
-                scale = to - offset - 1;
-            } else {
-                digits = digits * 10 + (bytes[offset] - '0');
-            }
-        }
-        long unscaled = negative ? -digits : digits;
-        return switch (type.kind()) {
-            case BIGINT -> scale == 0 ? Long.valueOf(unscaled) : null;
-            case INT -> scale == 0 && unscaled == (int) unscaled ? Integer.valueOf((int) unscaled) : null;
-            case DECIMAL -> Values.convert(BigDecimal.valueOf(unscaled, scale), type);
-            case DOUBLE -> Double.valueOf(new String(bytes, from, to - from, UTF_8));
-            default -> null;
-        };
     }
 }

@@ -20,10 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles the reading of JSON values that are not null into a type. Nothing passes through a double but a double. */
 public final class JsonReaders {
+    static final ValueReading TEXT = of(Type.VARCHAR, Hints.NONE);
+
     private JsonReaders() {}
 
-    public static Json.Reading<Object> of(Type type, Hints hints) {
-        return hints.reading(type, standard(type, hints));
+    public static ValueReading of(Type type, Hints hints) {
+        return hints.reading(new ValueReading(type, standard(type, hints)));
     }
 
     private static Json.Reading<Object> standard(Type type, Hints hints) {
@@ -85,13 +87,17 @@ public final class JsonReaders {
     }
 
     /** A number keeps its spelling, and an object or an array becomes its compact JSON. */
-    private static String text(JsonParser parser) throws IOException {
-        if (!parser.currentToken().isStructStart()) {
+    static String text(JsonParser parser) throws IOException {
+        boolean isOpened = Json.isInsideObject(parser);
+        if (!isOpened && !parser.currentToken().isStructStart()) {
             return wellFormed(parser.getText());
         }
         StringWriter text = new StringWriter();
         try (JsonGenerator generator = Json.FACTORY.createGenerator(text)) {
-            int depth = 0;
+            int depth = isOpened ? 1 : 0;
+            if (isOpened) {
+                generator.writeStartObject();
+            }
             do {
                 JsonToken token = parser.currentToken();
                 if (token.isNumeric()) {
@@ -129,9 +135,8 @@ public final class JsonReaders {
 
     private static Json.Reading<Object> map(Json.Reading<Object> element) {
         return parser -> {
-            Json.expect(parser, JsonToken.START_OBJECT);
             Map<String, @Nullable Object> map = new LinkedHashMap<>();
-            for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+            for (String key = Json.firstKey(parser); key != null; key = parser.nextFieldName()) {
                 if (map.containsKey(wellFormed(key))) {
                     throw ObjectReader.repeated(key);
                 }

@@ -2,6 +2,7 @@ package io.weft.format.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.weft.format.Change;
 import io.weft.format.Projection;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
@@ -14,102 +15,133 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads JSON objects into rows, on any number of threads at once. Keys that nothing uses are passed over undecoded. */
+/** Reads JSON objects into rows, on any number of threads at once. The values of unused keys are not decoded. */
 public final class ObjectReader implements Json.Reading<Object[]> {
-    private static final int MOST_REMEMBERED_KEYS = 4096;
-    private static final int LONGEST_REMEMBERED_KEY = 200;
+    private static final int MOST_CACHED_KEYS = 4096;
+    private static final int LONGEST_CACHED_KEY = 200;
     private static final byte ALIKE = 1;
     private static final byte EXACT = 2;
-    private static final Target UNUSED = new Target(-1, ALIKE, JsonParser::skipChildren);
 
     private final List<String> names;
     private final Map<String, Integer> aliases = new HashMap<>();
-    private final Map<Integer, Json.Reading<Object>> readings = new HashMap<>();
+    private final @Nullable ValueReading[] readings;
+    private final List<String> metadataKeys;
+    private final Predicate<String> isPlaceholder;
     private final Map<String, Target> targets = new ConcurrentHashMap<>();
-    private final int mostTargets;
-    private final @Nullable Object[] absent;
+    private final @Nullable Object[] defaults;
     private final boolean hasDefaults;
 
-    /** @param closeness how well the key matches; a key that is spelled like the field outranks one that is only alike */
-    record Target(int field, byte closeness, Json.Reading<Object> reading) {}
+    /**
+     * What is done with the value of one key.
+     *
+     * @param field the index of the declared field that the key names, or -1
+     * @param closeness a key that is spelled exactly like its field outranks an alias or another letter case
+     * @param reading null if the field is not declared or not in use
+     * @param metadata the key's index among the metadata keys, or -1
+     */
+    record Target(int field, byte closeness, @Nullable ValueReading reading, int metadata) {}
 
     public ObjectReader(RecordType type, Projection projection, Hints hints) {
-        this(type, projection, hints, reading -> reading);
+        this(type, projection, hints, List.of(), text -> false);
     }
 
-    /** @param decorator goes around the reading of each field of the row itself, and not of those nested in it */
+    /**
+     * @param metadataKeys keys whose text is kept in {@link JsonRow#metadata}, whether or not they are fields
+     * @param isPlaceholder finds the strings that are read as {@link Change#UNAVAILABLE}, whatever their field's type
+     */
     public ObjectReader(
-            RecordType type, Projection projection, Hints hints, UnaryOperator<Json.Reading<Object>> decorator) {
-        names = type.names();
-        absent = new Object[type.size()];
+            RecordType type,
+            Projection projection,
+            Hints hints,
+            List<String> metadataKeys,
+            Predicate<String> isPlaceholder) {
+        this.names = type.names();
+        this.metadataKeys = metadataKeys;
+        this.isPlaceholder = isPlaceholder;
+        readings = new ValueReading[type.size()];
+        defaults = new Object[type.size()];
         for (int index = 0; index < type.size(); index++) {
             Field field = type.field(index);
             if (projection.used().contains(index)) {
-                Json.Reading<Object> reading = decorator.apply(JsonReaders.of(field.type(), hints.field(field.name())));
-                readings.put(index, reading);
-                targets.put(field.name(), new Target(index, EXACT, reading));
-                absent[index] = hints.absent(field);
-                for (String alias : hints.aliases(field.name())) {
-                    aliases.put(alias, index);
-                }
-            } else {
-                targets.put(field.name(), UNUSED);
+                readings[index] = JsonReaders.of(field.type(), hints.field(field.name()));
+                defaults[index] = hints.absent(field);
+            }
+            targets.put(field.name(), new Target(index, EXACT, readings[index], metadataKeys.indexOf(field.name())));
+            for (String alias : hints.aliases(field.name())) {
+                aliases.put(alias, index);
             }
         }
-        mostTargets = type.size() + MOST_REMEMBERED_KEYS;
-        hasDefaults = Arrays.stream(absent).anyMatch(Objects::nonNull);
+        hasDefaults = Arrays.stream(defaults).anyMatch(Objects::nonNull);
     }
 
     @Override
     public Object[] read(JsonParser parser) throws IOException {
-        Json.expect(parser, JsonToken.START_OBJECT);
-        Object[] row = new Object[absent.length];
-        byte[] found = new byte[absent.length];
-        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+        return readRow(parser).values;
+    }
+
+    JsonRow readRow(JsonParser parser) throws IOException {
+        JsonRow row = newRow();
+        for (String key = Json.firstKey(parser); key != null; key = parser.nextFieldName()) {
             Target target = targetOf(key);
             JsonToken token = parser.nextToken();
             int field = target.field();
-            if (field < 0 || found[field] > target.closeness()) {
+            row.sawKey(field >= 0);
+            if (target.metadata() >= 0 && token != JsonToken.VALUE_NULL) {
+                keepMetadata(row, target, parser.getText());
+            }
+            ValueReading reading = target.reading();
+            if (reading == null || row.found[field] > target.closeness()) {
                 parser.skipChildren();
                 continue;
-            } else if (found[field] == target.closeness()) {
+            } else if (row.found[field] == target.closeness()) {
                 throw repeated(key);
             }
-            found[field] = target.closeness();
+            row.found[field] = target.closeness();
             try {
-                row[field] =
-                        token == JsonToken.VALUE_NULL ? null : target.reading().read(parser);
+                boolean unavailable = token == JsonToken.VALUE_STRING && isPlaceholder.test(parser.getText());
+                row.values[field] =
+                        token == JsonToken.VALUE_NULL ? null : unavailable ? Change.UNAVAILABLE : reading.read(parser);
             } catch (BadValueException fault) {
                 throw fault.within(key);
             }
         }
-        return withDefaults(row, found);
+        return withDefaults(row);
     }
 
-    /** @param found zero for each field that the object left out */
-    Object[] withDefaults(Object[] row, byte[] found) {
-        for (int field = 0; hasDefaults && field < row.length; field++) {
-            if (found[field] == 0) {
-                row[field] = absent[field];
+    JsonRow newRow() {
+        return new JsonRow(readings.length);
+    }
+
+    void keepMetadata(JsonRow row, Target target, String text) {
+        row.setMetadata(target.metadata(), metadataKeys.size(), text);
+    }
+
+    JsonRow withDefaults(JsonRow row) {
+        for (int field = 0; hasDefaults && field < defaults.length; field++) {
+            if (row.found[field] == 0) {
+                row.values[field] = defaults[field];
             }
         }
         return row;
     }
 
-    static BadValueException repeated(String key) {
+    public static BadValueException repeated(String key) {
         return new BadValueException("the key " + BadValueException.quote(key) + " is repeated");
+    }
+
+    List<String> names() {
+        return names;
     }
 
     Target targetOf(String key) {
         Target target = targets.get(key);
         if (target == null) {
             int field = aliases.getOrDefault(key, Names.indexOf(key, names));
-            Json.Reading<Object> reading = readings.get(field);
-            target = reading == null ? UNUSED : new Target(field, ALIKE, reading);
-            if (targets.size() < mostTargets && key.length() <= LONGEST_REMEMBERED_KEY) {
+            target = new Target(field, ALIKE, field < 0 ? null : readings[field], metadataKeys.indexOf(key));
+            if (targets.size() < names.size() + MOST_CACHED_KEYS && key.length() <= LONGEST_CACHED_KEY) {
                 targets.put(key, target);
             }
         }

@@ -22,12 +22,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What an Avro schema adds to the types of some JSON: aliases, defaults, unions, and the unit of a time in digits. */
 public final class SchemaHints implements Hints {
+    private final Schema declared;
+
+    /** The declared schema without the null of an optional value. */
     private final Schema schema;
+
     private final Hints fallback;
     private final Map<String, Schema.Field> fields = new HashMap<>();
 
     /** @param fallback reads what the schema has nothing to say of */
     public SchemaHints(Schema schema, Hints fallback) {
+        this.declared = schema;
         this.schema = AvroTypes.withoutNull(schema);
         this.fallback = fallback;
         if (this.schema.getType() == Schema.Type.RECORD) {
@@ -57,19 +62,22 @@ public final class SchemaHints implements Hints {
     }
 
     @Override
-    public Json.Reading<Object> reading(Type type, Json.Reading<Object> standard) {
+    public ValueReading reading(ValueReading standard) {
+        ValueReading plain = plain(standard);
+        return declared.isUnion() ? AvroUnions.of(declared, plain, fallback) : plain;
+    }
+
+    private ValueReading plain(ValueReading standard) {
+        Type type = standard.type();
         if (isUnion() && type instanceof RecordType branches) {
-            return union(branches);
+            return new ValueReading(type, union(branches));
         }
         Scalar scalar = Scalar.of(schema);
-        Json.Reading<Object> otherwise = (scalar == null ? fallback : fallback.knowing(scalar)).reading(type, standard);
+        ValueReading otherwise = fallback.knowing(scalar).reading(standard);
         Ticks ticks = scalar == null ? null : scalar.ticks();
-        if (ticks == null || type.kind().isNumber() || type.kind() == Kind.VARCHAR) {
-            return otherwise;
-        }
-        return parser -> parser.hasToken(JsonToken.VALUE_NUMBER_INT)
-                ? Values.convert(ticks.toValue(parser.getLongValue()), type)
-                : otherwise.read(parser);
+        return ticks == null || type.kind().isNumber() || type.kind() == Kind.VARCHAR
+                ? otherwise
+                : otherwise.withWholeNumbers(count -> Values.convert(ticks.toValue(count), type));
     }
 
     @Override
@@ -104,14 +112,14 @@ public final class SchemaHints implements Hints {
 
     /** The value takes the first branch that it fits, among those that JSON spells as it is spelled. */
     private Json.Reading<Object> union(RecordType branches) {
-        List<Json.Reading<Object>> readings = branches.fields().stream()
+        List<ValueReading> readings = branches.fields().stream()
                 .map(branch -> JsonReaders.of(branch.type(), field(branch.name())))
                 .toList();
         JsonWriter texts = new JsonWriter(Type.VARCHAR, Hints.NONE);
-        Json.Reading<Object> asText = JsonReaders.of(Type.VARCHAR, Hints.NONE);
+
         return parser -> {
-            JsonToken token = parser.currentToken();
-            String text = (String) asText.read(parser);
+            JsonToken token = Json.isInsideObject(parser) ? JsonToken.START_OBJECT : parser.currentToken();
+            String text = JsonReaders.text(parser);
             byte[] json = token == JsonToken.VALUE_STRING ? texts.toBytes(text) : text.getBytes(UTF_8);
             BadValueException fault = new BadValueException(BadValueException.quote(text) + " is of another kind");
             for (int branch = 0; branch < branches.size(); branch++) {

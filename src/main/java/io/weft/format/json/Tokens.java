@@ -1,10 +1,13 @@
 package io.weft.format.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Utf8;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the ends of JSON values in bytes, allocating nothing. Each method gives the offset after the value, or
@@ -13,6 +16,9 @@ import java.util.HexFormat;
 final class Tokens {
     /** Past any limit, so that it ends every loop and passes through every method. */
     static final int UNSURE = Integer.MAX_VALUE - 8;
+
+    /** Any number of this many digits fits a long. */
+    static final int DIGITS_OF_A_LONG = 18;
 
     private static final int DEEPEST = 32;
     private static final int LONGEST_NUMBER = 100;
@@ -36,7 +42,7 @@ final class Tokens {
         return offset;
     }
 
-    private static boolean isSpace(byte each) {
+    static boolean isSpace(byte each) {
         return each == ' ' || each == '\n' || each == '\r' || each == '\t';
     }
 
@@ -74,6 +80,12 @@ final class Tokens {
             offset++;
         }
         return offset;
+    }
+
+    /** The content of a valid string, or null if it has escapes. */
+    static @Nullable String unescaped(byte[] bytes, int from, int to) {
+        String text = new String(bytes, from + 1, to - from - 2, UTF_8);
+        return text.indexOf('\\') < 0 ? text : null;
     }
 
     private static int skipString(byte[] bytes, int from, int limit) {

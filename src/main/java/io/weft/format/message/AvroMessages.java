@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Bytes;
 import io.weft.format.Change;
 import io.weft.format.Declaration;
+import io.weft.format.Faults;
 import io.weft.format.MessageDecoder;
 import io.weft.format.MessageEncoder;
 import io.weft.format.MessageSettings;
@@ -13,10 +14,17 @@ import io.weft.format.Projection;
 import io.weft.format.avro.AvroEncoder;
 import io.weft.format.avro.AvroRows;
 import io.weft.format.avro.AvroSchemas;
+import io.weft.format.avro.AvroTypes;
+import io.weft.format.avro.RecordNames;
+import io.weft.format.avro.Resolution;
+import io.weft.format.avro.Skipper;
+import io.weft.format.avro.ValueReader;
 import io.weft.format.debezium.AvroEvents;
+import io.weft.format.debezium.Events;
 import io.weft.record.RecordType;
 import io.weft.support.ConfigException;
 import io.weft.support.Position;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -27,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The values of an Avro topic. */
 final class AvroMessages implements MessageSource {
+    private final MessageSettings settings;
     private final Framer framer;
     private final Schema schema;
     private final boolean enveloped;
@@ -35,12 +44,13 @@ final class AvroMessages implements MessageSource {
     AvroMessages(MessageSettings settings, Framer framer) {
         Declaration declaration = settings.declaration();
         Position position = declaration.position();
+        this.settings = settings;
         this.framer = framer;
         enveloped = settings.envelope() == MessageSettings.Envelope.DEBEZIUM;
-        schema = declaration.schema() == null
-                ? AvroSchemas.requireRecord(framer.registered("schema", position), "The topic's schema", position)
-                : AvroSchemas.readRecord(declaration.schema(), position);
-        Optional<Schema> row = enveloped ? AvroEvents.rowOf(schema) : Optional.of(schema);
+        schema = declaration.schema() == null ? registered() : AvroSchemas.read(declaration.schema(), position);
+        String origin = declaration.schema() == null ? "The topic's schema" : "The schema " + declaration.schema();
+        Schema record = AvroSchemas.requireRecord(chosenRecord(origin), origin, position);
+        Optional<Schema> row = enveloped ? AvroEvents.rowOf(record) : Optional.of(record);
         // A frame brings the envelope's schema with each message, so there a file may describe the row alone.
         if (row.isEmpty() && (declaration.schema() == null || framer instanceof Framer.Bare)) {
             throw new ConfigException(
@@ -48,11 +58,51 @@ final class AvroMessages implements MessageSource {
                     "With 'envelope: debezium', the schema must be that of the whole event, with the fields 'before',"
                             + " 'after' and 'op'. If the topic's events are already unwrapped, remove 'envelope'.");
         }
-        rows = new AvroRows(row.orElse(schema), declaration);
+        Schema reader = row.orElse(record);
+        rows = new AvroRows(declaration.schema() == null ? AvroSchemas.withOpenEnums(reader) : reader, declaration);
     }
 
+    /** A topic with several types usually has a subject for each, named by one of Confluent's two other strategies. */
+    private Schema registered() {
+        Position position = settings.declaration().position();
+        String name = settings.recordName();
+        if (name == null || !(framer instanceof Framer.Confluent confluent)) {
+            return framer.registered("schema", position);
+        }
+        return new Framer.Confluent(confluent.registry(), settings.topic() + "-" + name)
+                .latest(position)
+                .or(() -> new Framer.Confluent(confluent.registry(), name).latest(position))
+                .orElseGet(() -> framer.registered("schema", position));
+    }
+
+    /** The schema, or the branch of it that {@code recordName} names. A name that matches none would filter everything. */
+    private Schema chosenRecord(String origin) {
+        String name = settings.recordName();
+        List<Schema> branches = AvroTypes.branches(schema);
+        List<Schema> named = branches.stream()
+                .filter(branch -> name != null && RecordNames.isNamed(rowOf(branch), name))
+                .toList();
+        if (named.size() == 1) {
+            return named.get(0);
+        } else if (name == null && branches.size() <= 1) {
+            return schema;
+        }
+        List<String> names =
+                branches.stream().map(branch -> rowOf(branch).getFullName()).toList();
+        throw new ConfigException(
+                settings.declaration().position(),
+                origin + " describes " + String.join(" and ", names)
+                        + ". Set 'recordName' to the full name of the record"
+                        + " to read, and if it is another one, set 'schema' to its .avsc file.");
+    }
+
+    private Schema rowOf(Schema message) {
+        return enveloped ? AvroEvents.rowOf(message).orElse(message) : message;
+    }
+
+    /** The schema in which the pipe's own rows are written. */
     Schema schema() {
-        return schema;
+        return settings.recordName() == null ? schema : chosenRecord("The schema");
     }
 
     @Override
@@ -67,13 +117,58 @@ final class AvroMessages implements MessageSource {
 
     @Override
     public MessageDecoder decoder(Projection projection) {
-        if (enveloped) {
-            Function<byte[], @Nullable Object> events =
-                    framer.decoder(schema, writer -> AvroEvents.reader(writer, rows, projection));
-            return message -> (Change) requireNonNull(events.apply(message));
+        Events events = new Events(type(), projection, settings.declaration());
+        Function<byte[], @Nullable Object> changes =
+                framer.decoder(schema, writer -> reader(writer, projection, events));
+        return message -> (Change) requireNonNull(changes.apply(message));
+    }
+
+    /** Reads the messages of one writer's schema into changes. All checks of names are made here, once. */
+    private ValueReader reader(Schema writer, Projection projection, Events events) {
+        if (writer.isUnion()) {
+            return Resolution.union(writer, branch -> reader(branch, projection, events));
+        } else if (!enveloped && isEnvelopeAroundRow(writer)) {
+            return Resolution.refuse(String.valueOf(Faults.missingEnvelope().getMessage()));
         }
-        Function<byte[], @Nullable Object> records = framer.decoder(schema, writer -> rows.reader(writer, projection));
-        return message -> Change.row(AvroRows.row(records.apply(message)));
+        Schema row = rowOf(writer);
+        boolean hasRow = row.getType() == Schema.Type.RECORD
+                && (!enveloped || AvroEvents.rowOf(writer).isPresent());
+        if (!hasRow || isOwn(row)) {
+            return enveloped
+                    ? AvroEvents.eventReader(writer, rows, projection, events)
+                    : AvroEvents.rowReader(writer, rows, projection, events);
+        } else if (settings.recordName() == null) {
+            return Resolution.refuse("it is a record named '" + row.getFullName() + "', and the pipe reads '"
+                    + rows.schema().getFullName()
+                    + "'. To leave other types out, set 'recordName'. If the two are one type,"
+                    + " add that name to the 'aliases' of the record in 'schema'");
+        }
+        Skipper skipper = Skipper.of(writer);
+        return input -> {
+            skipper.read(input);
+            return events.none();
+        };
+    }
+
+    /** A pipe may read the envelope itself, by declaring its fields. */
+    private boolean isEnvelopeAroundRow(Schema writer) {
+        return AvroEvents.rowOf(writer).isPresent()
+                && type().indexOf("after") < 0
+                && type().indexOf("before") < 0
+                && !RecordNames.match(writer, rows.schema());
+    }
+
+    private boolean isOwn(Schema writer) {
+        Schema reader = rows.schema();
+        String name = settings.recordName();
+        if (name == null) {
+            return RecordNames.match(writer, reader) || RecordNames.isUninformative(writer, reader);
+        }
+        // A full name also tells apart two records that differ only in their namespace.
+        return RecordNames.match(writer, reader)
+                && (!name.contains(".")
+                        || RecordNames.isNamed(writer, name)
+                        || RecordNames.isNamed(reader, writer.getFullName()));
     }
 
     static MessageEncoder encoder(MessageSettings settings, Framer framer, Schema schema, RecordType type) {

@@ -27,16 +27,13 @@ sealed interface Framer {
 
     /** @param stated whether the topology says {@code framing: bare}, and so vouches for bytes that look framed */
     record Bare(boolean stated) implements Framer {
-        /** Above the ids that registries give out, which in Confluent Cloud begin at 100,001. */
-        private static final int LEAST_UNLIKELY_ID = 1 << 20;
 
         @Override
         public Function<byte[], @Nullable Object> decoder(Schema agreed, Function<Schema, ValueReader> compiler) {
             ValueReader reader = compiler.apply(agreed);
             Skipper skipper = Skipper.of(agreed);
             return message -> {
-                int id = ConfluentFrame.idOf(message);
-                if (id == 0 || id >= LEAST_UNLIKELY_ID) {
+                if (!ConfluentFrame.isLikelyId(ConfluentFrame.idOf(message))) {
                     return AvroInput.readWhole(message, 0, reader);
                 }
                 Object value;

@@ -1,15 +1,16 @@
 package io.weft.format.message;
 
-import io.weft.format.Change;
 import io.weft.format.MessageDecoder;
 import io.weft.format.MessageEncoder;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
+import io.weft.format.debezium.Events;
 import io.weft.format.debezium.JsonEvents;
-import io.weft.format.json.JsonDecoder;
+import io.weft.format.debezium.JsonRecords;
 import io.weft.format.json.JsonEncoder;
 import io.weft.format.json.JsonFields;
+import io.weft.format.json.JsonSpan;
 import io.weft.format.registry.ConfluentFrame;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
@@ -38,12 +39,13 @@ final class JsonMessages implements MessageSource {
 
     @Override
     public MessageDecoder decoder(Projection projection) {
+        Events events = new Events(type(), projection, settings.declaration());
         if (settings.envelope() == MessageSettings.Envelope.DEBEZIUM) {
-            JsonEvents events = new JsonEvents(fields, projection);
-            return message -> events.decode(message, startOf(message));
+            JsonEvents envelopes = new JsonEvents(fields, projection, events);
+            return message -> envelopes.decode(JsonSpan.of(message, startOf(message)));
         }
-        JsonDecoder rows = new JsonDecoder(fields, projection);
-        return message -> Change.row(rows.decode(message, startOf(message)));
+        JsonRecords records = new JsonRecords(fields, projection, events);
+        return message -> records.decode(JsonSpan.of(message, startOf(message)));
     }
 
     private int startOf(byte[] message) {

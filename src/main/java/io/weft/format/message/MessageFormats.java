@@ -64,14 +64,22 @@ public final class MessageFormats {
     public KeyDecoder keyDecoder(MessageSettings settings) {
         Schema schema = keySchema(settings);
         return switch (settings.keyFormat()) {
-            case TEXT -> Keys.textDecoder();
-            case JSON -> Keys.jsonDecoder(schema, settings.envelope() == MessageSettings.Envelope.DEBEZIUM);
+            case TEXT ->
+                settings.statedKeyFormat() != null
+                        ? KeyDecoders.text()
+                        : KeyDecoders.detected(
+                                settings,
+                                settings.format() == Format.AVRO
+                                                && framer(settings, "key") instanceof Framer.Confluent confluent
+                                        ? confluent.registry()
+                                        : null);
+            case JSON -> KeyDecoders.json(settings, schema);
             case AVRO -> {
                 Framer framer = framer(settings, "key");
-                yield Keys.avroDecoder(
+                yield KeyDecoders.avro(
                         schema == null
-                                ? framer.registered(
-                                        "keySchema", settings.declaration().position())
+                                ? AvroSchemas.withOpenEnums(framer.registered(
+                                        "keySchema", settings.declaration().position()))
                                 : schema,
                         framer);
             }

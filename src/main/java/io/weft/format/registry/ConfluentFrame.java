@@ -8,7 +8,15 @@ import java.nio.ByteBuffer;
 public final class ConfluentFrame {
     public static final int LENGTH = 5;
 
+    /** Above the ids that registries give out, which in Confluent Cloud begin at 100,001. */
+    private static final int LEAST_UNLIKELY_ID = 1 << 20;
+
     private ConfluentFrame() {}
+
+    /** Whether a registry may have given out the id, so that bytes which begin with it may be framed. */
+    public static boolean isLikelyId(int id) {
+        return id > 0 && id < LEAST_UNLIKELY_ID;
+    }
 
     public static byte[] of(int id) {
         return ByteBuffer.allocate(LENGTH).put((byte) 0).putInt(id).array();

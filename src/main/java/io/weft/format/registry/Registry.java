@@ -45,6 +45,9 @@ public final class Registry {
 
     private volatile boolean hasAnswered;
 
+    /** The id of the last schema that the registry gave, or 0. Asking for it again shows whether the registry is whole. */
+    private volatile int knownId;
+
     public Registry(RegistrySettings settings, Retrier retrier) {
         this.settings = settings;
         this.retrier = retrier;
@@ -63,6 +66,7 @@ public final class Registry {
                 Schema schema = parse(find("/schemas/ids/" + id)
                         .orElseThrow(() -> new BadValueException("the registry has no schema with that id")));
                 schemas.put(id, schema);
+                knownId = id;
                 return schema;
             } catch (BadValueException unknown) {
                 fault = "the frame names schema " + id + ", but " + unknown.getMessage();
@@ -72,13 +76,40 @@ public final class Registry {
         throw new BadValueException(fault);
     }
 
+    /** The schema with the id, or empty if the registry has none, has one that is not Avro, or does not let Weft read it. */
+    public Optional<Schema> findById(int id) {
+        return findAvro("/schemas/ids/" + id);
+    }
+
+    /** Whether the subject exists, holds Avro, and may be read. */
+    public boolean hasAvroSubject(String subject) {
+        return findAvro(pathOf(subject) + "/versions/latest").isPresent();
+    }
+
+    /** The subjects under which a schema is registered, or none if the registry does not tell. */
+    public List<String> subjectsOf(int id) {
+        JsonNode versions = retrier.retry(() -> http.send("/schemas/ids/" + id + "/versions", null))
+                .body();
+        return versions.isArray() ? versions.findValuesAsText("subject") : List.of();
+    }
+
+    private Optional<Schema> findAvro(String path) {
+        try {
+            return find(path, true).map(this::parse);
+        } catch (BadValueException notAvro) {
+            return Optional.empty();
+        }
+    }
+
     /**
      * Empty if there is no such subject.
      *
      * @throws BadValueException if its latest schema is not usable Avro
      */
     public Optional<Schema> latest(String subject) {
-        return find(pathOf(subject) + "/versions/latest").map(this::parse);
+        Optional<JsonNode> entry = find(pathOf(subject) + "/versions/latest");
+        entry.ifPresent(found -> knownId = found.path("id").asInt(knownId));
+        return entry.map(this::parse);
     }
 
     /** Gives the schema's id, and adds it to the subject if it is not there yet. */
@@ -109,19 +140,36 @@ public final class Registry {
     }
 
     private Optional<JsonNode> find(String path) {
-        return retrier.retry(() -> {
-            RegistryHttp.Answer answer = http.send(path, null);
-            boolean missing =
-                    answer.status() == 404 && answer.body().path("error_code").asInt() >= FIRST_NOT_FOUND_CODE;
-            if (missing || (answer.isSuccess() && answer.body().path("schema").isTextual())) {
-                hasAnswered = true;
-                return missing ? Optional.empty() : Optional.of(answer.body());
-            } else if (answer.status() == 404 && hasAnswered) {
-                // A proxy says this while it has no registry behind it.
-                throw http.outage("HTTP 404", null);
+        return find(path, false);
+    }
+
+    /**
+     * A registry that is starting or failing over may deny a schema that it has. So "not found" is believed only if the
+     * registry still gives a schema that it gave before, and then says "not found" a second time.
+     */
+    private Optional<JsonNode> find(String path, boolean mayBeForbidden) {
+        return retrier.retry(() -> get(path, mayBeForbidden).or(() -> {
+            int id = knownId;
+            if (id > 0 && get("/schemas/ids/" + id, true).isEmpty()) {
+                throw http.outage("it no longer has schema " + id, null);
             }
-            throw refusal(answer);
-        });
+            return get(path, mayBeForbidden);
+        }));
+    }
+
+    private Optional<JsonNode> get(String path, boolean mayBeForbidden) {
+        RegistryHttp.Answer answer = http.send(path, null);
+        boolean missing =
+                (answer.status() == 404 && answer.body().path("error_code").asInt() >= FIRST_NOT_FOUND_CODE)
+                        || (answer.status() == 403 && mayBeForbidden);
+        if (missing || (answer.isSuccess() && answer.body().path("schema").isTextual())) {
+            hasAnswered = true;
+            return missing ? Optional.empty() : Optional.of(answer.body());
+        } else if (answer.status() == 404 && hasAnswered) {
+            // A proxy answers with a plain 404 while it has no registry behind it.
+            throw http.outage("HTTP 404", null);
+        }
+        throw refusal(answer);
     }
 
     private RunFailedException refusal(RegistryHttp.Answer answer) {

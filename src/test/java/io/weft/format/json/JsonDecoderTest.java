@@ -75,8 +75,8 @@ class JsonDecoderTest {
                 .filter(field -> random.nextBoolean())
                 .boxed()
                 .collect(Collectors.toSet()));
-        JsonDecoder decoder = new JsonDecoder(fields, projection);
         ObjectReader jackson = fields.reader(projection, Hints.NONE);
+        JsonDecoder decoder = new JsonDecoder(jackson);
         int usual = 0;
         for (int round = 0; round < 300; round++) {
             String space = random.nextBoolean() ? "" : " ";
@@ -87,10 +87,10 @@ class JsonDecoderTest {
                 record[random.nextInt(record.length)] =
                         random.nextBoolean() ? MARKS[random.nextInt(MARKS.length)] : (byte) random.nextInt();
             }
-            Object[] row = decoder.readUsual(record, 0);
+            JsonRow row = decoder.readDirectly(record, 0, record.length);
             if (row != null) {
                 usual++;
-                assertThat(row).as(new String(record, UTF_8)).isEqualTo(Json.parse(record, jackson));
+                assertThat(row.values()).as(new String(record, UTF_8)).isEqualTo(Json.parse(record, jackson));
             }
         }
         assertThat(usual).isPositive();

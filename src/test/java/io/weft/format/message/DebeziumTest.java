@@ -67,7 +67,7 @@ class DebeziumTest {
         assertThat(delete.values()).containsExactly(1, null);
         assertThat(decode("{'op':'t'}").action()).isEqualTo(Change.Action.TRUNCATE);
         assertThat(decode("{'op':'m','message':{}}").action()).isEqualTo(Change.Action.NONE);
-        assertThat(decode("{'schema':null,'payload':null}").action()).isEqualTo(Change.Action.NONE);
+        assertThat(decode("{'schema':null,'payload':null}").isTombstone()).isTrue();
     }
 
     @ParameterizedTest

@@ -88,10 +88,10 @@ class RegistryIT {
     void resolvesOldVersionsAgainstTheLatest() {
         byte[] old = frame(
                 registry.register("t-value", OLD),
-                avro(OLD, "{'id':1,'label':'Ann','gone':['x'],'kind':'RETIRED','at':1000,'sum':'a'}"));
+                avro(OLD, "{'id':1,'label':'Ann','gone':['x'],'kind':'A','at':1000,'sum':'a'}"));
         registry.register("t-value", NEW);
         MessageSource source = formats.source(topic(Format.AVRO, null));
-        String expected = "{'sum':9.70,'id':1,'name':'Ann','kind':'OTHER','at':'1970-01-01T00:00:01Z','city':'Oslo'}";
+        String expected = "{'sum':9.70,'id':1,'name':'Ann','kind':'A','at':'1970-01-01T00:00:01Z','city':'Oslo'}";
         assertThat(read(source, old)).isEqualTo(expected);
         int asked = registry.requests();
 
@@ -105,6 +105,9 @@ class RegistryIT {
                         source,
                         formats.encoder(topic(Format.AVRO, NEW), source.type()).encode(row)))
                 .isEqualTo(expected);
+
+        byte[] retired = frame(1, avro(OLD, "{'id':1,'label':'','gone':[],'kind':'RETIRED','at':0,'sum':'a'}"));
+        assertThat(read(formats.source(topic(Format.AVRO, NEW)), retired)).contains("'kind':'OTHER'");
     }
 
     @Test
@@ -115,7 +118,10 @@ class RegistryIT {
         assertThatThrownBy(() -> read(source, frame(text, new byte[1])))
                 .isInstanceOf(BadValueException.class)
                 .hasMessageContaining("written as string");
-        assertThatThrownBy(() -> read(source, frame(other, new byte[1]))).hasMessageContaining("no default");
+        assertThatThrownBy(() -> read(source, frame(other, new byte[1])))
+                .hasMessageContaining("none of the declared fields");
+        MessageSource wider = formats.source(topic(Format.AVRO, record("R", "n 'int'", "m 'int'")));
+        assertThatThrownBy(() -> read(wider, frame(other, new byte[1]))).hasMessageContaining("no default");
         assertThatThrownBy(() -> read(source, frame(99, new byte[1])))
                 .isInstanceOf(BadValueException.class)
                 .hasMessageContaining("99");

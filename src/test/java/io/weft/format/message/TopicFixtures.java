@@ -92,13 +92,7 @@ public final class TopicFixtures {
 
     public static MessageSettings topic(Format format, @Nullable String schema, Field... types) {
         return new MessageSettings(
-                "t",
-                format,
-                null,
-                MessageSettings.Envelope.NONE,
-                MessageSettings.KeyFormat.TEXT,
-                null,
-                declare(schema, types));
+                "t", format, null, MessageSettings.Envelope.NONE, null, null, declare(schema, types));
     }
 
     public static MessageSettings changes(Format format, @Nullable String schema, Field... types) {
@@ -129,7 +123,7 @@ public final class TopicFixtures {
                 settings.format(),
                 framing,
                 settings.envelope(),
-                settings.keyFormat(),
+                settings.statedKeyFormat(),
                 null,
                 settings.declaration());
     }

@@ -1,0 +1,26 @@
+package io.weft.format;
+
+import io.weft.record.BadValueException;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+
+/** The faults that read the same in every format. */
+public final class Faults {
+    private static final int LONGEST_LIST = 120;
+
+    private Faults() {}
+
+    public static BadValueException noDeclaredField(List<String> found, List<String> declared) {
+        return new BadValueException("it has none of the declared fields (" + list(declared) + "), but " + list(found)
+                + ". Declare the fields that the records have in 'types' or 'schema'");
+    }
+
+    public static BadValueException missingEnvelope() {
+        return new BadValueException(
+                "it is a Debezium change event, whose row is in 'after' or 'before'. Set 'envelope: debezium'");
+    }
+
+    private static String list(List<String> names) {
+        return StringUtils.abbreviate(String.join(", ", names), LONGEST_LIST);
+    }
+}

@@ -1,0 +1,86 @@
+package io.weft.format.key;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import io.weft.format.avro.AvroInput;
+import io.weft.format.avro.AvroTypes;
+import io.weft.format.avro.ValueReader;
+import io.weft.format.registry.ConfluentFrame;
+import io.weft.format.registry.Registry;
+import io.weft.record.BadValueException;
+import io.weft.record.RecordType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of a framed Avro topic whose pipe states no {@code keyFormat}. They may be Avro in Confluent's frame, or
+ * binary keys that only begin like it. Taking a binary key for Avro could give two rows one identity.
+ *
+ * <p>Kafka's long serializer is the usual source of such keys: its eight bytes read as a frame for every number from
+ * 2<sup>24</sup> to 2<sup>55</sup>. So unless the topic has a key subject, a key of that length needs more evidence.
+ */
+public final class FramedKeys implements KeyParser {
+    private final Registry registry;
+    private final String topic;
+    private final RecordType pipe;
+    private final Supplier<Boolean> hasKeySubject;
+    private final Map<Integer, Optional<Writer>> writers = new ConcurrentHashMap<>();
+
+    /** @param readsLongs whether a key of eight bytes is taken for Avro of this schema */
+    private record Writer(ValueReader reader, boolean readsLongs) {}
+
+    public FramedKeys(Registry registry, String topic, RecordType pipe) {
+        this.registry = registry;
+        this.topic = topic;
+        this.pipe = pipe;
+        this.hasKeySubject = Suppliers.memoize(() -> registry.hasAvroSubject(topic + "-key"));
+    }
+
+    @Override
+    public @Nullable List<KeyPart> parse(byte[] key) {
+        int id = ConfluentFrame.idOf(key);
+        if (id == 0 || (!ConfluentFrame.isLikelyId(id) && !hasKeySubject.get())) {
+            return null;
+        }
+        if (!writers.containsKey(id)) {
+            // Not computeIfAbsent, which would block other threads while this one waits out an outage.
+            writers.put(id, fetch(id));
+        }
+        Optional<Writer> writer = requireNonNull(writers.get(id));
+        if (writer.isEmpty() || (key.length == Long.BYTES && !writer.get().readsLongs())) {
+            return null;
+        }
+        try {
+            return AvroKeys.parts(
+                    AvroInput.readWhole(key, ConfluentFrame.LENGTH, writer.get().reader()));
+        } catch (BadValueException notOfThatSchema) {
+            return null;
+        }
+    }
+
+    /** Where the keys are known to be Avro, a missing schema is a fault: raw bytes would be another identity. */
+    private Optional<Writer> fetch(int id) {
+        if (hasKeySubject.get()) {
+            return Optional.of(new Writer(AvroKeys.reader(registry.byId(id)), true));
+        }
+        return registry.findById(id).map(schema -> new Writer(AvroKeys.reader(schema), isKeyOfPipe(id, schema)));
+    }
+
+    /** Whether the schema is a record of the pipe's fields that is not registered for other topics alone. */
+    private boolean isKeyOfPipe(int id, Schema schema) {
+        if (!(AvroTypes.of(schema) instanceof RecordType record)
+                || record.names().stream().anyMatch(name -> pipe.indexOf(name) < 0)) {
+            return false;
+        }
+        List<String> subjects = registry.subjectsOf(id);
+        return subjects.isEmpty()
+                || subjects.contains(topic + "-key")
+                || subjects.stream().anyMatch(subject -> !subject.endsWith("-key") && !subject.endsWith("-value"));
+    }
+}
