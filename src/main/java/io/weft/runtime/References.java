@@ -17,6 +17,7 @@ import io.weft.connector.kafka.TopicReference;
 import io.weft.connector.kafka.Topics;
 import io.weft.connector.sequence.SequenceLog;
 import io.weft.connector.xref.XrefList;
+import io.weft.merge.ListStores;
 import io.weft.merge.Workers;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.ReferenceMeter;
@@ -29,17 +30,18 @@ import io.weft.reference.JoinKey;
 import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
 import io.weft.reference.Size;
+import io.weft.runtime.local.Lookups;
 import io.weft.store.RowStore;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The references of a running topology: loaded, followed, and each with its pool of workers. */
-public final class References implements Closeable {
+public final class References implements Lookups {
     private final Closer closer = Closer.create();
     private final List<Workers> workers = new ArrayList<>();
     private final List<Follower> followers = new ArrayList<>();
@@ -47,7 +49,7 @@ public final class References implements Closeable {
     /** For each reference, the followers of its topic. */
     private final ListMultimap<String, Follower> sources = ArrayListMultimap.create();
 
-    private final Cluster cluster;
+    private final Supplier<Cluster> cluster;
     private final LoadContext context;
     private final Plan plan;
     private final SharedStores shared;
@@ -56,12 +58,29 @@ public final class References implements Closeable {
     private final @Nullable ShardDemand shards;
 
     /** @param routed whether the input is routed, so that this instance keeps only its shards of partitioned references */
-    public References(Cluster cluster, LoadContext context, Plan plan, boolean routed) {
+    public References(Supplier<Cluster> cluster, LoadContext context, Plan plan, boolean routed) {
         this.shards = routed ? new ShardDemand() : null;
         this.cluster = cluster;
         this.context = context;
         this.plan = plan;
         this.shared = closer.register(new SharedStores(cluster, context, plan));
+    }
+
+    /** Fails before anything is created or loaded if something that the references read is absent. */
+    static void require(Supplier<Cluster> cluster, Plan plan) {
+        topics(cluster, plan);
+        SharedStores.require(cluster, plan);
+    }
+
+    /** The topics that references read. */
+    static List<TopicInfo> topics(Supplier<Cluster> cluster, Plan plan) {
+        List<TopicInfo> found = new ArrayList<>();
+        for (ReferencePlan reference : plan.references()) {
+            if (reference.source() instanceof Source.Topic topic) {
+                found.add(new Topics(cluster.get()).require(topic.name(), "the reference '" + reference.name() + "'"));
+            }
+        }
+        return found;
     }
 
     /**
@@ -111,6 +130,7 @@ public final class References implements Closeable {
             return DatabaseReferences.open(reference, database, context.retrier(), meter, closer);
         }
         Source.Topic source = (Source.Topic) reference.source();
+        Cluster cluster = this.cluster.get();
         ShardDemand demand = reference.isPartitioned() ? shards : null;
         TopicReference replica = new TopicReference(
                 reference, source, cluster, context, meter, reference.waits() ? arrivals : new Arrivals(), demand);
@@ -131,6 +151,7 @@ public final class References implements Closeable {
         return replica;
     }
 
+    @Override
     public List<Workers> workers() {
         return List.copyOf(workers);
     }
@@ -140,8 +161,25 @@ public final class References implements Closeable {
         return topics.stream().allMatch(TopicReference::isComplete);
     }
 
+    @Override
     public Arrivals arrivals() {
         return arrivals;
+    }
+
+    @Override
+    public ListStores lists() {
+        return shared;
+    }
+
+    @Override
+    public void catchUp() {
+        catchUp(followers);
+    }
+
+    private void catchUp(List<Follower> behind) {
+        if (!behind.isEmpty()) {
+            new Fence(cluster.get(), List.copyOf(behind)).pass();
+        }
     }
 
     public @Nullable ShardDemand shards() {
@@ -153,9 +191,10 @@ public final class References implements Closeable {
     }
 
     public Fence fence() {
-        return new Fence(cluster, List.copyOf(followers));
+        return new Fence(cluster.get(), List.copyOf(followers));
     }
 
+    @Override
     public void throwIfFailed() {
         followers.forEach(Follower::throwIfFailed);
     }
@@ -173,7 +212,7 @@ public final class References implements Closeable {
 
     /** As {@link Reference#peek}, once the store has all that was committed before the call. */
     public Optional<LookupResult> peek(ReferencePlan reference, JoinKey key, Budget budget) {
-        new Fence(cluster, followers(reference)).pass();
+        catchUp(followers(reference));
         return workersOf(reference).peek(key, budget);
     }
 

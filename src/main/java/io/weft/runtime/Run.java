@@ -12,7 +12,6 @@ import io.weft.merge.Destination;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.Summary;
 import io.weft.plan.Plan;
-import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.runtime.replay.ReplayBookmarks;
 import io.weft.runtime.replay.RunHistory;
@@ -29,7 +28,6 @@ import io.weft.topology.Topology;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -179,7 +177,7 @@ public final class Run {
             Cluster cluster = connection.cluster();
             state.clear();
             // A reference topic that has lost its start cannot be loaded again, but the real store may still be whole.
-            if (referenceTopics(cluster).stream()
+            if (References.topics(() -> cluster, plan).stream()
                     .anyMatch(topic -> Offsets.distance(Map.of(), new Offsets(cluster, topic).starts()) > 0)) {
                 directory.copyStores(plan.name(), state);
             }
@@ -195,8 +193,7 @@ public final class Run {
     private ClusterConnection connect() throws IOException {
         ClusterConnection connection = ClusterConnection.open(options.environment(), retrier, !bounded);
         try {
-            referenceTopics(connection.cluster());
-            SharedStores.require(connection.cluster(), plan);
+            References.require(connection::cluster, plan);
             return connection;
         } catch (RuntimeException failure) {
             connection.close();
@@ -289,7 +286,7 @@ public final class Run {
                 plan.topology().threads(),
                 foreseeable ? new AskedKeys(plan, stages.runInput(), progress)::of : reference -> Optional.empty());
         try (References references =
-                new References(stages.referenceCluster(), context, plan, stages.routing() != null)) {
+                new References(stages::referenceCluster, context, plan, stages.routing() != null)) {
             references.load(committedCounts, stages.drafts());
             parts.references = references;
             Closeable grouping = groups.start(memory, state.streams());
@@ -316,16 +313,6 @@ public final class Run {
         return !options.trial() && plan.references().stream().anyMatch(reference -> replaced.contains(reference.name()))
                 ? state.storesWithFiles()
                 : state.stores();
-    }
-
-    private List<TopicInfo> referenceTopics(Cluster cluster) {
-        List<TopicInfo> topics = new ArrayList<>();
-        for (ReferencePlan reference : plan.references()) {
-            if (reference.source() instanceof Source.Topic topic) {
-                topics.add(new Topics(cluster).require(topic.name(), "the reference '" + reference.name() + "'"));
-            }
-        }
-        return topics;
     }
 
     private TopicInfo inputTopic(Cluster cluster) {

@@ -2,6 +2,7 @@ package io.weft.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.io.Closer;
@@ -44,6 +45,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,10 +57,10 @@ public final class SharedStores implements ListStores, Closeable {
 
     private record Copy(String list, TopicInfo topic, Direction direction) {}
 
-    private final Cluster cluster;
+    private final Supplier<Cluster> cluster;
     private final LoadContext context;
     private final ListUse use;
-    private final ListLookups lookups;
+    private final Supplier<ListLookups> lookups;
     private final Closer closer = Closer.create();
     private final Map<Copy, ListReplica> replicas = new HashMap<>();
     private final Map<String, SequenceReplica> sequences = new HashMap<>();
@@ -71,23 +73,24 @@ public final class SharedStores implements ListStores, Closeable {
     private final List<Follower> followers = new ArrayList<>();
     private boolean closed;
 
-    SharedStores(Cluster cluster, LoadContext context, Plan plan) {
+    SharedStores(Supplier<Cluster> cluster, LoadContext context, Plan plan) {
         this.cluster = cluster;
         this.context = context.within(FOLDER);
         this.use = ListUse.of(plan);
-        this.lookups = new ListLookups(cluster, (list, topic) -> replica(new Copy(list, topic, Direction.FORWARD)));
+        this.lookups = Suppliers.memoize(() ->
+                new ListLookups(cluster.get(), (list, topic) -> replica(new Copy(list, topic, Direction.FORWARD))));
     }
 
     /** Fails if a list or a sequence is absent that the topology would not make. It creates nothing. */
-    public static void require(Cluster cluster, Plan plan) {
+    public static void require(Supplier<Cluster> cluster, Plan plan) {
         ListUse use = ListUse.of(plan);
         use.read().keySet().stream()
                 .filter(list -> !use.made().contains(list))
-                .forEach(list -> new XrefList(cluster, list).require());
+                .forEach(list -> new XrefList(cluster.get(), list).require());
         Map<String, List<String>> assigned = assigned(plan);
         sequences(plan)
                 .filter(sequence -> !assigned.containsKey(sequence.name()))
-                .forEach(sequence -> new SequenceLog(cluster, sequence.name()).require());
+                .forEach(sequence -> new SequenceLog(cluster.get(), sequence.name()).require());
     }
 
     private static Stream<Source.Sequence> sequences(Plan plan) {
@@ -105,13 +108,14 @@ public final class SharedStores implements ListStores, Closeable {
 
     /** @param drafts for each list that the run overwrites, the topic in which it gathers the new entries */
     void load(Plan plan, Map<String, TopicInfo> drafts) {
-        assigned(plan).forEach((name, fields) -> new SequenceLog(cluster, name).ensure(fields));
-        use.made().forEach(list -> new XrefList(cluster, list).ensure());
+        assigned(plan).forEach((name, fields) -> new SequenceLog(cluster.get(), name).ensure(fields));
+        use.made().forEach(list -> new XrefList(cluster.get(), list).ensure());
         Set<String> folders = new HashSet<>();
         sequences(plan)
-                .forEach(sequence ->
-                        folders.add(SequenceReplica.folderName(new SequenceLog(cluster, sequence.name()).require())));
-        Map<String, TopicInfo> topics = Maps.toMap(use.read().keySet(), list -> new XrefList(cluster, list).require());
+                .forEach(sequence -> folders.add(
+                        SequenceReplica.folderName(new SequenceLog(cluster.get(), sequence.name()).require())));
+        Map<String, TopicInfo> topics =
+                Maps.toMap(use.read().keySet(), list -> new XrefList(cluster.get(), list).require());
         topics.forEach(
                 (list, topic) -> use.read().get(list).forEach(way -> folders.add(ListReplica.folderName(topic, way))));
         StoreFolders.removeIf(context.folder(), name -> !folders.contains(name));
@@ -148,7 +152,7 @@ public final class SharedStores implements ListStores, Closeable {
         }
         return replicas.computeIfAbsent(copy, unused -> {
             ListReplica replica =
-                    new ListReplica(new XrefList(cluster, copy.list()), copy.topic(), copy.direction(), context);
+                    new ListReplica(new XrefList(cluster.get(), copy.list()), copy.topic(), copy.direction(), context);
             closer.register(replica::close);
             replica.follower().start();
             return replica;
@@ -157,7 +161,7 @@ public final class SharedStores implements ListStores, Closeable {
 
     private SequenceReplica loadSequence(String name) {
         SequenceReplica replica =
-                new SequenceReplica(new SequenceLog(cluster, name), context.folder(), context.memory());
+                new SequenceReplica(new SequenceLog(cluster.get(), name), context.folder(), context.memory());
         closer.register(replica::close);
         replica.follower().start();
         try (Step step = context.progress().begin(Step.LOADING + name)) {
@@ -222,13 +226,13 @@ public final class SharedStores implements ListStores, Closeable {
 
     /** @param copies of one topic */
     private void awaitWritten(List<Follower> copies) {
-        DurableTopics.settledEnds(new Offsets(cluster, copies.get(0).topic()));
-        new Fence(cluster, copies).pass();
+        DurableTopics.settledEnds(new Offsets(cluster.get(), copies.get(0).topic()));
+        new Fence(cluster.get(), copies).pass();
     }
 
     @Override
     public BooleanSupplier watchWrites(String list) {
-        return new Fence(cluster, requireNonNull(written.get(list))).watchWritten();
+        return new Fence(cluster.get(), requireNonNull(written.get(list))).watchWritten();
     }
 
     /**
@@ -238,7 +242,7 @@ public final class SharedStores implements ListStores, Closeable {
      * @param confirmed false lets an id that is found have the value that it had up to a second ago
      */
     public ListAnswer lookUp(String list, String oldId, boolean confirmed) {
-        return lookups.lookUp(list, oldId, confirmed);
+        return lookups.get().lookUp(list, oldId, confirmed);
     }
 
     @Override

@@ -59,7 +59,7 @@ class SharedStoresIT extends KafkaTest {
 
     private SharedStores open(Plan plan) {
         SharedStores stores = new SharedStores(
-                topics.cluster(),
+                topics::cluster,
                 new LoadContext(
                         job.path("stores"), memory, Retrier.endless(), progress, 1, reference -> Optional.empty()),
                 plan);
