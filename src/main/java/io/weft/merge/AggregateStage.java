@@ -27,6 +27,14 @@ final class AggregateStage {
     /** As {@link OutputStage#message}. */
     @Nullable
     Message message(RecordState state, Frame frame) {
+        PriorRow prior = state.prior;
+        if (prior != null && (prior.cause() == PriorRow.Cause.DELETE || prior.cause() == PriorRow.Cause.UPDATE)) {
+            throw new Rejection(
+                    RejectReason.OUTPUT,
+                    name + ": this change event replaces or deletes a row, which 'groupBy' cannot take back out of its"
+                            + " totals. Write the rows to a table with 'upsert', and group there. If the rows of"
+                            + " flattened events never change, declare '__deleted' under 'types'.");
+        }
         Message message;
         try {
             if (!state.passes(grouping.where(), frame)) {

@@ -7,7 +7,8 @@ import io.weft.record.Frame;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import java.util.Arrays;
-import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from input records the key that each will ask of a reference that is matched on the input alone. */
@@ -17,20 +18,32 @@ public final class InputKeys {
     private final KeyEncoding encoding;
 
     public InputKeys(Plan plan, ReferencePlan reference) {
-        this.input = new InputStage(plan);
+        this.input = new InputStage(plan, false);
         this.reference = reference;
         this.encoding = new KeyEncoding(reference.padded());
     }
 
-    /** Null if the record will look nothing up. */
+    /** The key of the record's row or, for a delete, of the row that it deletes. Null if it will look nothing up. */
     public @Nullable JoinKey of(InputRecord record) {
-        List<Frame> frames = input.read(record, null).frames;
-        if (frames.isEmpty()) {
-            return null;
+        RecordState state = input.read(record, null);
+        if (state.prior != null && state.prior.isDelete()) {
+            return keyOf(state.prior.frame());
         }
+        return state.frames.isEmpty() ? null : keyOf(state.frames.get(0));
+    }
+
+    /** Hands over every key that the record may look up: that of its row, and that of the row which it replaces. */
+    public void forEach(InputRecord record, Consumer<JoinKey> keys) {
+        RecordState state = input.read(record, null);
+        Stream.concat(state.frames.stream(), Stream.ofNullable(state.prior).map(PriorRow::frame))
+                .flatMap(frame -> Stream.ofNullable(keyOf(frame)))
+                .forEach(keys);
+    }
+
+    private @Nullable JoinKey keyOf(Frame frame) {
         Object[] values = new Object[reference.keys().size()];
         try {
-            Arrays.setAll(values, part -> reference.keys().get(part).probe().evaluate(frames.get(0)));
+            Arrays.setAll(values, part -> reference.keys().get(part).probe().evaluate(frame));
         } catch (BadValueException failure) {
             return null;
         }

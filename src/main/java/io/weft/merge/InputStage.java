@@ -1,6 +1,7 @@
 package io.weft.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.weft.format.Change;
 import io.weft.format.MessageDecoder;
@@ -28,31 +29,32 @@ final class InputStage {
     private final @Nullable MessageDecoder decoder;
     private final RowCodec scratchCodec;
 
-    InputStage(Plan plan) {
+    private final @Nullable KeyFields keyFields;
+    private final boolean compacted;
+
+    /** @param compacted whether the input is a compacted topic, in which a record replaces the last one of its key */
+    InputStage(Plan plan, boolean compacted) {
         this.input = plan.input();
         this.empty = new Frame(plan.slots());
         this.decoder =
                 input.source() instanceof Source.Topic topic ? topic.values().decoder(input.projection()) : null;
+        this.keyFields = input.source() instanceof Source.Topic topic ? new KeyFields(topic, input.projection()) : null;
         this.scratchCodec = ScratchRecord.codec(input);
+        this.compacted = compacted;
     }
 
     RecordState read(InputRecord record, @Nullable ListReading lists) {
         RecordState state = new RecordState(record);
         state.lists = lists;
-        Frame frame;
         try {
             byte[] value = record.value();
-            frame = value == null
-                    ? null
-                    : decoder == null ? fromScratch(value) : fromTopic(state, decoder.decode(value));
+            if (decoder == null) {
+                state.frames = List.of(fromScratch(state, requireNonNull(value)));
+            } else {
+                fromTopic(state, value == null ? null : decoder.decode(value));
+            }
         } catch (BadValueException unreadable) {
             state.reject(new Rejection(RejectReason.UNREADABLE, String.valueOf(unreadable.getMessage())));
-            return state;
-        }
-        if (frame == null) {
-            state.end(Verdict.FILTERED);
-        } else {
-            state.frames = List.of(lists == null ? frame : frame.reading(lists));
         }
         return state;
     }
@@ -67,12 +69,12 @@ final class InputStage {
         }
     }
 
-    private Frame fromScratch(byte[] value) {
+    private Frame fromScratch(RecordState state, byte[] value) {
         ScratchRecord scratch = ScratchRecord.decode(value);
         if (!scratch.readable()) {
             throw new BadValueException(new String(scratch.content(), UTF_8));
         }
-        return frame(scratchCodec.read(new ByteSource(scratch.content())), field -> switch (field) {
+        return frame(state, scratchCodec.read(new ByteSource(scratch.content())), field -> switch (field) {
             case NUMBER -> scratch.number();
             case FIRST -> scratch.number() == 1;
             case LAST -> scratch.last();
@@ -80,19 +82,70 @@ final class InputStage {
         });
     }
 
-    private @Nullable Frame fromTopic(RecordState state, Change change) {
-        if (change.action() == Change.Action.TRUNCATE || change.action() == Change.Action.NONE) {
-            return null;
-        } else if (change.action() == Change.Action.PARTIAL_ROW) {
-            int field = Arrays.asList(change.values()).indexOf(Change.UNAVAILABLE);
-            throw new BadValueException(
-                    "The change event leaves out the value of '"
-                            + input.source().type().field(field).name()
-                            + "', which did not change. Have the source send whole rows (in PostgreSQL: REPLICA IDENTITY FULL).");
+    /** @param change null for a tombstone */
+    private void fromTopic(RecordState state, @Nullable Change change) {
+        if (change == null || change.isTombstone()) {
+            if (state.record.key() != null) {
+                Object[] nothing = new Object[input.source().type().size()];
+                notePriorRow(state, PriorRow.Cause.TOMBSTONE, new Change(Change.Action.DELETE, nothing, "d", null));
+            }
+            state.end(Verdict.FILTERED);
+            return;
         }
-        state.delete = change.action() == Change.Action.DELETE;
+        switch (change.action()) {
+            case ROW -> {
+                PriorRow.Cause cause = causeOf(change.operation(), state.record);
+                state.frames = List.of(
+                        cause == null
+                                ? frame(state, change)
+                                : notePriorRow(state, cause, change).event());
+            }
+            case DELETE -> {
+                state.delete = true;
+                state.frames = List.of(
+                        notePriorRow(state, PriorRow.Cause.DELETE, change).loggedFrame());
+            }
+            case TRUNCATE -> {
+                notePriorRow(state, PriorRow.Cause.TRUNCATE, change);
+                state.end(Verdict.FILTERED);
+            }
+            case NONE -> state.end(Verdict.FILTERED);
+            case PARTIAL_ROW -> {
+                int field = Arrays.asList(change.values()).indexOf(Change.UNAVAILABLE);
+                throw new BadValueException(
+                        "The change event leaves out the value of '"
+                                + input.source().type().field(field).name()
+                                + "', which did not change. Have the source send whole rows (in PostgreSQL: REPLICA IDENTITY FULL).");
+            }
+        }
+    }
+
+    /** Null for a plain record of a topic that is not compacted. It is an event of its own, and replaces nothing. */
+    private PriorRow.@Nullable Cause causeOf(@Nullable String operation, InputRecord record) {
+        if (operation == null) {
+            return compacted && record.key() != null ? PriorRow.Cause.UPSERT : null;
+        }
+        return switch (operation) {
+            case "c" -> compacted ? PriorRow.Cause.INSERT : null;
+            case "r" -> PriorRow.Cause.INSERT;
+            case "u" -> PriorRow.Cause.UPDATE;
+            default -> PriorRow.Cause.UPSERT;
+        };
+    }
+
+    private PriorRow notePriorRow(RecordState state, PriorRow.Cause cause, Change change) {
+
+        state.prior = new PriorRow(
+                cause,
+                frame(state, change),
+                change.before(),
+                () -> requireNonNull(keyFields).of(state.record.key(), change.values()));
+        return state.prior;
+    }
+
+    private Frame frame(RecordState state, Change change) {
         InputRecord record = state.record;
-        return frame(change.values(), field -> switch (field) {
+        return frame(state, change.values(), field -> switch (field) {
             case KEY ->
                 record.key() == null
                         ? null
@@ -107,8 +160,8 @@ final class InputStage {
         });
     }
 
-    private Frame frame(Object[] row, Function<RecordField, @Nullable Object> about) {
-        Frame frame = empty.with(Plan.INPUT_SLOT, row);
+    private Frame frame(RecordState state, Object[] row, Function<RecordField, @Nullable Object> about) {
+        Frame frame = (state.lists == null ? empty : empty.reading(state.lists)).with(Plan.INPUT_SLOT, row);
         if (input.usedRecordFields().isEmpty()) {
             return frame;
         }

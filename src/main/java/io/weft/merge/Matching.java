@@ -2,6 +2,7 @@ package io.weft.merge;
 
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.PendingCounts;
+import io.weft.merge.count.Verdict;
 import io.weft.merge.hold.BatchHolds;
 import io.weft.merge.hold.HeldSince;
 import io.weft.plan.ListUse;
@@ -17,14 +18,31 @@ final class Matching {
     private final TaskLists lists;
     private final CommittedCounts committedCounts;
     private final InputStage input;
+    private final Outputs outputs;
+
+    /** The indexes of the references that the keys of outputs are made from. */
+    private final int[] keyReferences;
+
     private final List<ListUse.Call> inputCalls;
     private final List<ReferenceStage> references;
     private final List<List<ListUse.Call>> referenceCalls;
 
-    Matching(Plan plan, List<Workers> workers, TaskLists lists, CommittedCounts committedCounts) {
+    Matching(
+            Plan plan,
+            InputStage input,
+            Outputs outputs,
+            List<Workers> workers,
+            TaskLists lists,
+            CommittedCounts committedCounts) {
         this.lists = lists;
         this.committedCounts = committedCounts;
-        this.input = new InputStage(plan);
+        this.input = input;
+        this.outputs = outputs;
+        this.keyReferences = IntStream.range(0, workers.size())
+                .filter(i -> outputs.deleters().stream()
+                        .anyMatch(output ->
+                                output.references().contains(plan.references().get(i))))
+                .toArray();
         this.inputCalls = ListUse.calls(plan, Stream.ofNullable(plan.input().where()));
         this.references = IntStream.range(0, workers.size())
                 .mapToObj(i -> new ReferenceStage(plan, i, workers.get(i)))
@@ -36,6 +54,14 @@ final class Matching {
 
     Round match(List<InputRecord> records, @Nullable BatchHolds holds, Allowance allowance, PendingCounts counts) {
         return new Round(records, holds, allowance, counts);
+    }
+
+    private RecordState read(InputRecord record) {
+        RecordState state = input.read(record, lists.newReading());
+        if (state.delete && !outputs.needsDeletedRows()) {
+            state.end(Verdict.FILTERED);
+        }
+        return state;
     }
 
     /** One batch, matched with one round of lookups for each reference, as if none of its records wrote to a list. */
@@ -51,7 +77,7 @@ final class Matching {
             this.counts = counts;
             this.batch = new ArrayList<>(records.size());
             for (InputRecord record : records) {
-                RecordState state = input.read(record, lists.newReading());
+                RecordState state = read(record);
                 state.lookups = lists.readsOwnWrites() || holds != null ? committedCounts.newPendingCounts() : null;
                 state.holds = holds;
                 state.hold = holds == null ? HeldSince.NONE : holds.of(batch.size());
@@ -63,6 +89,7 @@ final class Matching {
                 lists.fetch(referenceCalls.get(i), batch);
                 found.add(references.get(i).merge(batch, allowance, counts, null));
             }
+            matchPriorRows(batch);
         }
 
         List<RecordState> batch() {
@@ -74,7 +101,7 @@ final class Matching {
             if (state.lists == null || !lists.readsOwnWrites() || !state.lists.isOutdated()) {
                 return state;
             }
-            RecordState again = input.read(state.record, lists.newReading());
+            RecordState again = read(state.record);
             again.lookups = committedCounts.newPendingCounts();
             again.holds = state.holds;
             again.hold = state.hold;
@@ -82,7 +109,33 @@ final class Matching {
             for (int i = 0; i < references.size(); i++) {
                 references.get(i).merge(List.of(again), allowance, counts, found.get(i));
             }
+            matchPriorRows(List.of(again));
             return again;
+        }
+
+        /** Looks up the old rows whose keys in the outputs come from references. These lookups are not counted. */
+        private void matchPriorRows(List<RecordState> states) {
+            if (keyReferences.length == 0) {
+                return;
+            }
+            List<RecordState> oldRows = new ArrayList<>();
+            for (RecordState state : states) {
+                PriorRow prior = state.prior;
+                if (prior != null
+                        && state.waits == null
+                        && state.rejection == null
+                        && outputs.deleters().stream().anyMatch(output -> output.needsLookup(state, prior))) {
+                    RecordState old = new RecordState(state.record);
+                    old.delete = true;
+                    old.lists = state.lists;
+                    old.frames = List.of(prior.frame());
+                    prior.lookup = old;
+                    oldRows.add(old);
+                }
+            }
+            for (int i = 0; i < keyReferences.length && !oldRows.isEmpty(); i++) {
+                references.get(keyReferences[i]).mergeDeleted(oldRows, allowance, committedCounts.newPendingCounts());
+            }
         }
     }
 }

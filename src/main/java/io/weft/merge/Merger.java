@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.PendingCounts;
 import io.weft.merge.count.RejectReason;
-import io.weft.merge.count.Verdict;
 import io.weft.merge.hold.BatchHolds;
 import io.weft.merge.hold.KeyOrderQueues;
 import io.weft.merge.reject.RejectWriter;
@@ -13,12 +12,10 @@ import io.weft.merge.reject.Rejection;
 import io.weft.plan.ListUse;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.record.Frame;
 import io.weft.reference.Budget;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes batches of input records through the references to the outputs. Each task has one, and uses it serially. */
@@ -30,38 +27,35 @@ public final class Merger {
     private final TaskLists lists;
     private final Matching matching;
     private final List<ListUse.Call> outputCalls;
-    private final List<BiFunction<RecordState, Frame, @Nullable Message>> outputs;
+    private final Outputs outputs;
     private final RejectWriter rejects;
 
     /** How many records fitted the allowance lately. */
     private int stride = Integer.MAX_VALUE;
 
+    /** The Kafka key of the last record that was merged, if that was a delete event. */
+    private byte @Nullable [] deletedKey;
+
     /**
      * @param workers one for each reference
      * @param destinations one for each output, and then the rejects'
+     * @param compactedInput whether the input is a compacted topic
      */
     public Merger(
             Plan plan,
             List<Workers> workers,
             ListStores stores,
             List<Destination> destinations,
-            CommittedCounts committedCounts) {
+            CommittedCounts committedCounts,
+            boolean compactedInput) {
         this.plan = plan;
         this.committedCounts = committedCounts;
         this.lists = new TaskLists(plan, stores);
-        this.matching = new Matching(plan, workers, lists, committedCounts);
+        this.outputs = new Outputs(plan, destinations);
+        this.matching =
+                new Matching(plan, new InputStage(plan, compactedInput), outputs, workers, lists, committedCounts);
         this.outputCalls = ListUse.calls(plan, plan.outputs().stream().flatMap(OutputPlan::expressions));
-        this.outputs = IntStream.range(0, plan.outputs().size())
-                .mapToObj(i -> stage(i, destinations.get(i)))
-                .toList();
-        this.rejects = new RejectWriter(plan, destinations.get(outputs.size()));
-    }
-
-    private BiFunction<RecordState, Frame, @Nullable Message> stage(int index, Destination destination) {
-        OutputPlan output = plan.outputs().get(index);
-        return output.grouping() == null
-                ? new OutputStage(plan, index, destination)::message
-                : new AggregateStage(output.name(), output.grouping(), index, destination)::message;
+        this.rejects = new RejectWriter(plan, destinations.get(plan.rejectsIndex()));
     }
 
     /**
@@ -94,38 +88,31 @@ public final class Merger {
         List<RecordState> batch = round.batch();
         lists.fetch(outputCalls, batch);
         List<Outcome> outcomes = new ArrayList<>(batch.size());
+        byte[] deleted = deletedKey;
         for (RecordState matched : batch) {
             RecordState state = round.settle(matched);
+            if (state.prior != null
+                    && state.prior.cause() == PriorRow.Cause.TOMBSTONE
+                    && Arrays.equals(deleted, state.record.key())) {
+                // Debezium follows each delete with a tombstone. The delete has removed the row, or has been rejected.
+                state.prior = null;
+            }
+            deleted = keyIfDeleted(state);
             if (queues != null) {
                 queues.admit(state);
             }
-            Outcome outcome = conclude(state, state.isOpen() ? map(state, allowance.bytes()) : List.of(), counts);
+            Outcome outcome = conclude(state, outputs.map(state, allowance.bytes()), counts);
             lists.wrote(outcome.messages());
             outcomes.add(outcome);
         }
         lists.endBatch(counts);
+        deletedKey = deleted;
         return new Merged(outcomes, counts);
     }
 
-    /** Every message is made and checked before any is sent, since a rejected record writes to no output. */
-    private List<Message> map(RecordState state, Budget bytes) {
-        List<Message> messages = new ArrayList<>(outputs.size());
-        try {
-            for (Frame pair : state.frames) {
-                Frame frame = plan.shared() == 0 ? pair : pair.with(Plan.SHARED_SLOT, new Object[plan.shared()]);
-                for (BiFunction<RecordState, Frame, @Nullable Message> output : outputs) {
-                    Message message = output.apply(state, frame);
-                    if (message != null) {
-                        bytes.spend(message.size());
-                        messages.add(message);
-                    }
-                }
-            }
-            state.end(messages.isEmpty() ? Verdict.FILTERED : Verdict.EMITTED);
-        } catch (Rejection rejection) {
-            state.reject(rejection);
-        }
-        return messages;
+    /** The Kafka key of a delete event, and null for any other record. */
+    private static byte @Nullable [] keyIfDeleted(RecordState state) {
+        return state.prior != null && state.prior.cause() == PriorRow.Cause.DELETE ? state.record.key() : null;
     }
 
     private Outcome conclude(RecordState state, List<Message> messages, PendingCounts counts) {

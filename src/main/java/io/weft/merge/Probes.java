@@ -51,6 +51,12 @@ final class Probes {
         found = workers.lookUp(distinct, budget);
     }
 
+    /** As {@link #lookUp}, but a sequence assigns no number. */
+    void peek(Workers workers, Budget budget) {
+        asked = asking.build();
+        found = workers.peekAll(distinct, budget);
+    }
+
     /** As {@link #lookUp}, but with no lookup where the earlier round had every key. */
     void lookUpAgain(Probes earlier, Workers workers, Budget budget) {
         if (distinct.stream().allMatch(earlier.indexes::containsKey)) {

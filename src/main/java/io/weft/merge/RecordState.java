@@ -1,12 +1,16 @@
 package io.weft.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.expression.Expression;
+import io.weft.expression.FieldUse;
 import io.weft.merge.count.PendingCounts;
 import io.weft.merge.count.Verdict;
 import io.weft.merge.hold.BatchHolds;
 import io.weft.merge.hold.HeldSince;
 import io.weft.merge.hold.PendingMatch;
 import io.weft.merge.reject.Rejection;
+import io.weft.plan.Plan;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import java.util.List;
@@ -19,8 +23,12 @@ public final class RecordState {
     /** One for each pair that {@code multiple: each} has made so far. None once the record has its verdict. */
     List<Frame> frames = List.of();
 
-    /** Whether the record is a change event that deletes its row. */
+    /** Whether the frames hold a row that is being deleted. Such a row goes on even if a reference has no match for it. */
     public boolean delete;
+
+    /** The row that the record deletes or replaces, or null if it only adds one. */
+    @Nullable
+    PriorRow prior;
 
     @Nullable
     Verdict verdict;
@@ -69,13 +77,22 @@ public final class RecordState {
         rejection = why;
     }
 
-    /** A delete often tells only the row's key. A condition that is null for lack of the rest must not hold it back. */
+    /** A delete often tells only the row's key, so a part of the condition that reads a null field does not stop it. */
     boolean passes(@Nullable Expression condition, Frame frame) {
         if (condition == null) {
             return true;
+        } else if (delete) {
+            Object[] row = requireNonNull(frame.row(Plan.INPUT_SLOT));
+            return !Conditions.isFalse(
+                    condition,
+                    part -> part.uses().stream()
+                                    .noneMatch(use -> use.slot() == Plan.INPUT_SLOT
+                                            && use.field() != FieldUse.PRESENCE
+                                            && row[use.field()] == null)
+                            && Boolean.FALSE.equals(part.evaluate(frame)));
         }
         try {
-            return delete ? !Boolean.FALSE.equals(condition.evaluate(frame)) : condition.holds(frame);
+            return condition.holds(frame);
         } catch (BadValueException failure) {
             throw failure.within("where");
         }

@@ -24,6 +24,7 @@ import io.weft.reference.LookupResult;
 import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,26 @@ final class ReferenceStage {
 
     /** @param earlier what this gave for the whole batch, if a record of it is merged again */
     Probes merge(List<RecordState> batch, Allowance allowance, PendingCounts counts, @Nullable Probes earlier) {
+        return mergeWith(batch, allowance, counts, probes -> {
+            if (earlier == null) {
+                probes.lookUp(workers, allowance.rows());
+            } else {
+                probes.lookUpAgain(earlier, workers, allowance.rows());
+            }
+        });
+    }
+
+    /** Merges rows that are being deleted. They must not use up the numbers of a sequence. */
+    void mergeDeleted(List<RecordState> batch, Allowance allowance, PendingCounts counts) {
+        if (plan.source() instanceof Source.Sequence) {
+            mergeWith(batch, allowance, counts, probes -> probes.peek(workers, allowance.rows()));
+        } else {
+            merge(batch, allowance, counts, null);
+        }
+    }
+
+    private Probes mergeWith(
+            List<RecordState> batch, Allowance allowance, PendingCounts counts, Consumer<Probes> lookUp) {
         Probes probes = new Probes(batch.size());
         int[] firstProbes = new int[batch.size()];
         for (int i = 0; i < batch.size(); i++) {
@@ -69,11 +90,7 @@ final class ReferenceStage {
                 state.reject(new Rejection(RejectReason.EXPRESSION, plan.name() + ": match", failure));
             }
         }
-        if (earlier == null) {
-            probes.lookUp(workers, allowance.rows());
-        } else {
-            probes.lookUpAgain(earlier, workers, allowance.rows());
-        }
+        lookUp.accept(probes);
         for (int i = 0; i < batch.size(); i++) {
             if (batch.get(i).isOpen()) {
                 new Attachment(batch.get(i), probes, firstProbes[i], allowance.pairs(), counts).run();

@@ -2,9 +2,9 @@ package io.weft.merge;
 
 import io.weft.connector.jdbc.TableRows;
 import io.weft.connector.xref.Ids;
+import io.weft.expression.Expression;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Target;
-import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Frame;
 import java.util.Objects;
@@ -19,21 +19,18 @@ record TableMapping(OutputPlan output, Target.Table table, TableRows rows) {
                 : null;
     }
 
-    boolean deletes(RecordState state) {
-        return state.delete && !table.rows().keys().isEmpty();
+    /** The expressions of the upsert key. */
+    Stream<Expression> key() {
+        return table.rows().keys().stream().map(output.fields()::get);
     }
 
-    /** A delete seldom tells more than the key, so no other field is evaluated. */
-    Object[] keyOnly(Frame frame) {
+    /** The message that deletes the frame's row, or null if all of its upsert key is null. No other field is evaluated. */
+    byte @Nullable [] encodeDelete(InputRecord record, Frame frame) {
         Object[] row = new Object[output.type().size()];
         table.rows()
                 .keys()
                 .forEach(field -> row[field] = output.fields().get(field).evaluate(frame));
-        if (Stream.of(row).allMatch(Objects::isNull)) {
-            throw new BadValueException(
-                    "the delete does not tell the upsert key. Have the source send whole rows (in PostgreSQL: REPLICA IDENTITY FULL).");
-        }
-        return row;
+        return Stream.of(row).allMatch(Objects::isNull) ? null : rows.encode(row, true, record, null);
     }
 
     byte[] encode(RecordState state, Frame frame, Object[] row) {
@@ -46,6 +43,6 @@ record TableMapping(OutputPlan output, Target.Table table, TableRows rows) {
                     Ids.checked(Ids.OLD, table.oldId().evaluate(frame)),
                     table.oldId().trait() == Field.Trait.PADDED);
         }
-        return rows.encode(row, deletes(state), state.record, oldId);
+        return rows.encode(row, false, state.record, oldId);
     }
 }

@@ -62,6 +62,13 @@ public final class Workers implements AutoCloseable {
         }
     }
 
+    /** As {@link #peek}, for several keys that this instance holds. */
+    List<LookupResult> peekAll(List<? extends LookupRequest> requests, Budget budget) {
+        return Heartbeat.join(pool.submit(Heartbeat.passOn(() -> requests.stream()
+                .map(request -> reference.peek(request.key(), budget).orElseThrow())
+                .toList())));
+    }
+
     /** As {@link Reference#peek}. It takes its turn with the merge's lookups, and is not counted. */
     public Optional<LookupResult> peek(JoinKey key, Budget budget) {
         Future<Optional<LookupResult>> rows = pool.submit(() -> reference.peek(key, budget));

@@ -1,5 +1,6 @@
 package io.weft.plan;
 
+import io.weft.record.Frame;
 import io.weft.support.Problem;
 import io.weft.topology.Topology;
 import java.util.List;
@@ -31,6 +32,11 @@ public record Plan(
     /** The reference by whose keys a topic input is routed, if any is partitioned. */
     public Optional<ReferencePlan> partitioned() {
         return references.stream().filter(ReferencePlan::isPartitioned).findFirst();
+    }
+
+    /** The frame with an empty place for the values of the expressions that the outputs share. */
+    public Frame withSharedSlot(Frame frame) {
+        return shared == 0 ? frame : frame.with(SHARED_SLOT, new Object[shared]);
     }
 
     /** The place of the rejects among the destinations, after the outputs. */

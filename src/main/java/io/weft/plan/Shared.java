@@ -12,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An expression whose value is kept in the frame, so that it is evaluated at most once however many outputs use it. */
-record Shared(Expression expression, int index) implements Expression {
+public record Shared(Expression expression, int index) implements Expression {
     private static final Object NULL = new Object();
 
     @Override

@@ -52,10 +52,7 @@ record AskedKeys(Plan plan, RunInput runInput, Progress progress) {
                             : offsets.unread(runInput.application().id()),
                     runInput.goal(),
                     record -> {
-                        JoinKey key = keys.of(runInput.original(InputRecords.of(record)));
-                        if (key != null) {
-                            asked.put(key.bytes());
-                        }
+                        keys.forEach(runInput.original(InputRecords.of(record)), key -> asked.put(key.bytes()));
                         step.advance(1, (double) step.records() / runInput.backlog());
                     });
             step.complete();

@@ -68,7 +68,8 @@ public final class RejectWriter {
         if (input instanceof Source.Topic) {
             describe(record, whole);
         }
-        putBytes(whole, "record", original);
+        // A tombstone has no value, and a replay must give it none.
+        putBytes(whole, "record", record.value() == null ? null : original);
         byte[] value = whole.toString().getBytes(UTF_8);
         int room = destination.room() - key.length;
         if (value.length > room) {

@@ -73,7 +73,8 @@ final class MergeTask implements OpenTask {
                 taskContext.workers(),
                 taskContext.lists(),
                 taskContext.destinations(),
-                taskContext.committedCounts());
+                taskContext.committedCounts(),
+                taskContext.taskInput().compacted());
         this.fence = taskContext.fences().apply(source);
         this.backlog = new Backlog(taskContext.batchSize());
         this.sender = new Sender(taskContext, context);

@@ -90,6 +90,7 @@ public final class StreamsRuntime implements Closeable {
         closer.register(executor::shutdownNow);
         TaskInput taskInput = new TaskInput(
                 topic.name(),
+                new Topics(cluster).policy(runInput.origin().name()).compacted(),
                 routing == null ? runInput::original : Router::unwrap,
                 bounded && routing == null ? runInput.goal() : null,
                 held.isPresent() ? references.arrivals() : null,

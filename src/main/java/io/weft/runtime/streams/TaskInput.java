@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The topic that the tasks read, and how.
  *
+ * @param compacted whether the topic that the records came from is compacted
  * @param original gives the input record that one of this topic stands for
  * @param ends for each partition, the offset at which a bounded run stops; null if it has no such end
  * @param arrivals null if no record can be held
@@ -17,12 +18,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record TaskInput(
         String topic,
+        boolean compacted,
         UnaryOperator<InputRecord> original,
         @Nullable Map<Integer, Long> ends,
         @Nullable Arrivals arrivals,
         @Nullable ShardDemand shards) {
     public static TaskInput plain(String topic) {
-        return new TaskInput(topic, UnaryOperator.identity(), null, null, null);
+        return new TaskInput(topic, false, UnaryOperator.identity(), null, null, null);
     }
 
     long end(int partition) {

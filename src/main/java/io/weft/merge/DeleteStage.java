@@ -1,0 +1,190 @@
+package io.weft.merge;
+
+import com.google.common.collect.Lists;
+import io.weft.expression.FieldUse;
+import io.weft.format.Projection;
+import io.weft.merge.count.RejectReason;
+import io.weft.merge.count.Verdict;
+import io.weft.merge.reject.Rejection;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.RecordField;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.record.Frame;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * Deletes from one keyed output, which is a topic or a table with {@code upsert}, the rows that an input record makes
+ * obsolete: those that its old row gave and its new row does not give.
+ */
+final class DeleteStage {
+    private final Plan plan;
+    private final OutputPlan output;
+    private final OutputStage stage;
+    private final int beforeField;
+
+    /** The references that the output's key reads, directly or through other references. */
+    private final List<ReferencePlan> references = new ArrayList<>();
+
+    /** The input's fields that the output's key reads, directly or through those references. */
+    private final Set<Integer> fields;
+
+    /** Those, and the fields that a delete needs in order to follow its row through the routing. */
+    private final Set<Integer> fieldsOfDelete;
+
+    DeleteStage(Plan plan, int index, OutputStage stage) {
+        this.plan = plan;
+        this.output = plan.outputs().get(index);
+        this.stage = stage;
+        this.beforeField = plan.input().recordFields().indexOf(RecordField.BEFORE);
+        Set<FieldUse> uses = new HashSet<>(stage.keyUses());
+        for (ReferencePlan reference : Lists.reverse(plan.references())) {
+            if (uses.stream().anyMatch(use -> use.slot() == reference.slot())) {
+                references.add(reference);
+                reference.expressions().forEach(expression -> uses.addAll(expression.uses()));
+                reference.within().forEach(group -> uses.add(new FieldUse(group, FieldUse.PRESENCE)));
+            }
+        }
+        this.fields = inputFields(uses);
+        plan.partitioned()
+                .ifPresent(routed ->
+                        routed.keys().forEach(key -> uses.addAll(key.probe().uses())));
+        this.fieldsOfDelete = inputFields(uses);
+    }
+
+    private Set<Integer> inputFields(Set<FieldUse> uses) {
+        if (uses.contains(new FieldUse(Plan.RECORD_SLOT, beforeField))) {
+            return Projection.all(plan.input().source().type()).used();
+        }
+        return uses.stream()
+                .filter(use -> use.slot() == Plan.INPUT_SLOT && use.field() != FieldUse.PRESENCE)
+                .map(FieldUse::field)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    List<ReferencePlan> references() {
+        return references;
+    }
+
+    /** Whether the keys of the old row can be had only by looking that row up. */
+    boolean needsLookup(RecordState state, PriorRow prior) {
+        return !references.isEmpty()
+                && (prior.isDelete() || state.frames.isEmpty() || isMoved(prior))
+                && mayHaveRow(state, prior);
+    }
+
+    /**
+     * @param frames the record's pairs, which are none if it was filtered or dropped
+     * @param written those of them that this output has taken
+     * @throws Rejection if there may be a row to delete and the record does not tell which
+     */
+    List<Message> deletes(RecordState state, PriorRow prior, List<Frame> frames, List<Frame> written) {
+        boolean keepsAllKeys =
+                !written.isEmpty() && !isMoved(prior) && (references.isEmpty() || written.size() == frames.size());
+        if (keepsAllKeys || !mayHaveRow(state, prior)) {
+            return List.of();
+        }
+        requireKnownKey(prior);
+        Set<ByteBuffer> seen = new HashSet<>();
+        written.forEach(frame -> Optional.ofNullable(stage.delete(state.record, frame))
+                .ifPresent(delete -> seen.add(stage.identity(delete))));
+        List<Message> deletes = new ArrayList<>(1);
+        for (Frame frame : oldFrames(state, prior, frames)) {
+            Message delete = stage.delete(state.record, plan.withSharedSlot(frame));
+            if (delete == null && prior.isDelete()) {
+                throw unknownTarget("its key is null. Make the output's key of values that a delete has");
+            } else if (delete != null && seen.add(stage.identity(delete))) {
+                deletes.add(delete);
+            }
+        }
+        return deletes;
+    }
+
+    private boolean isMoved(PriorRow prior) {
+        for (int field : fields) {
+            if (prior.changes(field)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean mayHaveRow(RecordState state, PriorRow prior) {
+        if (!prior.isDelete() && stage.passesKeyOn() && state.record.key() == null) {
+            return false;
+        }
+        // Where the Kafka key gives the output's key, no other input row has that key, and a needless delete does no
+        // harm. Otherwise a row that was never written could delete another one's.
+        boolean ownsKey = fields.stream().allMatch(prior::isIdentifiedBy);
+        return (ownsKey || prior.cause() != PriorRow.Cause.INSERT)
+                && !prior.isRuledOutBy(plan.input().where(), beforeField, !ownsKey)
+                && !prior.isRuledOutBy(output.where(), beforeField, !ownsKey);
+    }
+
+    private void requireKnownKey(PriorRow prior) {
+        if (prior.cause() == PriorRow.Cause.TRUNCATE) {
+            throw new Rejection(
+                    RejectReason.OUTPUT,
+                    output.name()
+                            + ": the source table was truncated, and the event does not tell which rows to delete."
+                            + " Delete the output's earlier rows yourself.");
+        }
+        for (int field : prior.isDelete() ? fieldsOfDelete : fields) {
+            if (prior.isDelete() && !prior.isIdentifiedBy(field)) {
+                throw unknownTarget("that takes " + name(field)
+                        + ", and a delete is trusted only for the fields of its Kafka key. Key the output by those or by"
+                        + " _record.key, or add the field to the Kafka key (in Debezium: message.key.columns)."
+                        + " If the Kafka key has it already, set the input's 'keyFormat'");
+            } else if (prior.doubts(field)) {
+                throw unknownTarget("the old value of " + name(field)
+                        + " is zero or empty, as Debezium writes for a value that it lacks."
+                        + " Key the output by the fields of the Kafka key");
+            }
+        }
+    }
+
+    private List<Frame> oldFrames(RecordState state, PriorRow prior, List<Frame> frames) {
+        if (references.isEmpty()) {
+            return List.of(prior.frame());
+        }
+        RecordState lookup = prior.lookup;
+        if (lookup == null) {
+            return frames;
+        } else if (lookup.rejection != null) {
+            throw lookup.rejection;
+        }
+        boolean hadRow =
+                prior.isDelete() || (prior.cause() == PriorRow.Cause.UPDATE && state.verdict == Verdict.DROPPED);
+        for (ReferencePlan reference : references) {
+            if (!reference.within().isEmpty()
+                    || lookup.frames.stream().allMatch(frame -> frame.matched(reference.slot()))) {
+                continue;
+            }
+            if (reference.source() instanceof Source.Sequence) {
+                // A sequence never forgets a key, so no row was written with a number for this one.
+                return List.of();
+            } else if (hadRow) {
+                throw unknownTarget("its key is made from '" + reference.name()
+                        + "', which has no matching row now. Key the output by the fields of the Kafka key");
+            }
+        }
+        return lookup.frames;
+    }
+
+    private String name(int field) {
+        return plan.input().name() + "."
+                + plan.input().source().type().field(field).name();
+    }
+
+    private Rejection unknownTarget(String why) {
+        return new Rejection(RejectReason.OUTPUT, output.name() + ": cannot tell which row to delete: " + why + ".");
+    }
+}

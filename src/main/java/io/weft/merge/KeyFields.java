@@ -1,0 +1,77 @@
+package io.weft.merge;
+
+import io.weft.format.Change;
+import io.weft.format.KeyReader;
+import io.weft.format.Projection;
+import io.weft.format.Verbatim;
+import io.weft.plan.Source;
+import io.weft.record.BadValueException;
+import io.weft.record.Texts;
+import io.weft.record.Type;
+import io.weft.reference.KeyEncoding;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the fields of an input row that its Kafka key stands for. */
+final class KeyFields {
+    private final KeyReader reader;
+    private final boolean decodesAllFields;
+
+    KeyFields(Source.Topic topic, Projection projection) {
+        this.reader = topic.keys().reader(topic.type(), -1);
+        this.decodesAllFields = projection.used().size() == topic.type().size()
+                && projection.verbatim().isEmpty();
+    }
+
+    /**
+     * A row with the key's fields, and null in the others. A key that cannot be read names no field. It is empty if there
+     * is no key, or only the null that Connect writes for a table without one.
+     *
+     * @param row the record's own values
+     */
+    Optional<Object[]> of(byte @Nullable [] key, Object[] row) {
+        try {
+            if (key == null || reader.identity(key) == null) {
+                return Optional.empty();
+            }
+            if (reader.value(key, Type.VARCHAR) instanceof String plain) {
+                return Optional.of(holding(plain, row));
+            }
+            return Optional.of(Stream.of(reader.fields(key))
+                    .map(value -> value == Change.UNAVAILABLE ? null : value)
+                    .toArray());
+        } catch (BadValueException unreadable) {
+            return Optional.of(new Object[row.length]);
+        }
+    }
+
+    /**
+     * A plain key has no field name, so it stands for the fields that have its value. A stand-in can equal the key 0 by
+     * chance, so such a value counts only if no other field could be the key.
+     */
+    private Object[] holding(String key, Object[] row) {
+        int[] equal = IntStream.range(0, row.length)
+                .filter(field -> spells(row[field], key))
+                .toArray();
+        Object[] fields = new Object[row.length];
+        for (int field : equal) {
+            if (!PriorRow.isBlank(row[field]) || (equal.length == 1 && decodesAllFields)) {
+                fields[field] = row[field];
+            }
+        }
+        return fields;
+    }
+
+    private static boolean spells(@Nullable Object value, String key) {
+        return value != null
+                && !(value instanceof Verbatim
+                        || value instanceof Object[]
+                        || value instanceof List
+                        || value instanceof Map)
+                && (KeyEncoding.spell(value).equals(key) || Texts.format(value).equals(key));
+    }
+}

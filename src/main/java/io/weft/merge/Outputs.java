@@ -1,0 +1,103 @@
+package io.weft.merge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import io.weft.merge.count.Verdict;
+import io.weft.merge.reject.Rejection;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.record.Frame;
+import io.weft.reference.Budget;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the messages that one matched record gives to all the outputs: its rows, and the deletes of its old row. */
+final class Outputs {
+    private final Plan plan;
+    private final List<BiFunction<RecordState, Frame, @Nullable Message>> writers = new ArrayList<>();
+
+    /** By the index of the output. It has only those that are keyed by the input's rows. */
+    private final Map<Integer, DeleteStage> deleters = new TreeMap<>();
+
+    private final boolean needsDeletedRows;
+
+    Outputs(Plan plan, List<Destination> destinations) {
+        this.plan = plan;
+        boolean needed = false;
+        for (int i = 0; i < plan.outputs().size(); i++) {
+            OutputPlan output = plan.outputs().get(i);
+            if (output.grouping() != null) {
+                writers.add(new AggregateStage(output.name(), output.grouping(), i, destinations.get(i))::message);
+                needed = true;
+                continue;
+            }
+            OutputStage stage = new OutputStage(plan, i, destinations.get(i));
+            writers.add(stage::message);
+            needed |= stage.logsDeletes();
+            if (stage.isKeyedByRow()) {
+                deleters.put(i, new DeleteStage(plan, i, stage));
+            }
+        }
+        this.needsDeletedRows = needed;
+    }
+
+    Collection<DeleteStage> deleters() {
+        return deleters.values();
+    }
+
+    /** Whether an output has to see a delete event as a merged row, in order to log it or to reject it. */
+    boolean needsDeletedRows() {
+        return needsDeletedRows;
+    }
+
+    /**
+     * Gives the record its verdict. Every message is made and checked before any is sent, since a rejected record writes
+     * to no output.
+     */
+    List<Message> map(RecordState state, Budget bytes) {
+        if (state.waits != null || state.rejection != null) {
+            return List.of();
+        }
+        try {
+            List<Message> messages = new ArrayList<>(writers.size());
+            PriorRow prior = deleters.isEmpty() ? null : state.prior;
+            ListMultimap<Integer, Frame> written = prior == null ? null : ArrayListMultimap.create(writers.size(), 1);
+            for (Frame pair : state.frames) {
+                Frame frame = plan.withSharedSlot(pair);
+                for (int i = 0; i < writers.size(); i++) {
+                    Message message = writers.get(i).apply(state, frame);
+                    if (message != null) {
+                        bytes.spend(message.size());
+                        messages.add(message);
+                        if (written != null) {
+                            written.put(i, frame);
+                        }
+                    }
+                }
+            }
+            if (prior != null) {
+                messages.addAll(0, deletes(state, prior, requireNonNull(written)));
+            }
+            state.end(messages.isEmpty() ? requireNonNullElse(state.verdict, Verdict.FILTERED) : Verdict.EMITTED);
+            return messages;
+        } catch (Rejection rejection) {
+            state.reject(rejection);
+            return List.of();
+        }
+    }
+
+    private List<Message> deletes(RecordState state, PriorRow prior, ListMultimap<Integer, Frame> written) {
+        List<Message> deletes = new ArrayList<>(0);
+        deleters.forEach(
+                (index, stage) -> deletes.addAll(stage.deletes(state, prior, state.frames, written.get(index))));
+        return deletes;
+    }
+}

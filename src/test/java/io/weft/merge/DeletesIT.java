@@ -1,0 +1,70 @@
+package io.weft.merge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.weft.merge.count.Summary;
+import io.weft.testing.KafkaTest;
+import io.weft.testing.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Deletes from end to end. {@link DeleteStageTest} has the cases. */
+class DeletesIT extends KafkaTest {
+    private List<String> output(String topic) {
+        return topics.records(topic).stream()
+                .map(record -> MergeFixture.text(record.key()) + "=" + MergeFixture.text(record.value()))
+                .toList();
+    }
+
+    @Test
+    void aRealDeleteRemovesItsOwnRowOrIsRejectedOnce() throws IOException {
+        topics.create("in", 1);
+        for (String line : Files.readAllLines(Prerequisites.publicData("debezium/events.jsonl"))) {
+            JsonNode event = new ObjectMapper().readTree(line);
+            if (event.path("topic").asText().equals("shop.public.customer")) {
+                JsonNode value = event.path("value");
+                topics.add("in", event.path("key").toString(), value.isNull() ? null : value.toString());
+            }
+        }
+        topics.flush();
+        job.topology("""
+                name: ${K}
+                input:
+                  name: c
+                  topic: ${K}-in
+                  envelope: debezium
+                  types: {id: INT, cust_no: INT, status: VARCHAR}
+                  where: c.status = 'ACTIVE'
+                outputs:
+                  out: {topic: "${K}-out", key: c.id, fields: {no: c.cust_no}}
+                """).run(0, "--until-end");
+        assertThat(output("out")).containsExactly("1={'no':0}", "2={'no':200}", "3={'no':300}", "2=null");
+
+        Summary byNumber = job.run(3, "--until-end", "--from-beginning", "--set", "outputs.out.key=c.cust_no");
+        assertThat(byNumber.rejected()).isEqualTo(1);
+        assertThat(output("out").stream().skip(4)).containsExactly("0={'no':0}", "200={'no':200}", "300={'no':300}");
+    }
+
+    @Test
+    void aCompactedTopicIsFollowedAndARejectedTombstoneCanBeReplayed() {
+        topics.create("in", 1, Map.of("cleanup.policy", "compact"));
+        topics.add("in", "1", "{'id':1,'open':true}").add("in", "1", "{'id':1,'open':false}");
+        topics.add("in", "2", "{'id':2,'open':true}").add("in", "2", null).flush();
+        String topology = """
+                name: ${K}
+                input: {name: t, topic: "${K}-in", types: {id: INT, open: BOOLEAN}, where: t.open}
+                outputs:
+                  out: {topic: "${K}-out", key: t.id, fields: {id: t.id}}
+                """;
+        job.topology(topology).run(3, "--until-end");
+        job.topology(topology.replace("key: t.id", "key: _record.key"))
+                .weft("rejects", "replay", job.path("job.yaml").toString())
+                .expect(0);
+        assertThat(output("out")).containsExactly("1={'id':1}", "1=null", "2={'id':2}", "2=null");
+    }
+}
