@@ -25,6 +25,10 @@
         <exclude>**/*.rejects.jsonl</exclude>
       </excludes>
     </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/linux-jars</directory>
+      <outputDirectory>lib</outputDirectory>
+    </fileSet>
   </fileSets>
   <files>
     <file>
@@ -36,6 +40,14 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <!-- The copies that linux-jars.xml makes take their place. -->
+      <excludes>
+        <exclude>org.rocksdb:rocksdbjni</exclude>
+        <exclude>org.xerial:sqlite-jdbc</exclude>
+        <exclude>org.xerial.snappy:snappy-java</exclude>
+        <exclude>com.github.luben:zstd-jni</exclude>
+        <exclude>at.yawk.lz4:lz4-java</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -1,0 +1,29 @@
+<!--
+  Copies the jars that carry native libraries, keeping only the libraries for Linux on x86_64 and aarch64, with glibc or
+  musl. Only the release archive has these copies. A checkout uses the whole jars, so it runs on other platforms too.
+-->
+<project default="linux-jars">
+  <target name="linux-jars">
+    <property name="folder" location="${project.build.directory}/linux-jars"/>
+
+    <macrodef name="linux-jar">
+      <attribute name="jar"/>
+      <attribute name="libraries"/>
+      <sequential>
+        <local name="name"/>
+        <basename property="name" file="@{jar}"/>
+        <zip destfile="${folder}/${name}" filesonly="true">
+          <zipfileset src="@{jar}" excludes="**/*.so **/*.a **/*.dll **/*.dylib **/*.jnilib"/>
+          <zipfileset src="@{jar}" includes="@{libraries}"/>
+        </zip>
+      </sequential>
+    </macrodef>
+
+    <delete dir="${folder}"/>
+    <linux-jar jar="${org.rocksdb:rocksdbjni:jar}" libraries="*-linux64*.so *-linux-aarch64*.so"/>
+    <linux-jar jar="${org.xerial:sqlite-jdbc:jar}" libraries="**/Linux*/x86_64/*.so **/Linux*/aarch64/*.so"/>
+    <linux-jar jar="${org.xerial.snappy:snappy-java:jar}" libraries="**/Linux/x86_64*/*.so **/Linux/aarch64/*.so"/>
+    <linux-jar jar="${com.github.luben:zstd-jni:jar}" libraries="linux/amd64/*.so linux/aarch64/*.so"/>
+    <linux-jar jar="${at.yawk.lz4:lz4-java:jar}" libraries="**/linux/amd64/*.so **/linux/aarch64/*.so"/>
+  </target>
+</project>
