@@ -1,5 +1,7 @@
 package io.weft.format.json;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.weft.format.Faults;
 import io.weft.format.Limits;
 import io.weft.format.Projection;
@@ -24,10 +26,7 @@ public final class JsonDecoder {
      * The key last seen at each position of an object, which the next object probably has there too. Threads may race on
      * the array, because each entry is immutable and is compared with the bytes before it is used.
      */
-    private final @Nullable Key[] expected = new Key[MOST_EXPECTED_KEYS];
-
-    @SuppressWarnings("ArrayRecordComponent") // Keys are never compared with each other.
-    private record Key(byte[] quoted, ObjectReader.Target target) {}
+    private final @Nullable ExpectedKey[] expected = new ExpectedKey[MOST_EXPECTED_KEYS];
 
     public JsonDecoder(JsonFields fields, Projection projection) {
         this(fields.reader(projection, AvroUnions.UNDECLARED));
@@ -77,13 +76,17 @@ public final class JsonDecoder {
         JsonRow row = reader.newRow();
         int offset = limit - from > Limits.RECORD_BYTES ? Tokens.UNSURE : Tokens.skipMark(bytes, from, limit, '{');
         for (int position = 0; offset < limit; position++) {
-            Key key = keyAt(bytes, offset, limit, Math.min(position, MOST_EXPECTED_KEYS - 1));
+            int slot = Math.min(position, MOST_EXPECTED_KEYS - 1);
+            ExpectedKey key = expected[slot];
+            if (key == null || !key.isAt(bytes, offset, limit)) {
+                key = learnKey(bytes, offset, limit, slot);
+            }
             if (key == null) {
                 return null;
             }
-            int start = Tokens.skipMark(bytes, offset + key.quoted().length, limit, ':');
-            int end = Tokens.skipValue(bytes, start, limit, 0);
-            if (end > limit || !take(key.target(), bytes, start, end, row)) {
+            int start = Tokens.skipSpace(bytes, offset + key.length(), limit);
+            int end = take(key.target(), bytes, start, limit, row);
+            if (end > limit) {
                 return null;
             }
             offset = Tokens.skipMark(bytes, end, limit, ',');
@@ -94,44 +97,45 @@ public final class JsonDecoder {
         return null;
     }
 
-    /** Puts one value into the row, and returns false if the record needs the parser. */
-    private boolean take(ObjectReader.Target target, byte[] bytes, int from, int to, JsonRow row) {
-        byte first = bytes[from];
+    /** Puts one value into the row. Returns the offset after it, or {@link Tokens#UNSURE} if the record needs the parser. */
+    private int take(ObjectReader.Target target, byte[] bytes, int from, int limit, JsonRow row) {
+        int first = Tokens.at(bytes, from, limit);
+        int plainEnd = first == '"' ? Tokens.skipPlainText(bytes, from + 1, limit) : limit;
+        boolean isPlainText = Tokens.at(bytes, plainEnd, limit) == '"';
+        int to = isPlainText ? plainEnd + 1 : Tokens.skipValue(bytes, from, limit, 0);
         row.sawKey(target.field() >= 0);
-        if (target.metadata() >= 0 && first != 'n') {
+        if (target.metadata() >= 0 && first != 'n' && to <= limit) {
             boolean isNested = first == '{' || first == '[';
             reader.keepMetadata(
                     row, target, isNested ? Character.toString(first) : new JsonSpan(bytes, from, to).text());
         }
         ValueReading reading = target.reading();
-        if (reading == null) {
-            return true;
+        if (reading == null || to > limit) {
+            return to;
         } else if (row.found[target.field()]++ > 0) {
-            return false;
+            return Tokens.UNSURE;
         }
         try {
-            row.values[target.field()] = first == 'n' ? null : reading.readValid(bytes, from, to);
-            return true;
+            if (isPlainText && reading.takesStringsAsTheyAre()) {
+                row.values[target.field()] = new String(bytes, from + 1, to - from - 2, ISO_8859_1);
+            } else if (first != 'n') {
+                row.values[target.field()] = reading.readValid(bytes, from, to);
+            }
+            return to;
         } catch (BadValueException unfit) {
-            return false;
+            return Tokens.UNSURE;
         }
     }
 
-    private @Nullable Key keyAt(byte[] bytes, int from, int limit, int position) {
-        Key key = expected[position];
-        if (key != null) {
-            int end = from + key.quoted().length;
-            if (end <= limit && Arrays.equals(bytes, from, end, key.quoted(), 0, end - from)) {
-                return key;
-            }
-        }
+    private @Nullable ExpectedKey learnKey(byte[] bytes, int from, int limit, int slot) {
         int end = bytes[from] == '"' ? Tokens.skipValue(bytes, from, limit, 0) : Tokens.UNSURE;
-        String name = end - from > LONGEST_KEY ? null : Tokens.unescaped(bytes, from, end);
+        int valueStart = Tokens.skipMark(bytes, end, limit, ':');
+        String name = valueStart - from > LONGEST_KEY ? null : Tokens.unescaped(bytes, from, end);
         if (name == null) {
             return null;
         }
-        key = new Key(Arrays.copyOfRange(bytes, from, end), reader.targetOf(name));
-        expected[position] = key;
+        ExpectedKey key = new ExpectedKey(Arrays.copyOfRange(bytes, from, valueStart), reader.targetOf(name));
+        expected[slot] = key;
         return key;
     }
 }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.google.common.primitives.Longs;
 import io.weft.format.Limits;
 import io.weft.record.BadValueException;
+import io.weft.record.Type;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -72,10 +72,10 @@ public record JsonSpan(byte[] bytes, int from, int to) {
         return Json.parse(bytes, from, to, reading);
     }
 
-    /** The value of a whole number of up to 18 characters, or null for anything else. */
+    /** The value of a whole number of up to 18 digits, or null for anything else. */
     public @Nullable Long wholeNumber() {
-        return to - from <= Tokens.DIGITS_OF_A_LONG && Tokens.skipValue(bytes, from, to, 0) == to
-                ? Longs.tryParse(new String(bytes, from, to - from, ISO_8859_1))
+        return Tokens.skipValue(bytes, from, to, 0) == to
+                ? (Long) UsualNumbers.read(bytes, from, to, Type.BIGINT, false)
                 : null;
     }
 

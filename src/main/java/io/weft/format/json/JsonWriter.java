@@ -1,111 +1,130 @@
 package io.weft.format.json;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
-import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.record.Field;
+import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Texts;
 import io.weft.record.Type;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the values of one type as compact JSON, on any number of threads at once. */
 public final class JsonWriter {
-    private static final int USUAL_BYTES = 512;
+    private static final byte[] NULL = "null".getBytes(UTF_8);
+    private static final byte[] TRUE = "true".getBytes(UTF_8);
+    private static final byte[] FALSE = "false".getBytes(UTF_8);
 
-    private final Writing writing;
+    private final Kind kind;
+    private final boolean isUnion;
 
-    private interface Writing {
-        void write(JsonGenerator generator, Object value) throws IOException;
-    }
+    /** The writers of a record's fields, or the one writer of the elements of an array or a map. */
+    private final JsonWriter[] parts;
+
+    /** For each field of a record, the bytes before its value: a comma unless it is the first, its name and a colon. */
+    private final byte[][] names;
 
     public JsonWriter(Type type, Hints hints) {
-        writing = compile(type, hints);
+        kind = type.kind();
+        List<Field> fields = type instanceof RecordType record ? record.fields() : List.of();
+        isUnion = hints.isUnion() && !fields.isEmpty();
+        names = new byte[fields.size()][];
+        Arrays.setAll(names, index -> name(fields.get(index).name(), index == 0));
+        if (type instanceof Type.ArrayOf array) {
+            parts = new JsonWriter[] {new JsonWriter(array.element(), hints.element())};
+        } else if (type instanceof Type.MapOf map) {
+            parts = new JsonWriter[] {new JsonWriter(map.value(), hints.element())};
+        } else {
+            parts = new JsonWriter[fields.size()];
+            Arrays.setAll(
+                    parts,
+                    index -> new JsonWriter(
+                            fields.get(index).type(),
+                            hints.field(fields.get(index).name())));
+        }
+    }
+
+    private static byte[] name(String name, boolean isFirst) {
+        JsonOutput output = JsonOutput.start();
+        writeName(name, isFirst, output);
+        return output.finish();
+    }
+
+    private static void writeName(String name, boolean isFirst, JsonOutput output) {
+        if (!isFirst) {
+            output.writeMark(',');
+        }
+        output.writeString(name);
+        output.writeMark(':');
     }
 
     public byte[] toBytes(@Nullable Object value) {
-        ByteArrayBuilder bytes = new ByteArrayBuilder(USUAL_BYTES);
-        try (JsonGenerator generator = Json.FACTORY.createGenerator(bytes)) {
-            write(generator, value);
-        } catch (IOException impossible) {
-            throw new UncheckedIOException(impossible);
-        }
-        return bytes.toByteArray();
+        JsonOutput output = JsonOutput.start();
+        write(value, output);
+        return output.finish();
     }
 
-    void write(JsonGenerator generator, @Nullable Object value) throws IOException {
+    private void write(@Nullable Object value, JsonOutput output) {
         if (value == null) {
-            generator.writeNull();
-        } else {
-            writing.write(generator, value);
+            output.writeRaw(NULL);
+            return;
+        }
+        switch (kind) {
+            case BOOLEAN -> output.writeRaw((Boolean) value ? TRUE : FALSE);
+            case INT, BIGINT -> output.writeLong(((Number) value).longValue());
+            case REAL, DOUBLE -> output.writeFloating((Number) value);
+            case DECIMAL -> output.writeDecimal((BigDecimal) value);
+            case VARCHAR -> output.writeString((String) value);
+            case VARBINARY, TIME -> output.writeString(Texts.format(value));
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> output.writeTime(value);
+            case ARRAY -> writeArray((List<?>) value, output);
+            case MAP -> writeMap((Map<?, ?>) value, output);
+            case ROW -> writeRecord((Object[]) value, output);
         }
     }
 
-    private static Writing compile(Type type, Hints hints) {
-        return switch (type.kind()) {
-            case BOOLEAN -> (generator, value) -> generator.writeBoolean((Boolean) value);
-            case INT, BIGINT -> (generator, value) -> generator.writeNumber(((Number) value).longValue());
-            case REAL -> (generator, value) -> generator.writeNumber((float) (Float) value);
-            case DOUBLE -> (generator, value) -> generator.writeNumber((double) (Double) value);
-            case DECIMAL -> (generator, value) -> generator.writeNumber(((BigDecimal) value).toPlainString());
-            case VARCHAR -> (generator, value) -> generator.writeString((String) value);
-            case VARBINARY, DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
-                (generator, value) -> generator.writeString(Texts.format(value));
-            case ARRAY -> array(new JsonWriter(((Type.ArrayOf) type).element(), hints.element()));
-            case MAP -> map(new JsonWriter(((Type.MapOf) type).value(), hints.element()));
-            case ROW -> row((RecordType) type, hints);
-        };
-    }
-
-    private static Writing array(JsonWriter element) {
-        return (generator, value) -> {
-            generator.writeStartArray();
-            for (Object item : (List<?>) value) {
-                element.write(generator, item);
+    private void writeArray(List<?> array, JsonOutput output) {
+        output.writeMark('[');
+        boolean isFirst = true;
+        for (Object element : array) {
+            if (!isFirst) {
+                output.writeMark(',');
             }
-            generator.writeEndArray();
-        };
-    }
-
-    private static Writing map(JsonWriter element) {
-        return (generator, value) -> {
-            generator.writeStartObject();
-            for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-                generator.writeFieldName((String) entry.getKey());
-                element.write(generator, entry.getValue());
-            }
-            generator.writeEndObject();
-        };
-    }
-
-    private static Writing row(RecordType type, Hints hints) {
-        JsonWriter[] fields = type.fields().stream()
-                .map(field -> new JsonWriter(field.type(), hints.field(field.name())))
-                .toArray(JsonWriter[]::new);
-        if (hints.isUnion() && fields.length > 0) {
-            return (generator, value) -> {
-                Object[] row = (Object[]) value;
-                int branch = 0;
-                while (branch < row.length - 1 && row[branch] == null) {
-                    branch++;
-                }
-                fields[branch].write(generator, row[branch]);
-            };
+            parts[0].write(element, output);
+            isFirst = false;
         }
-        SerializedString[] names =
-                type.names().stream().map(SerializedString::new).toArray(SerializedString[]::new);
-        return (generator, value) -> {
-            Object[] row = (Object[]) value;
-            generator.writeStartObject();
-            for (int index = 0; index < fields.length; index++) {
-                generator.writeFieldName(names[index]);
-                fields[index].write(generator, row[index]);
+        output.writeMark(']');
+    }
+
+    private void writeMap(Map<?, ?> map, JsonOutput output) {
+        output.writeMark('{');
+        boolean isFirst = true;
+        for (Map.Entry<?, ?> entry : map.entrySet()) {
+            writeName((String) entry.getKey(), isFirst, output);
+            parts[0].write(entry.getValue(), output);
+            isFirst = false;
+        }
+        output.writeMark('}');
+    }
+
+    private void writeRecord(Object[] row, JsonOutput output) {
+        if (isUnion) {
+            int branch = 0;
+            while (branch < row.length - 1 && row[branch] == null) {
+                branch++;
             }
-            generator.writeEndObject();
-        };
+            parts[branch].write(row[branch], output);
+            return;
+        }
+        output.writeMark('{');
+        for (int index = 0; index < parts.length; index++) {
+            output.writeRaw(names[index]);
+            parts[index].write(row[index], output);
+        }
+        output.writeMark('}');
     }
 }

@@ -34,6 +34,11 @@ final class Tokens {
         return offset < limit ? bytes[offset] : 0;
     }
 
+    /** Eight bytes, with the first in the lowest bits. */
+    static long wordAt(byte[] bytes, int offset) {
+        return (long) LONGS.get(bytes, offset);
+    }
+
     static int skipSpace(byte[] bytes, int from, int limit) {
         int offset = from;
         while (offset < limit && bytes[offset] <= ' ' && isSpace(bytes[offset])) {
@@ -48,6 +53,9 @@ final class Tokens {
 
     /** Past the mark and the spaces on both sides of it. */
     static int skipMark(byte[] bytes, int from, int limit, char mark) {
+        if (from < limit - 1 && bytes[from] == mark && bytes[from + 1] > ' ') {
+            return from + 1;
+        }
         int offset = skipSpace(bytes, from, limit);
         return at(bytes, offset, limit) == mark ? skipSpace(bytes, offset + 1, limit) : UNSURE;
     }
@@ -68,7 +76,7 @@ final class Tokens {
     static int skipPlainText(byte[] bytes, int from, int limit) {
         int offset = from;
         for (; offset <= limit - Long.BYTES; offset += Long.BYTES) {
-            long word = (long) LONGS.get(bytes, offset);
+            long word = wordAt(bytes, offset);
             // A subtraction sets the high bit of the first byte that is below what it takes away.
             long marks = (word | (word - ONES * ' ') | ((word ^ (ONES * '"')) - ONES) | ((word ^ (ONES * '\\')) - ONES))
                     & HIGH_BITS;
@@ -89,10 +97,13 @@ final class Tokens {
     }
 
     private static int skipString(byte[] bytes, int from, int limit) {
+        int plainEnd = skipPlainText(bytes, from + 1, limit);
+        return at(bytes, plainEnd, limit) == '"' ? plainEnd + 1 : skipRestOfString(bytes, from, plainEnd, limit);
+    }
+
+    private static int skipRestOfString(byte[] bytes, int from, int plainEnd, int limit) {
         boolean ascii = true;
-        for (int offset = skipPlainText(bytes, from + 1, limit);
-                offset < limit;
-                offset = skipPlainText(bytes, offset, limit)) {
+        for (int offset = plainEnd; offset < limit; offset = skipPlainText(bytes, offset, limit)) {
             byte each = bytes[offset];
             if (each == '"') {
                 return ascii || Utf8.isWellFormed(bytes, from, offset - from) ? offset + 1 : UNSURE;
@@ -140,6 +151,15 @@ final class Tokens {
 
     private static int skipDigits(byte[] bytes, int from, int limit) {
         int offset = from;
+        for (; offset <= limit - Long.BYTES; offset += Long.BYTES) {
+            long word = wordAt(bytes, offset);
+            // The subtraction sets the high bit of a byte below '0', and the addition that of a byte above '9'.
+            long others = (word | (word - ONES * '0') | (word + ONES * (0x7F - '9'))) & HIGH_BITS;
+            if (others != 0) {
+                int end = offset + (Long.numberOfTrailingZeros(others) >>> 3);
+                return end == from ? UNSURE : end;
+            }
+        }
         while (offset < limit && bytes[offset] >= '0' && bytes[offset] <= '9') {
             offset++;
         }

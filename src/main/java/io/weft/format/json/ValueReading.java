@@ -9,9 +9,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
-import io.weft.record.Values;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +47,10 @@ public final class ValueReading implements Json.Reading<Object> {
 
     public Type type() {
         return type;
+    }
+
+    boolean takesStringsAsTheyAre() {
+        return kind == Kind.VARCHAR && strings == null;
     }
 
     public ValueReading withStrings(Function<String, Object> reading) {
@@ -107,36 +109,24 @@ public final class ValueReading implements Json.Reading<Object> {
         return strings != null ? strings.apply(text) : kind == Kind.VARCHAR ? text : Texts.parse(text, type);
     }
 
-    /** Null unless the number is short, has no exponent, and is of a form that the type takes directly. */
+    /** Null unless the number is of a form that can be read without a parser. */
     private @Nullable Object number(byte[] bytes, int from, int to) {
-        if (kind == Kind.VARCHAR && wholeNumbers == null) {
-            return new String(bytes, from, to - from, ISO_8859_1);
-        } else if (to - from > Tokens.DIGITS_OF_A_LONG) {
-            return null;
+        if (wholeNumbers != null) {
+            return UsualNumbers.read(bytes, from, to, Type.BIGINT, true) instanceof Long count
+                    ? wholeNumbers.apply(count)
+                    : null;
         }
-        boolean negative = bytes[from] == '-';
-        long digits = 0;
-        int scale = 0;
-        for (int offset = negative ? from + 1 : from; offset < to; offset++) {
-            if (bytes[offset] > '9') {
-                return null;
-            } else if (bytes[offset] == '.') {
-                scale = to - offset - 1;
-            } else {
-                digits = digits * 10 + (bytes[offset] - '0');
-            }
+        Object usual = kind.isNumber() ? UsualNumbers.read(bytes, from, to, type, true) : null;
+        if (usual != null || (kind != Kind.VARCHAR && kind != Kind.DOUBLE && kind != Kind.REAL)) {
+            return usual;
         }
-        long unscaled = negative ? -digits : digits;
-        if (scale == 0 && wholeNumbers != null) {
-            return wholeNumbers.apply(unscaled);
+        String spelled = new String(bytes, from, to - from, ISO_8859_1);
+        if (kind == Kind.VARCHAR) {
+            return spelled;
         }
-        return switch (kind) {
-            case BIGINT -> scale == 0 ? Long.valueOf(unscaled) : null;
-            case INT -> scale == 0 && unscaled == (int) unscaled ? Integer.valueOf((int) unscaled) : null;
-            case DECIMAL -> Values.convert(BigDecimal.valueOf(unscaled, scale), type);
-            case DOUBLE -> NumberInput.parseDouble(new String(bytes, from, to - from, ISO_8859_1), true);
-            case REAL -> NumberInput.parseFloat(new String(bytes, from, to - from, ISO_8859_1), true);
-            default -> null;
-        };
+        Number floating = kind == Kind.REAL
+                ? (Number) NumberInput.parseFloat(spelled, true)
+                : (Number) NumberInput.parseDouble(spelled, true);
+        return Double.isFinite(floating.doubleValue()) ? floating : null;
     }
 }
