@@ -9,10 +9,12 @@ import io.weft.support.ConfigException;
 import io.weft.support.FileFailures;
 import io.weft.support.OutageException;
 import io.weft.support.RunFailedException;
+import io.weft.support.SecretWords;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +57,8 @@ public final class WeftCommand {
 
     public static int execute(Session session, String... arguments) {
         try {
-            return new CommandLine(new WeftCommand(session))
+            CommandLine commands = new CommandLine(new WeftCommand(session));
+            return commands.setParameterExceptionHandler(keepingSecrets(commands.getParameterExceptionHandler()))
                     .setOut(session.out())
                     .setErr(session.err())
                     .setExpandAtFiles(false)
@@ -67,6 +70,18 @@ public final class WeftCommand {
         } finally {
             session.out().flush();
         }
+    }
+
+    /** The shell splits a password that has a space, and picocli would quote its rest as an unknown argument. */
+    private static CommandLine.IParameterExceptionHandler keepingSecrets(CommandLine.IParameterExceptionHandler usual) {
+        return (wrong, arguments) -> usual.handleParseException(
+                Stream.of(arguments).anyMatch(SecretWords::occurIn)
+                        ? new CommandLine.ParameterException(
+                                wrong.getCommandLine(),
+                                "An argument is missing, unknown or wrong. It is not shown, since the command may hold a password."
+                                        + " Put quotes around a value that has a space.")
+                        : wrong,
+                arguments);
     }
 
     private static int report(Throwable failure, PrintWriter err) {

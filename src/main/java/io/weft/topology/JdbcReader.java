@@ -20,7 +20,8 @@ import org.apache.commons.lang3.StringUtils;
 final class JdbcReader {
     private static final Setting<TableName> TABLE = Setting.parsedBy(
             TableName::parse, "a name or schema.name, with double quotes around a part that has a dot");
-    private static final Pattern USER_BEFORE_HOST = Pattern.compile("jdbc:(postgresql|mariadb):(\\w+:)?//[^=]*@.*");
+    private static final Pattern USER_BEFORE_HOST =
+            Pattern.compile("jdbc:(postgresql|mariadb):(\\w+:)?//([^=]*|[^/:=\\[]*:(?!\\d+[/,?]).*)@.*");
     private static final int DEFAULT_CACHE_ROWS = 100_000;
 
     private final Section section;

@@ -149,7 +149,8 @@ public final class Database {
 
     /** The database's own words, on one line. */
     public String reason(SQLException failure) {
-        String words = secrets.hide(String.valueOf(root(failure).getMessage()))
+        String message = String.valueOf(root(failure).getMessage());
+        String words = (dialect.blamesValue(root(failure)) ? secrets.hide(message) : secrets.hideEveryPart(message))
                 .replaceFirst("^(ERROR: |FATAL: |\\(conn=\\d+\\) )+", "")
                 .replaceAll("\\n\\s*(Where: COPY |Position: ).*", "");
         return StringUtils.abbreviate(StringUtils.stripEnd(StringUtils.normalizeSpace(words), "."), LONGEST_REASON);

@@ -18,7 +18,8 @@ public final class Assignment {
 
     public static Node apply(Node document, String assignment, Problems problems) {
         int equals = assignment.indexOf('=');
-        if (equals <= 0) {
+        // In "password:abc=" the sign is part of the secret, and errors would quote what is before it as the key.
+        if (equals <= 0 || assignment.substring(0, equals).matches("(?is).*(password|\\.url|jaas\\.config)[: ].*")) {
             throw new ConfigException(
                     Position.of("--set"), "Write --set KEY=VALUE, as in --set references.account.workerSize=500.");
         }

@@ -58,6 +58,23 @@ public sealed interface Node {
         }
     }
 
-    /** A key of a mapping, where the key stands, and its value. */
-    record Entry(String name, Position position, Node value) {}
+    /**
+     * A key of a mapping, where the key stands, and its value.
+     *
+     * @param mayBeSecret whether the key may in truth be part of a password, as {@code b} is in {@code {password: a,b}}
+     */
+    record Entry(String name, Position position, Node value, boolean mayBeSecret) {
+        public Entry(String name, Position position, Node value) {
+            this(name, position, value, false);
+        }
+
+        Entry withValue(Node other) {
+            return new Entry(name, position, other, mayBeSecret);
+        }
+
+        /** How an error refers to the key. */
+        String quoted() {
+            return mayBeSecret ? "the key at this place" : "'" + name + "'";
+        }
+    }
 }

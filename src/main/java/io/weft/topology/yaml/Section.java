@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A mapping, read as settings. A wrong setting is noted and read as absent, so that one pass finds every mistake. The
@@ -34,7 +35,8 @@ public final class Section {
             if (child.value() instanceof Node.Scalar scalar && scalar.isAbsent()) {
                 problems.add(
                         child.position(),
-                        "'" + child.name() + "' has no value. Give it one. Between { }, a comma ends a"
+                        StringUtils.capitalize(child.quoted())
+                                + " has no value. Give it one. Between { }, a comma ends a"
                                 + " value, so put quotes around one that has a comma, as in \"DECIMAL(10,2)\".");
             } else {
                 entries.put(child.name(), child);
@@ -132,7 +134,7 @@ public final class Section {
             if (!known.contains(entry.name())) {
                 problems.add(
                         entry.position(),
-                        "'" + title + "' has no setting '" + entry.name() + "'. "
+                        "'" + title + "' has no setting " + (entry.mayBeSecret() ? "like " : "") + entry.quoted() + ". "
                                 + Suggestions.hint(entry.name(), known));
             }
         }

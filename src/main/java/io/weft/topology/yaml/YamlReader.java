@@ -6,6 +6,7 @@ import io.weft.support.ConfigException;
 import io.weft.support.FileFailures;
 import io.weft.support.Position;
 import io.weft.support.Problems;
+import io.weft.support.SecretWords;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
@@ -14,18 +15,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.commons.lang3.StringUtils;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.CollectionNode;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
@@ -39,6 +45,12 @@ public final class YamlReader {
 
     /** Counted with aliases expanded, since a few lines of them can stand for billions. */
     private static final int MOST_NODES = 500_000;
+
+    /** The starts of the parser's messages, up to where they would quote the file. */
+    private static final Pattern SAFE_WORDS = Pattern.compile(
+            "(mapping|sequence) \\w+ are not allowed here|could not find expected ':'"
+                    + "|expected (<block end>|',' or '[}\\]]'|the node content)|but found another document|special characters are not allowed"
+                    + "|found (unexpected end of stream|undefined alias|unknown escape character)|Number of aliases[\\w -]+=\\d+");
 
     private static final LoadSettings SETTINGS = LoadSettings.builder()
             .setSchema(new CoreSchema())
@@ -84,12 +96,13 @@ public final class YamlReader {
                     new Compose(SETTINGS)
                             .composeString(text)
                             .orElseThrow(() -> new ConfigException(Position.of(source), "There is nothing in it.")),
-                    0);
+                    0,
+                    false);
         } catch (MarkedYamlEngineException broken) {
             // The library's own message quotes the line, which may hold a password.
             throw new ConfigException(reader.position(broken.getProblemMark()), explain(broken));
-        } catch (YamlEngineException broken) {
-            throw new ConfigException(Position.of(source), "This is not valid YAML: " + broken.getMessage());
+        } catch (YamlEngineException | IllegalArgumentException broken) {
+            throw new ConfigException(Position.of(source), notYaml(String.valueOf(broken.getMessage())) + ".");
         }
     }
 
@@ -97,9 +110,14 @@ public final class YamlReader {
         String problem = broken.getProblem();
         String advice = problem.contains("TAB")
                 ? "Indent with spaces, not tabs."
-                : "Check the indentation, and put double quotes around a value that starts with a quote, or that has"
-                        + " ': ', or, between { } or [ ], a comma or a bracket.";
-        return "This is not valid YAML: " + problem.replaceFirst("(undefined alias) .*", "$1") + ". " + advice;
+                : "Check the indentation, and put double quotes around a value that starts with a sign, or that has"
+                        + " ': ', or, between { } or [ ], a comma or a bracket. Between double quotes, write \\ as \\\\.";
+        return notYaml(problem) + ". " + advice;
+    }
+
+    private static String notYaml(String problem) {
+        Matcher safe = SAFE_WORDS.matcher(problem);
+        return "This is not valid YAML" + (safe.lookingAt() ? ": " + safe.group() : "");
     }
 
     /** The composer recurses, so depth is checked on the events first. */
@@ -114,7 +132,7 @@ public final class YamlReader {
         }
     }
 
-    private Node convert(org.snakeyaml.engine.v2.nodes.Node node, int depth) {
+    private Node convert(org.snakeyaml.engine.v2.nodes.Node node, int depth, boolean inSecret) {
         Position position = position(node.getStartMark());
         if (depth > MOST_DEPTH || ++nodes > MOST_NODES) {
             throw tooLarge(position);
@@ -127,26 +145,50 @@ public final class YamlReader {
         } else if (node instanceof SequenceNode sequence) {
             return new Node.Sequence(
                     sequence.getValue().stream()
-                            .map(item -> convert(item, depth + 1))
+                            .map(item -> convert(item, depth + 1, inSecret))
                             .toList(),
                     position);
         }
+        return mapping((MappingNode) node, position, depth, inSecret);
+    }
+
+    /**
+     * Between braces, a comma ends a value that has no quotes, so the rest of a password would be read as further keys.
+     * Every key that may have come about so is marked, and no error quotes it.
+     */
+    private Node mapping(MappingNode node, Position position, int depth, boolean inSecret) {
+        boolean flow = isFlow(node);
+        boolean afterSecret = inSecret;
         Map<String, Node.Entry> entries = new LinkedHashMap<>();
-        for (NodeTuple tuple : ((MappingNode) node).getValue()) {
+        for (NodeTuple tuple : node.getValue()) {
             Position at = position(tuple.getKeyNode().getStartMark());
             if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
                 throw new ConfigException(at, "A key must be a name. If this is a value, put double quotes around it.");
             }
-            Node.Entry entry = new Node.Entry(key.getValue(), at, convert(tuple.getValueNode(), depth + 1));
-            Node.Entry earlier = entries.putIfAbsent(entry.name(), entry);
+            String name = key.getValue();
+            boolean namesSecret = SecretWords.occurIn(name);
+            Node value = convert(
+                    tuple.getValueNode(), depth + 1, afterSecret || (namesSecret && isFlow(tuple.getValueNode())));
+            boolean strayText = flow && value instanceof Node.Scalar scalar && scalar.isAbsent();
+            Node.Entry entry = new Node.Entry(
+                    name, at, value, afterSecret || strayText || (namesSecret && !name.matches("[\\w.-]+")));
+            Node.Entry earlier = entries.putIfAbsent(name, entry);
             if (earlier != null) {
                 problems.add(
                         at,
-                        "'" + entry.name() + "' is repeated from line "
+                        StringUtils.capitalize(entry.quoted()) + " is repeated from line "
                                 + earlier.position().line() + ". Keep one.");
             }
+            afterSecret |= flow
+                    && value instanceof Node.Scalar scalar
+                    && scalar.plain()
+                    && (namesSecret || SecretWords.occurIn(scalar.text()));
         }
         return new Node.Mapping(List.copyOf(entries.values()), position);
+    }
+
+    private static boolean isFlow(org.snakeyaml.engine.v2.nodes.Node node) {
+        return node instanceof CollectionNode<?> collection && collection.getFlowStyle() == FlowStyle.FLOW;
     }
 
     private static ConfigException tooLarge(Position position) {

@@ -2,8 +2,11 @@ package io.weft.connector.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SecretsTest {
     @ParameterizedTest
@@ -22,5 +25,25 @@ class SecretsTest {
 
         assertThat(Secrets.address(url)).isEqualTo(address);
         assertThat(secrets.hide("Bad " + url + " near " + secret)).isEqualTo("Bad " + address + " near ***");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "jdbc:mysql://me:azq!x,bzq=czq@db/shop",
+                "jdbc:mysql://me:azq?bzq@db/shop",
+                "jdbc:mysql://me:azq/bzq,czq@db/shop",
+                "jdbc:oracle:thin:scott/azq,bzq=czq@db:1521/shop",
+                "jdbc:postgresql://db/shop?password=azq&bzq,czq",
+                "jdbc:postgresql://db/shop password:azq,bzq",
+                "jdbc:sqlserver://db;password=azq;bzq;user=a"
+            })
+    void noPartOfAPasswordWithSeparatorsIsShown(String url) {
+        String quoted = Stream.of(url.split("\\W")).collect(Collectors.joining("', '", "Bad '", "'"));
+
+        assertThat(Secrets.address(url)).doesNotContain("zq");
+        assertThat(new Secrets(KeyLookupIT.settings(url, "t", 0)).hideEveryPart(quoted))
+                .contains("jdbc")
+                .doesNotContain("zq");
     }
 }
