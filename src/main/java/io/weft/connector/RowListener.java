@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 public record RowListener(ReferencePlan reference, Arrivals arrivals) {
     /** @param rows of the reference's fields, as text or as numbers: the keys of both are the same */
     public void announce(Stream<Object[]> rows) {
-        KeyEncoding encoding = new KeyEncoding(reference.padded());
+        KeyEncoding encoding = reference.keyEncoding();
         int[] fields = reference.keyFields();
         ByteSink key = new ByteSink();
         arrivals.announce(rows.mapMultiToLong((row, hashes) -> {

@@ -14,7 +14,6 @@ import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.record.RowCodec;
 import io.weft.reference.JoinKey;
-import io.weft.reference.KeyEncoding;
 import io.weft.reference.Shards;
 import io.weft.store.StoreLayout;
 import io.weft.support.FileFailures;
@@ -43,7 +42,7 @@ public final class StorePlan {
                 new RowCodec(
                         reference.type(), changeEvents ? reference.projection().used() : reference.stored()),
                 IntStream.of(reference.keyFields()).boxed().toList(),
-                new KeyEncoding(reference.padded()),
+                reference.keyEncoding(),
                 reference.id(),
                 conditions.isEmpty() ? row -> true : this::mayMatch,
                 changeEvents);
@@ -100,7 +99,7 @@ public final class StorePlan {
                         reference.type(),
                         layout.codec().layout(),
                         layout.keyFields(),
-                        reference.padded(),
+                        reference.keyFingerprint(),
                         layout.idFields(),
                         conditions.stream().map(Expression::identity).toList())
                 .forEach(part -> hasher.putString(part + "\n", UTF_8));

@@ -26,6 +26,9 @@ final class Calls {
             Set.of("<", "<=", ">", ">=", "BETWEEN", "BETWEEN SYMMETRIC", "GREATEST", "LEAST");
     private static final Set<String> EQUALITY = Set.of("=", "<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM", "NULLIF");
 
+    /** These compare their arguments and return one of them, which must keep its spelling. */
+    private static final Set<String> CHOOSING = Set.of("NULLIF", "GREATEST", "LEAST");
+
     /** These leave a number in a text column looking like one, so it is still not safe to order by. */
     private static final Set<String> HANDING_ON = Set.of("NULLIF", "BTRIM", "LTRIM", "RTRIM");
 
@@ -50,7 +53,7 @@ final class Calls {
             given.forEach(Operand::requireOrderable);
         }
         List<Operand> operands = compares
-                ? comparable(given)
+                ? comparable(given, !CHOOSING.contains(name))
                 : given.stream().map(Operand::unpadded).toList();
         Routine routine = resolve(name, operands, offset)
                 .orElseThrow(() -> compares && operands.size() > 1 && Coercion.comparable(arguments(operands)) == null
@@ -74,7 +77,7 @@ final class Calls {
     }
 
     static Expression membership(List<Operand> given, int offset) {
-        List<Operand> operands = comparable(given);
+        List<Operand> operands = comparable(given, true);
         Type common = Coercion.comparable(arguments(operands));
         if (common == null) {
             throw unlike("IN", operands);
@@ -135,12 +138,15 @@ final class Calls {
         }
     }
 
-    /** Against {@code CHAR(n)}, the trailing spaces of quoted text do not count either. */
-    private static List<Operand> comparable(List<Operand> operands) {
+    /** Against {@code CHAR(n)}, the trailing spaces of quoted text do not count either. Against a UUID, letter case does not. */
+    private static List<Operand> comparable(List<Operand> operands, boolean mayRespell) {
         boolean padded =
                 operands.stream().anyMatch(operand -> operand.expression().trait() == Field.Trait.PADDED);
+        boolean uuid = mayRespell
+                && operands.stream().anyMatch(operand -> operand.expression().trait() == Field.Trait.UUID);
         return operands.stream()
                 .map(operand -> padded && operand.argument().isQuoted() ? operand.trimmed() : operand.unpadded())
+                .map(operand -> uuid ? operand.asUuid() : operand)
                 .toList();
     }
 

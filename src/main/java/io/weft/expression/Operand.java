@@ -6,7 +6,9 @@ import io.weft.expression.function.Argument;
 import io.weft.expression.function.Casts;
 import io.weft.expression.function.Routine;
 import io.weft.record.Field;
+import io.weft.record.Kind;
 import io.weft.record.Type;
+import io.weft.record.Uuids;
 import io.weft.record.Values;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -69,6 +71,19 @@ record Operand(Expression expression, int offset) {
                         Field.Trait.NONE,
                         values -> StringUtils.stripEnd((String) values[0], " ")),
                 offset);
+    }
+
+    /** Text in the one spelling by which UUIDs are compared. A value of any other type stays as it is. */
+    Operand asUuid() {
+        return type().kind() != Kind.VARCHAR || argument().isNull()
+                ? this
+                : new Operand(
+                        converted(
+                                "CANONICAL UUID",
+                                Type.VARCHAR,
+                                Field.Trait.UUID,
+                                values -> Uuids.canonical((String) values[0])),
+                        offset);
     }
 
     void requireOrderable() {

@@ -47,6 +47,11 @@ public final class Rewriting {
         return new Operand(expression, 0).unpadded().expression();
     }
 
+    /** The expression in the one spelling by which UUIDs are compared. */
+    public static Expression asUuid(Expression expression) {
+        return new Operand(expression, 0).unpadded().asUuid().expression();
+    }
+
     /** The expression and all its parts. */
     public static Stream<Expression> parts(Expression expression) {
         return Stream.concat(

@@ -113,7 +113,7 @@ public final class SqlTypes {
                 boolean padded = word.startsWith("CHAR") && !take("VARYING");
                 yield new Sized(
                         type,
-                        padded ? Field.Trait.PADDED : Field.Trait.NONE,
+                        padded ? Field.Trait.PADDED : word.equals("UUID") ? Field.Trait.UUID : Field.Trait.NONE,
                         size(1, padded ? Sizes.MOST_CHARACTERS : Integer.MAX_VALUE));
             }
             case TIME, TIMESTAMP, TIMESTAMPTZ -> {

@@ -10,7 +10,6 @@ import io.weft.record.RecordType;
 import io.weft.record.Texts;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
-import io.weft.reference.KeyEncoding;
 import io.weft.reference.LookupResult;
 import io.weft.runtime.References;
 import io.weft.runtime.RunParts;
@@ -77,7 +76,7 @@ final class ApiLookups implements AutoCloseable {
         }
         Object[] values = new Object[fields.size()];
         Arrays.setAll(values, i -> Texts.parse(spelled.get(i), fields.get(i).type()));
-        return requireNonNull(new KeyEncoding(reference.padded()).key(values));
+        return requireNonNull(reference.keyEncoding().key(values));
     }
 
     private RowsAnswer ask(References references, ReferencePlan reference, JoinKey key) {

@@ -4,6 +4,7 @@ import io.weft.expression.Expression;
 import io.weft.format.Projection;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
+import io.weft.reference.KeyEncoding;
 import io.weft.topology.ReferenceSpec;
 import java.util.List;
 import java.util.Set;
@@ -68,6 +69,21 @@ public record ReferencePlan(
                 .map(key -> type().field(key.field()).trait() == Field.Trait.PADDED
                         || key.probe().trait() == Field.Trait.PADDED)
                 .toList();
+    }
+
+    /** For each key, whether it is a UUID. Its probe then gives small letters already, whichever side was declared so. */
+    public List<Boolean> uuid() {
+        return keys.stream().map(key -> key.probe().trait() == Field.Trait.UUID).toList();
+    }
+
+    /** Encodes the keys of the reference's rows. */
+    public KeyEncoding keyEncoding() {
+        return new KeyEncoding(padded(), uuid());
+    }
+
+    /** Tells stored keys from those of another encoding. With no UUID it is as release 0.1.0 wrote it, so its stores still open. */
+    public String keyFingerprint() {
+        return padded() + (uuid().contains(true) ? " uuid " + uuid() : "");
     }
 
     /** The parts of {@code where} that need no other pipe: a row that fails one need not be kept. */

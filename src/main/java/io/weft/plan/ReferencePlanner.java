@@ -2,6 +2,7 @@ package io.weft.plan;
 
 import io.weft.connector.xref.Ids;
 import io.weft.expression.Expression;
+import io.weft.expression.Rewriting;
 import io.weft.expression.Scope;
 import io.weft.record.Field;
 import io.weft.record.Type;
@@ -122,8 +123,16 @@ final class ReferencePlanner {
                                     + ", so they would never match. Give both one type under 'types', or write CAST("
                                     + text + " AS " + own.type() + ").");
         }
-        return Optional.of(new ReferencePlan.Key(
-                field.get(), source instanceof Source.Sequence ? SequenceSources.limited(probe.get()) : probe.get()));
+        return Optional.of(new ReferencePlan.Key(field.get(), probeFor(own, probe.get())));
+    }
+
+    /** The ids of lists and the keys of sequences are stored as they were spelled, so only other sources match UUIDs in any case. */
+    private Expression probeFor(Field field, Expression probe) {
+        if (source instanceof Source.Sequence) {
+            return SequenceSources.limited(probe);
+        }
+        boolean uuid = field.trait() == Field.Trait.UUID || probe.trait() == Field.Trait.UUID;
+        return uuid && !(source instanceof Source.Xref) ? Rewriting.asUuid(probe) : probe;
     }
 
     /** Takes the field's name alone, or with the reference's in front. */

@@ -8,7 +8,9 @@ public record Field(String name, Type type, Trait trait) {
         /** A CSV or xlsx column that is text only because nobody said otherwise, so ordering by it is refused. */
         UNDECLARED,
         /** {@code CHAR(n)}: trailing spaces do not count in a grouping key. */
-        PADDED
+        PADDED,
+        /** {@code UUID}: letter case does not count in a join key or in a comparison. */
+        UUID
     }
 
     public Field(String name, Type type) {

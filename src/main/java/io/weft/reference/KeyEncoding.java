@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.primitives.Booleans;
 import io.weft.record.ByteSink;
 import io.weft.record.Texts;
-import io.weft.record.Values;
-import java.math.BigDecimal;
+import io.weft.record.Uuids;
+import java.util.Collections;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +33,25 @@ public final class KeyEncoding {
     private static final long BEYOND_DIGITS = 1_000_000_000_000_000_000L;
 
     private final boolean[] padded;
+    private final boolean[] uuid;
 
     /** @param padded for each part, whether trailing spaces do not count */
     public KeyEncoding(List<Boolean> padded) {
+        this(padded, Collections.nCopies(padded.size(), false));
+    }
+
+    /** @param uuid for each part, whether it is a UUID, whose letter case does not count */
+    public KeyEncoding(List<Boolean> padded, List<Boolean> uuid) {
         this.padded = Booleans.toArray(padded);
+        this.uuid = Booleans.toArray(uuid);
+    }
+
+    public boolean isPadded(int part) {
+        return padded[part];
+    }
+
+    public boolean isUuid(int part) {
+        return uuid[part];
     }
 
     /** The key of these values, or null if one is null, since that matches nothing. */
@@ -46,7 +61,7 @@ public final class KeyEncoding {
             if (values[part] == null) {
                 return null;
             }
-            write(values[part], padded[part], sink);
+            write(values[part], part, sink);
         }
         return new JoinKey(values, sink.toArray());
     }
@@ -58,7 +73,7 @@ public final class KeyEncoding {
             if (value == null) {
                 return false;
             }
-            write(value, padded[part], sink);
+            write(value, part, sink);
         }
         return true;
     }
@@ -94,7 +109,7 @@ public final class KeyEncoding {
         return hash ^ (hash >>> 13);
     }
 
-    private static void write(Object value, boolean padded, ByteSink sink) {
+    private void write(Object value, int part, ByteSink sink) {
         if (value instanceof Long || value instanceof Integer) {
             long number = ((Number) value).longValue();
             if (number > -BEYOND_DIGITS && number < BEYOND_DIGITS) {
@@ -102,15 +117,13 @@ public final class KeyEncoding {
                 return;
             }
         }
-        String spelled = spell(value);
-        writeSpelled((padded ? StringUtils.stripEnd(spelled, " ") : spelled).getBytes(UTF_8), sink);
+        String spelled = padded[part] ? StringUtils.stripEnd(spell(value), " ") : spell(value);
+        writeSpelled((uuid[part] ? Uuids.canonical(spelled) : spelled).getBytes(UTF_8), sink);
     }
 
     /** A value's spelling as a key: numbers have no exponent and no trailing fractional zeros. */
     public static String spell(Object value) {
-        boolean finite = value instanceof BigDecimal
-                || (value instanceof Number number && Double.isFinite(number.doubleValue()));
-        return finite ? Values.decimal((Number) value).stripTrailingZeros().toPlainString() : Texts.format(value);
+        return Texts.formatKey(value);
     }
 
     private static void writeWhole(long number, ByteSink sink) {

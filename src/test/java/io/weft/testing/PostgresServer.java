@@ -91,6 +91,21 @@ public final class PostgresServer implements DatabaseServer {
         return Files.readAllLines(folder.resolve("server.log"));
     }
 
+    /** Compiles a locale for the server to use, and tells whether this machine has what that needs. */
+    public boolean addLocale(String name, String charset) throws IOException {
+        if (!Files.exists(Path.of("/usr/share/i18n/locales", name))) {
+            return false;
+        }
+        run(
+                "/usr/bin/localedef",
+                "-i",
+                name,
+                "-f",
+                charset,
+                folder.resolve(name).toString());
+        return true;
+    }
+
     public int port() {
         return port;
     }
@@ -126,10 +141,10 @@ public final class PostgresServer implements DatabaseServer {
         List<String> command = new ArrayList<>(AS_ROOT ? List.of("runuser", "-u", "postgres", "--") : List.of());
         command.add(programs.resolve(program).toString());
         command.addAll(List.of(arguments));
-        Process process = new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .start();
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
+        builder.environment().put("LOCPATH", folder + ":/usr/lib/locale");
+        Process process = builder.start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.onExit().join().exitValue() != 0) {
             throw new IOException(command + " failed: " + output);

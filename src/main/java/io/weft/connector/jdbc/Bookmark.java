@@ -31,7 +31,7 @@ public final class Bookmark {
     public void ensure(Connection connection, String topic, long start) throws SQLException {
         table.ensure(connection);
         if (find(connection).isEmpty()) {
-            try (PreparedStatement insert = OwnTable.prepare(connection, insert(), topicId, topic, start)) {
+            try (PreparedStatement insert = Statements.prepare(connection, insert(), topicId, topic, start)) {
                 insert.executeUpdate();
             } catch (SQLException failure) {
                 // Another instance may have been quicker.
@@ -52,7 +52,7 @@ public final class Bookmark {
     }
 
     private Optional<Long> find(Connection connection) throws SQLException {
-        try (PreparedStatement query = OwnTable.prepare(connection, select(), topicId);
+        try (PreparedStatement query = Statements.prepare(connection, select(), topicId);
                 ResultSet row = query.executeQuery()) {
             return row.next() ? Optional.of(row.getLong(1)) : Optional.empty();
         }
@@ -60,7 +60,7 @@ public final class Bookmark {
 
     /** False if it is no longer at {@code from}. Else it is locked until the transaction ends. */
     public boolean move(Connection connection, long from, long to) throws SQLException {
-        try (PreparedStatement update = OwnTable.prepare(connection, update(), to, topicId, from)) {
+        try (PreparedStatement update = Statements.prepare(connection, update(), to, topicId, from)) {
             return update.executeUpdate() == 1;
         }
     }

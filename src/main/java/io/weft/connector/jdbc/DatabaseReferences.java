@@ -18,7 +18,7 @@ public final class DatabaseReferences {
         KeyLookup lookup = new KeyLookup(
                 reference.name(),
                 Selections.of(reference, source),
-                reference.padded(),
+                reference.keyEncoding(),
                 reference.spec().maxWorkers(),
                 retrier,
                 meter::countUnasked);

@@ -81,7 +81,7 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
             if (result == null || result.getColumnCount() == 0) {
                 throw new ConfigException(position, "The query gives no columns. Write a SELECT.");
             }
-            List<Column> columns = Column.of(database.dialect(), result);
+            List<Column> columns = database.dialect().types().columns(connection, result, null);
             Set<String> names = new HashSet<>();
             for (Column column : columns) {
                 if (!names.add(column.name())) {
@@ -116,7 +116,7 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
                     if (value != null && !(value instanceof Number)) {
                         Field field = new Field(
                                 columns.get(index).name(), value instanceof String ? Type.VARCHAR : Type.VARBINARY);
-                        typed.set(index, new Column(field, "", Column.NANOSECONDS));
+                        typed.set(index, columns.get(index).with(field));
                     }
                 }
             }
@@ -134,7 +134,7 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
         Kind declared = type.field(field).type().kind();
         boolean text =
                 (column.type().kind() == Kind.VARCHAR && !column.typeName().isEmpty())
-                        || (column.typeName().equals(Sqlite.DECIMAL_TEXT)
+                        || (column.typeName().equals(SqliteTypes.DECIMAL_TEXT)
                                 && column.type().equals(Type.DECIMAL));
         boolean sqliteDate = dialect() instanceof Sqlite
                 && Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ).contains(declared);
@@ -152,6 +152,6 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
         Column column = columns.get(field);
         boolean asDeclared = column.typeName().isEmpty()
                 || (dialect() instanceof Sqlite && column.type().kind() == Kind.VARCHAR);
-        return asDeclared ? new Column(type.field(field), column.typeName(), column.fractionDigits()) : column;
+        return asDeclared ? column.with(type.field(field)) : column;
     }
 }

@@ -192,7 +192,7 @@ public final class DatabaseTarget {
                     database.dialect(),
                     created,
                     Stream.concat(type.fields().stream(), id)
-                            .map(field -> new Column(field, "", 0))
+                            .map(field -> new Column(field))
                             .toList());
         } else if (rule.overwrites()) {
             statements.add(table.clearStatement());

@@ -2,27 +2,17 @@ package io.weft.connector.jdbc;
 
 import com.google.common.base.Throwables;
 import io.weft.record.Field;
-import io.weft.record.Type;
 import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
-import java.sql.Types;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,14 +28,22 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
         OTHER
     }
 
-    Dialect() {}
+    private final ColumnTypes types;
+
+    Dialect(ColumnTypes types) {
+        this.types = types;
+    }
+
+    final ColumnTypes types() {
+        return types;
+    }
 
     public static Dialect of(String url) {
         return switch (StringUtils.substringBefore(url.replaceFirst("^jdbc:", ""), ':')) {
             case "postgresql" -> new Postgres();
             case "mariadb", "mysql" -> new MariaDb();
             case "sqlite" -> new Sqlite();
-            default -> new Dialect();
+            default -> new Dialect(new ColumnTypes());
         };
     }
 
@@ -55,20 +53,6 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
 
     public String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
-    }
-
-    /** The type of a column that Weft creates. Nested values are kept as JSON text. */
-    public String columnType(Type type) {
-        return switch (type.kind()) {
-            case BOOLEAN, BIGINT, REAL, DATE -> type.toString();
-            case INT -> "INTEGER";
-            case DOUBLE -> "DOUBLE PRECISION";
-            case DECIMAL -> ((Type.Decimal) type).isFixed() ? type.toString() : "DECIMAL(38,10)";
-            case VARBINARY -> "BLOB";
-            case TIME, TIMESTAMP -> type + "(6)";
-            case TIMESTAMPTZ -> "TIMESTAMP(6) WITH TIME ZONE";
-            case VARCHAR, ARRAY, MAP, ROW -> "VARCHAR(4000)";
-        };
     }
 
     String tableOptions() {
@@ -137,92 +121,9 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
         return tables;
     }
 
-    Column column(ResultSetMetaData result, int index) throws SQLException {
-        int code = result.getColumnType(index);
-        Type type = switch (code) {
-            case Types.BOOLEAN, Types.BIT -> Type.BOOLEAN;
-            case Types.TINYINT, Types.SMALLINT -> Type.INT;
-            case Types.INTEGER -> result.isSigned(index) ? Type.INT : Type.BIGINT;
-            case Types.BIGINT -> result.isSigned(index) ? Type.BIGINT : new Type.Decimal(20, 0);
-            case Types.REAL -> Type.REAL;
-            case Types.FLOAT, Types.DOUBLE -> Type.DOUBLE;
-            case Types.NUMERIC, Types.DECIMAL -> decimal(result.getPrecision(index), result.getScale(index));
-            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Type.VARBINARY;
-            case Types.DATE -> Type.DATE;
-            case Types.TIME -> Type.TIME;
-            case Types.TIMESTAMP -> Type.TIMESTAMP;
-            case Types.TIMESTAMP_WITH_TIMEZONE -> Type.TIMESTAMPTZ;
-            default -> Type.VARCHAR;
-        };
-        String typeName = result.getColumnTypeName(index).toLowerCase(Locale.ROOT);
-        if (typeName.equals("uuid")) {
-            type = Type.VARCHAR;
-        }
-        boolean padded = type.equals(Type.VARCHAR) && (code == Types.CHAR || code == Types.NCHAR);
-        return new Column(
-                new Field(result.getColumnLabel(index), type, padded ? Field.Trait.PADDED : Field.Trait.NONE),
-                typeName,
-                fractionDigits(result, index));
-    }
-
-    static int fractionDigits(ResultSetMetaData result, int index) throws SQLException {
-        return Math.max(0, Math.min(Column.NANOSECONDS, result.getScale(index)));
-    }
-
-    static Type decimal(int precision, int scale) {
-        boolean fixed = precision > 0 && precision <= Type.Decimal.MOST_DIGITS && scale >= 0 && scale <= precision;
-        return fixed ? new Type.Decimal(precision, scale) : Type.DECIMAL;
-    }
-
-    /** The value, in a class that {@link Column#convert} takes. The JVM's time zone plays no part. */
-    @Nullable
-    Object read(ResultSet result, int index, Column column) throws SQLException {
-        Object value = switch (column.type().kind()) {
-            case BOOLEAN -> result.getBoolean(index);
-            case INT, BIGINT -> result.getLong(index);
-            case REAL -> result.getFloat(index);
-            case DOUBLE -> result.getDouble(index);
-            case DECIMAL -> result.getBigDecimal(index);
-            case VARBINARY -> result.getBytes(index);
-            case DATE -> result.getObject(index, LocalDate.class);
-            case TIME -> result.getObject(index, LocalTime.class);
-            case TIMESTAMP -> result.getObject(index, LocalDateTime.class);
-            case TIMESTAMPTZ -> result.getObject(index, OffsetDateTime.class);
-            case VARCHAR, ARRAY, MAP, ROW -> result.getString(index);
-        };
-        return result.wasNull() ? null : value instanceof OffsetDateTime time ? time.toInstant() : value;
-    }
-
-    /** @throws BadValueException if the database would alter a value that fits the column's type */
-    void check(Object value, Column column) {}
-
-    void bind(PreparedStatement statement, int index, @Nullable Object value, Column column) throws SQLException {
-        statement.setObject(index, value instanceof Instant instant ? instant.atOffset(ZoneOffset.UTC) : value);
-    }
-
-    /** Each way in which the column may hold the key. */
-    List<Object> spellings(Object key, Column column) {
-        return List.of(key);
-    }
-
     /** What stands between the brackets of {@code (a, b) IN ()}. */
     String tuples(List<Column> keys, int count) {
         return KeyList.plain(keys.size(), count);
-    }
-
-    /** Whether the database compares the column's values as Weft does. */
-    boolean ordersAlike(Column column) {
-        return false;
-    }
-
-    /** Whether {@code column = text} finds at least the rows that have that text. */
-    boolean findsText(Column column, String text) {
-        return false;
-    }
-
-    /** Whether the column is null in the database just where it is in Weft. */
-    boolean nullsAlike(Column column) {
-        return true;
     }
 
     String loadStatement(Table table) {
@@ -245,7 +146,7 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
                 table.bind(insert, row);
                 insert.execute();
                 try (ResultSet given = returns ? insert.getResultSet() : insert.getGeneratedKeys()) {
-                    ids.add(given.next() ? read(given, 1, id) : null);
+                    ids.add(given.next() ? types.read(given, 1, id, id.type()) : null);
                 }
             }
         }

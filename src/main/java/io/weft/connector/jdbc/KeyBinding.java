@@ -4,43 +4,67 @@ import com.google.common.collect.Lists;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Texts;
+import io.weft.record.Uuids;
+import io.weft.reference.KeyEncoding;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Turns a key into values of its columns' own types, so that the database can use an index and rounds nothing. */
-record KeyBinding(Dialect dialect, List<Column> columns, List<Boolean> padded) {
+record KeyBinding(ColumnTypes types, List<Column> columns, KeyEncoding encoding) {
     /** Each way in which a row may hold the key, one tuple after another; none if no row can. */
     List<Object> parameters(List<Object> key) {
         if (key.size() == 1) {
-            return spellings(key.get(0), columns.get(0), padded.get(0));
+            return spellings(key.get(0), 0);
         }
         List<List<Object>> parts = new ArrayList<>(key.size());
         for (int part = 0; part < key.size(); part++) {
-            parts.add(spellings(key.get(part), columns.get(part), padded.get(part)));
+            parts.add(spellings(key.get(part), part));
         }
         List<Object> parameters = new ArrayList<>(key.size());
         Lists.cartesianProduct(parts).forEach(parameters::addAll);
         return parameters;
     }
 
-    private List<Object> spellings(Object value, Column column, boolean isPadded) {
-        if (isPadded && value instanceof String text && text.endsWith(" ")) {
-            List<Object> both = new ArrayList<>(spellings(StringUtils.stripEnd(text, " "), column, false));
-            if (column.field().trait() != Field.Trait.PADDED) {
-                both.addAll(spellings(text, column, false));
-            }
-            return both;
+    private List<Object> spellings(Object value, int part) {
+        Column column = columns.get(part);
+        if (!(value instanceof String text)) {
+            return spellings(value, column);
         }
+        if (types.mayHoldAsText(text, column)) {
+            return Stream.concat(Stream.of(value), spellings(value, column).stream())
+                    .toList();
+        }
+        Set<String> texts = new LinkedHashSet<>();
+        if (encoding.isPadded(part)) {
+            texts.add(StringUtils.stripEnd(text, " "));
+        }
+        if (!encoding.isPadded(part) || column.field().trait() != Field.Trait.PADDED) {
+            texts.add(text);
+        }
+        if (encoding.isUuid(part) && !types.hasSynonyms(column) && Uuids.isUuid(text)) {
+            texts.addAll(List.of(Uuids.canonical(text), text.toUpperCase(Locale.ROOT)));
+        }
+        return texts.size() == 1
+                ? spellings(texts.iterator().next(), column)
+                : texts.stream()
+                        .flatMap(each -> spellings(each, column).stream())
+                        .toList();
+    }
+
+    private List<Object> spellings(Object value, Column column) {
         try {
-            Object fitted = column.fit(value, column.type());
-            dialect.check(fitted, column);
+            Object fitted = types.fit(value, column.type(), column);
             // The text 007 converts to the number 7, whose row has another key.
             boolean altered = value instanceof String
                     && !(fitted instanceof String)
                     && !(fitted instanceof Boolean)
                     && !Texts.format(fitted).equals(value);
-            return altered ? List.of() : dialect.spellings(fitted, column);
+            return altered ? List.of() : types.spellings(fitted, column);
         } catch (BadValueException impossible) {
             return List.of();
         }

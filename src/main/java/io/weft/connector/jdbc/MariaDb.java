@@ -1,33 +1,17 @@
 package io.weft.connector.jdbc;
 
-import io.weft.record.BadValueException;
 import io.weft.record.Field;
-import io.weft.record.Kind;
-import io.weft.record.Texts;
-import io.weft.record.Type;
-import io.weft.record.Values;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Timestamp;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.temporal.Temporal;
 import java.util.ArrayList;
-import java.util.Calendar;
-import java.util.Date;
-import java.util.GregorianCalendar;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TimeZone;
 import java.util.stream.Collectors;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** MariaDB. Sessions are in UTC, and those that write are strict, so that no value is cut to fit. */
@@ -35,9 +19,6 @@ final class MariaDb extends Dialect {
     private static final String LACKS_TRANSACTIONS =
             "SELECT 1 FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine"
                     + " WHERE t.table_schema = ? AND t.table_name = ? AND e.transactions = 'NO'";
-
-    private static final int MOST_DIGITS = 65;
-    private static final int MOST_SCALE = 38;
 
     /** An index takes 3072 bytes, at four a character. */
     private static final int INDEXED_CHARACTERS = 700;
@@ -48,6 +29,10 @@ final class MariaDb extends Dialect {
     /** Data cut, text that the column's character set lacks, and a trigger's signal. */
     private static final Set<Integer> VALUE_FAULTS = Set.of(1265, 1267, 1270, 1271, 1300, 1366, 1644);
 
+    MariaDb() {
+        super(new MariaDbTypes());
+    }
+
     @Override
     public Product product() {
         return Product.MARIADB;
@@ -56,25 +41,6 @@ final class MariaDb extends Dialect {
     @Override
     public String quote(String name) {
         return '`' + name.replace("`", "``") + '`';
-    }
-
-    /** FLOAT is read back with six digits only, and TIMESTAMP ends in 2038. */
-    @Override
-    public String columnType(Type type) {
-        return switch (type.kind()) {
-            case DECIMAL ->
-                type instanceof Type.Decimal decimal
-                                && decimal.isFixed()
-                                && decimal.precision() <= MOST_DIGITS
-                                && decimal.scale() <= MOST_SCALE
-                        ? type.toString()
-                        : "DECIMAL(65,30)";
-            case REAL, DOUBLE -> "DOUBLE";
-            case VARBINARY -> "LONGBLOB";
-            case TIMESTAMP, TIMESTAMPTZ -> "DATETIME(6)";
-            case VARCHAR, ARRAY, MAP, ROW -> "LONGTEXT";
-            default -> super.columnType(type);
-        };
     }
 
     @Override
@@ -91,16 +57,24 @@ final class MariaDb extends Dialect {
     String keyDefinition(List<Field> keys) {
         return keys.stream()
                 .map(key -> quote(key.name())
-                        + (columnType(key.type()).startsWith("LONG")
+                        + (types().columnType(key.type()).startsWith("LONG")
                                 ? "(" + INDEXED_CHARACTERS / keys.size() + ")"
                                 : ""))
                 .collect(Collectors.joining(", ", "KEY (", ")"));
     }
 
-    /** A server could otherwise ask for any file of this machine. */
+    /**
+     * With allowLocalInfile, a server could ask for any file of this machine. Reading uses the binary protocol of
+     * server-side prepared statements, because the text protocol rounds a FLOAT to six digits.
+     */
     @Override
     Map<String, String> properties(Database.Access access) {
-        return Map.of("connectTimeout", "5000", "allowLocalInfile", "false", "yearIsDateType", "false");
+        return Map.of(
+                "connectTimeout", "5000",
+                "allowLocalInfile", "false",
+                "yearIsDateType", "false",
+                "useServerPrepStmts", String.valueOf(access == Database.Access.READ),
+                "cachePrepStmts", "false");
     }
 
     @Override
@@ -108,7 +82,7 @@ final class MariaDb extends Dialect {
         return List.of(
                 access == Database.Access.READ
                         ? "SET time_zone = '+00:00', net_write_timeout = 3600"
-                        : "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'");
+                        : "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'");
     }
 
     @Override
@@ -153,80 +127,6 @@ final class MariaDb extends Dialect {
             }
         }
         return tables;
-    }
-
-    @Override
-    Column column(ResultSetMetaData result, int index) throws SQLException {
-        Column column = super.column(result, index);
-        Type type = switch (column.typeName()) {
-            case "timestamp" -> Type.TIMESTAMPTZ;
-            case "bit" -> result.getPrecision(index) == 1 ? Type.BOOLEAN : Type.BIGINT;
-            default -> column.type();
-        };
-        return new Column(
-                new Field(column.name(), type, column.field().trait()), column.typeName(), column.fractionDigits());
-    }
-
-    @Override
-    @Nullable
-    Object read(ResultSet result, int index, Column column) throws SQLException {
-        return switch (column.type().kind()) {
-            // BOOLEAN is a small number, which may be 2, and TIME is a duration, which may be 30 hours.
-            case BOOLEAN -> result.getObject(index, Long.class);
-            case TIME -> result.getString(index);
-            case TIMESTAMP, TIMESTAMPTZ -> {
-                Timestamp time = result.getTimestamp(index, utcCalendar());
-                yield time == null ? null : Values.convert(time.toInstant(), column.type());
-            }
-            default -> super.read(result, index, column);
-        };
-    }
-
-    /** Without it the driver goes through the JVM's zone, and shifts the hour that summer time skips. */
-    @SuppressWarnings("JavaUtilDate")
-    private static Calendar utcCalendar() {
-        GregorianCalendar calendar = new GregorianCalendar(TimeZone.getTimeZone(ZoneOffset.UTC), Locale.ROOT);
-        calendar.setGregorianChange(new Date(Long.MIN_VALUE));
-        return calendar;
-    }
-
-    @Override
-    void check(Object value, Column column) {
-        if ((value instanceof Double || value instanceof Float) && !Double.isFinite(((Number) value).doubleValue())) {
-            throw new BadValueException("MariaDB has no " + value);
-        }
-    }
-
-    @Override
-    void bind(PreparedStatement statement, int index, @Nullable Object value, Column column) throws SQLException {
-        Object local = value instanceof Instant ? Values.convert(value, Type.TIMESTAMP) : value;
-        statement.setObject(
-                index,
-                local instanceof Temporal
-                        ? Texts.format(local).replace('T', ' ')
-                        : local instanceof Float single ? (Object) single.doubleValue() : local);
-    }
-
-    @Override
-    boolean ordersAlike(Column column) {
-        return !Set.of("year", "bit").contains(column.typeName())
-                && switch (column.type().kind()) {
-                    case INT, BIGINT, DECIMAL, DATE, TIMESTAMP -> true;
-                    default -> false;
-                };
-    }
-
-    /** Other letters may be missing from the column's character set, which is an error there. */
-    @Override
-    boolean findsText(Column column, String text) {
-        return column.typeName().matches("varchar|\\w*text") && StringUtils.isAsciiPrintable(text);
-    }
-
-    /** The date 0000-00-00 is read as null. */
-    @Override
-    boolean nullsAlike(Column column) {
-        return !Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
-                .contains(column.type().kind());
     }
 
     @Override

@@ -37,7 +37,7 @@ public final class Outbox {
     /** @param recipient tells these notes from others in the same table */
     public Outbox(DatabaseTarget target, String recipient) {
         Dialect dialect = target.database().dialect();
-        String text = dialect.columnType(Type.VARCHAR);
+        String text = dialect.types().columnType(Type.VARCHAR);
         this.table = new OwnTable(
                 dialect,
                 target.name().sibling("weft_outbox_v1"),
@@ -86,7 +86,7 @@ public final class Outbox {
         add(connection, LOCK);
         remove(connection, LOCK);
         try (PreparedStatement query =
-                OwnTable.prepare(connection, select() + table.dialect().currentReadClause(), recipient)) {
+                Statements.prepare(connection, select() + table.dialect().currentReadClause(), recipient)) {
             query.setFetchSize(PAGE);
             try (ResultSet rows = query.executeQuery()) {
                 for (List<Note> notes = nextPage(rows);
@@ -111,7 +111,7 @@ public final class Outbox {
     private List<Note> page(Connection connection) throws SQLException {
         List<Note> notes;
         String limit = table.dialect().product() == Dialect.Product.OTHER ? "" : " LIMIT " + PAGE;
-        try (PreparedStatement query = OwnTable.prepare(connection, select() + limit, recipient)) {
+        try (PreparedStatement query = Statements.prepare(connection, select() + limit, recipient)) {
             query.setMaxRows(PAGE);
             try (ResultSet rows = query.executeQuery()) {
                 notes = nextPage(rows);

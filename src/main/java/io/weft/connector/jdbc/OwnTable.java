@@ -1,7 +1,6 @@
 package io.weft.connector.jdbc;
 
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 
 /** One of the small tables that Weft keeps beside an output's table. Its name ends in the version of its layout. */
@@ -21,13 +20,5 @@ record OwnTable(Dialect dialect, TableName name, String definition) {
     /** Creates it if it is absent, and commits. */
     void ensure(Connection connection) throws SQLException {
         Table.ensure(connection, dialect, name, createStatement());
-    }
-
-    static PreparedStatement prepare(Connection connection, String sql, Object... values) throws SQLException {
-        PreparedStatement statement = connection.prepareStatement(sql);
-        for (int index = 0; index < values.length; index++) {
-            statement.setObject(index + 1, values[index]);
-        }
-        return statement;
     }
 }

@@ -2,59 +2,25 @@ package io.weft.connector.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.record.Field;
-import io.weft.record.Kind;
-import io.weft.record.Texts;
-import io.weft.record.Type;
-import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.Duration;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.PGStatement;
 import org.postgresql.copy.CopyIn;
 
-/** PostgreSQL. Values go as text of no stated type, so that the server reads each as its column's type. */
+/** PostgreSQL's statements, settings and errors. */
 final class Postgres extends Dialect {
-    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
-
-    private static final Map<String, Type> ELEMENTS = Map.of(
-            "_bool",
-            Type.BOOLEAN,
-            "_int2",
-            Type.INT,
-            "_int4",
-            Type.INT,
-            "_int8",
-            Type.BIGINT,
-            "_numeric",
-            Type.DECIMAL,
-            "_float8",
-            Type.DOUBLE,
-            "_text",
-            Type.VARCHAR,
-            "_varchar",
-            Type.VARCHAR,
-            "_uuid",
-            Type.VARCHAR);
-
     /** COPY passes rules by, and refuses views and tables with row security. */
     private static final String TAKES_COPY =
             "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND NOT relhasrules AND NOT relrowsecurity";
@@ -67,20 +33,13 @@ final class Postgres extends Dialect {
 
     private static final int COPY_CHARACTERS = 1 << 16;
 
-    @Override
-    public Product product() {
-        return Product.POSTGRESQL;
+    Postgres() {
+        super(new PostgresTypes());
     }
 
     @Override
-    public String columnType(Type type) {
-        return switch (type.kind()) {
-            case DECIMAL -> type.toString();
-            case VARCHAR -> "TEXT";
-            case VARBINARY -> "BYTEA";
-            case ARRAY, MAP, ROW -> "JSONB";
-            default -> super.columnType(type);
-        };
+    public Product product() {
+        return Product.POSTGRESQL;
     }
 
     @Override
@@ -104,9 +63,10 @@ final class Postgres extends Dialect {
                 "false");
     }
 
+    /** A server that is set to fewer float digits would round each value that it sends. */
     @Override
     List<String> sessionStatements(Database.Access access) {
-        return List.of("SET TIME ZONE 'UTC'");
+        return List.of("SET TIME ZONE 'UTC'; SET extra_float_digits = 3");
     }
 
     /**
@@ -158,98 +118,23 @@ final class Postgres extends Dialect {
         return tables;
     }
 
-    @Override
-    Column column(ResultSetMetaData result, int index) throws SQLException {
-        String typeName = result.getColumnTypeName(index);
-        Field field = super.column(result, index).field();
-        Type type = switch (typeName) {
-            case "timestamptz" -> Type.TIMESTAMPTZ;
-            case "timetz", "money", "bit" -> Type.VARCHAR;
-            case "oid" -> Type.BIGINT;
-            default -> ELEMENTS.containsKey(typeName) ? new Type.ArrayOf(ELEMENTS.get(typeName)) : field.type();
-        };
-        return new Column(new Field(field.name(), type, field.trait()), typeName, fractionDigits(result, index));
-    }
-
-    @Override
-    @Nullable
-    Object read(ResultSet result, int index, Column column) throws SQLException {
-        if (column.type().kind() == Kind.DECIMAL) {
-            // As text, NaN is a value that does not fit and not a failure of the driver.
-            String text = result.getString(index);
-            return text == null ? null : Texts.parse(text, Type.DECIMAL);
-        } else if (column.type().kind() == Kind.TIMESTAMPTZ) {
-            OffsetDateTime time = result.getObject(index, OffsetDateTime.class);
-            // The offset of an infinite one would take it beyond the years that a date can have.
-            return time == null
-                    ? null
-                    : (PostgresText.isInfinite(time.toLocalDateTime())
-                                    ? time.withOffsetSameLocal(ZoneOffset.UTC)
-                                    : time)
-                            .toInstant();
-        } else if (column.type().kind() != Kind.ARRAY) {
-            return super.read(result, index, column);
-        }
-        Array array = result.getArray(index);
-        return array == null
-                ? null
-                : Stream.of((Object[]) array.getArray())
-                        .map(element ->
-                                element instanceof Short || element instanceof UUID ? element.toString() : element)
-                        .toList();
-    }
-
-    @Override
-    void bind(PreparedStatement statement, int index, @Nullable Object value, Column column) throws SQLException {
-        statement.setObject(index, value == null ? null : PostgresText.literal(value), Types.OTHER);
-    }
-
     /**
      * The statement is planned anew each time. A plan that is kept takes the array for a short one, and where there is no
      * index it would compare each row with every key.
      */
-    static void bindArray(PreparedStatement statement, int index, List<Object> values) throws SQLException {
+    static void bindArray(PreparedStatement statement, int index, List<Object> values, Column column)
+            throws SQLException {
         statement.unwrap(PGStatement.class).setPrepareThreshold(0);
-        statement.setObject(index, PostgresText.literal(values), Types.OTHER);
-    }
-
-    @Override
-    List<Object> spellings(Object key, Column column) {
-        boolean impossible = key instanceof String text
-                && (text.indexOf(0) >= 0
-                        || (column.typeName().equals("uuid")
-                                && !UUID_TEXT.matcher(text).matches()));
-        return impossible ? List.of() : List.of(key);
+        statement.setObject(index, PostgresText.literal(values, column), Types.OTHER);
     }
 
     /** A plain list of tuples becomes nested ORs, which overflow the server's stack at some thousands. */
     @Override
     String tuples(List<Column> keys, int count) {
         String tuple = keys.stream()
-                .map(key -> "CAST(? AS " + castType(key) + ")")
+                .map(key -> "CAST(? AS " + PostgresTypes.castType(key) + ")")
                 .collect(Collectors.joining(", ", "(", ")"));
         return "VALUES " + StringUtils.repeat(tuple, ", ", count);
-    }
-
-    private String castType(Column column) {
-        if (column.type().kind() != Kind.VARCHAR) {
-            return columnType(column.type());
-        }
-        return column.typeName().startsWith("\"") ? column.typeName() : quote(column.typeName());
-    }
-
-    @Override
-    boolean ordersAlike(Column column) {
-        return !column.typeName().equals("oid")
-                && switch (column.type().kind()) {
-                    case BOOLEAN, INT, BIGINT, DECIMAL, DATE, TIMESTAMP, TIMESTAMPTZ -> true;
-                    default -> false;
-                };
-    }
-
-    @Override
-    boolean findsText(Column column, String text) {
-        return Set.of("text", "varchar").contains(column.typeName()) && text.indexOf(0) < 0;
     }
 
     @Override
@@ -267,7 +152,7 @@ final class Postgres extends Dialect {
         CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(loadStatement(table));
         StringBuilder text = new StringBuilder();
         for (Iterator<Object[]> each = rows.iterator(); each.hasNext(); ) {
-            PostgresText.appendLine(each.next(), text);
+            PostgresText.appendLine(each.next(), table.columns(), text);
             if (text.length() >= COPY_CHARACTERS || !each.hasNext()) {
                 byte[] bytes = text.toString().getBytes(UTF_8);
                 copy.writeToCopy(bytes, 0, bytes.length);
@@ -300,7 +185,7 @@ final class Postgres extends Dialect {
             try (ResultSet given = insert.getGeneratedKeys()) {
                 for (int count : counts) {
                     // A trigger may have skipped the row.
-                    ids.add(count != 0 && given.next() ? read(given, 1, id) : null);
+                    ids.add(count != 0 && given.next() ? types().read(given, 1, id, id.type()) : null);
                 }
             }
         }
@@ -309,12 +194,12 @@ final class Postgres extends Dialect {
 
     @Override
     void advanceGenerator(Connection connection, Table table, Column id, long past) throws SQLException {
-        try (PreparedStatement query = OwnTable.prepare(connection, MOVABLE_SEQUENCE, table.sql(), id.name(), past);
+        try (PreparedStatement query = Statements.prepare(connection, MOVABLE_SEQUENCE, table.sql(), id.name(), past);
                 ResultSet sequence = query.executeQuery()) {
             if (sequence.next()) {
                 String name = sequence.getString(1);
                 try (PreparedStatement advance =
-                        OwnTable.prepare(connection, ADVANCE_SEQUENCE.replace("SEQUENCE", name), name, past, past)) {
+                        Statements.prepare(connection, ADVANCE_SEQUENCE.replace("SEQUENCE", name), name, past, past)) {
                     advance.execute();
                 }
             }

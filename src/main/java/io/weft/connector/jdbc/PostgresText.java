@@ -1,46 +1,26 @@
 package io.weft.connector.jdbc;
 
-
+import io.weft.record.Infinity;
 import io.weft.record.Texts;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
+import io.weft.record.Type;
+import java.math.BigDecimal;
 import java.time.temporal.Temporal;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Values in the text that PostgreSQL reads, as parameters and in COPY. */
 final class PostgresText {
-    /** The driver reads {@code infinity} as the greatest value of its class. */
-    private static final Map<Object, String> INFINITE = Map.of(
-            LocalDate.MAX,
-            "infinity",
-            LocalDateTime.MAX,
-            "infinity",
-            LocalDateTime.MAX.toInstant(ZoneOffset.UTC),
-            "infinity",
-            LocalDate.MIN,
-            "-infinity",
-            LocalDateTime.MIN,
-            "-infinity",
-            LocalDateTime.MIN.toInstant(ZoneOffset.UTC),
-            "-infinity");
-
     private PostgresText() {}
 
-    static boolean isInfinite(Object value) {
-        return INFINITE.containsKey(value);
-    }
-
-    static void appendLine(Object[] row, StringBuilder text) {
+    static void appendLine(Object[] row, List<Column> columns, StringBuilder text) {
         for (int index = 0; index < row.length; index++) {
             text.append(
                     row[index] == null
                             ? "\\N"
-                            : literal(row[index])
+                            : literal(row[index], columns.get(index))
                                     .replace("\\", "\\\\")
                                     .replace("\t", "\\t")
                                     .replace("\n", "\\n")
@@ -49,30 +29,54 @@ final class PostgresText {
         }
     }
 
-    static String literal(Object value) {
+    static String literal(Object value, Column column) {
         if (value instanceof byte[] bytes) {
             return "\\x" + HexFormat.of().formatHex(bytes);
+        } else if (value instanceof BigDecimal amount && column.typeName().equals(PostgresTypes.MONEY)) {
+            // Where the decimal point is a comma, the server would skip a full stop as a separator of thousands.
+            return amount.toPlainString().replace(".", column.detail());
         } else if (value instanceof List<?> elements) {
             StringJoiner array = new StringJoiner(",", "{", "}");
             for (Object element : elements) {
                 array.add(
                         element == null
                                 ? "NULL"
-                                : '"' + literal(element).replace("\\", "\\\\").replace("\"", "\\\"") + '"');
+                                : '"'
+                                        + literal(element, column)
+                                                .replace("\\", "\\\\")
+                                                .replace("\"", "\\\"")
+                                        + '"');
             }
             return array.toString();
         }
         return value instanceof Temporal ? moment(value) : Texts.format(value);
     }
 
+    /**
+     * Reads infinity and the years before 1, and gives null for any other date or timestamp. The driver fails on 29 February
+     * of a year BC.
+     */
+    static @Nullable Object unusualMoment(String text, Type type) {
+        if (text.endsWith("infinity")) {
+            return Texts.parse(text, type);
+        } else if (!text.endsWith(" BC")) {
+            return null;
+        }
+        int end = text.indexOf('-');
+        int year = Integer.parseInt(text.substring(0, end)) - 1;
+        return Texts.parse(
+                (year == 0 ? "" : "-")
+                        + StringUtils.leftPad(String.valueOf(year), 4, '0')
+                        + text.substring(end, text.length() - " BC".length()),
+                type);
+    }
+
     /** ISO 8601 signs a year of five digits, and counts the year before 1 as 0. */
     private static String moment(Object value) {
-        String text = INFINITE.get(value);
-        if (text != null) {
+        String text = Texts.format(value);
+        if (Infinity.of(value) != null) {
             return text;
-        }
-        text = Texts.format(value);
-        if (text.startsWith("-") || text.startsWith("0000")) {
+        } else if (text.startsWith("-") || text.startsWith("0000")) {
             int end = text.indexOf('-', 1);
             return StringUtils.leftPad(String.valueOf(1 - Integer.parseInt(text.substring(0, end))), 4, '0')
                     + text.substring(end) + " BC";

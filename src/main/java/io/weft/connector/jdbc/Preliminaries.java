@@ -16,6 +16,7 @@ public final class Preliminaries {
             statements.addAll(dialect.catalogStatements(table.schema(), Database.Access.READ));
             statements.add(Table.describeStatement(dialect, table));
         }
+        statements.addAll(dialect.types().catalogStatements());
         DatabaseSource.sampling(source.database(), table, source.columns()).ifPresent(statements::add);
         return statements;
     }
@@ -33,6 +34,7 @@ public final class Preliminaries {
             statements.addAll(dialect.catalogStatements(table.schema(), Database.Access.WRITE));
             statements.add(Table.describeStatement(dialect, table));
         }
+        statements.addAll(dialect.types().catalogStatements());
         if (!fromTopic && !target.rule().isStated()) {
             statements.add(Table.anyRowStatement(dialect, target.name()));
         }

@@ -66,7 +66,9 @@ final class PushDown {
 
     private Optional<String> condition(Expression expression, boolean exactly) {
         if (!(expression instanceof Composite node)) {
-            return column(expression).filter(source.dialect()::ordersAlike).map(this::name);
+            return column(expression)
+                    .filter(source.dialect().types()::ordersAlike)
+                    .map(this::name);
         }
         List<Expression> operands = node.operands();
         return switch (node.name()) {
@@ -78,7 +80,7 @@ final class PushDown {
             case "NOT" -> condition(operands.get(0), true).map(inner -> "(NOT (" + inner + "))");
             case "IS NULL", "IS NOT NULL" ->
                 column(operands.get(0))
-                        .filter(source.dialect()::nullsAlike)
+                        .filter(source.dialect().types()::nullsAlike)
                         .map(column -> name(column) + " " + node.name());
             case "IN", "BETWEEN" -> comparison(node.name(), operands, exactly);
             default ->
@@ -137,8 +139,8 @@ final class PushDown {
         Object value = expression instanceof Constant constant ? constant.value() : null;
         if (value == null
                 || !(value instanceof String text
-                        ? textMayGo && source.dialect().findsText(column, text)
-                        : source.dialect().ordersAlike(column))) {
+                        ? textMayGo && source.dialect().types().findsText(column, text)
+                        : source.dialect().types().ordersAlike(column))) {
             return Optional.empty();
         } else if (value instanceof Number number) {
             String digits = KeyEncoding.spell(number);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.primitives.Ints;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
@@ -12,6 +13,7 @@ import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of a result into typed rows. */
 public final class ResultRows {
@@ -33,7 +35,7 @@ public final class ResultRows {
                 type,
                 IntStream.range(0, type.size()).toArray(),
                 IntStream.rangeClosed(1, type.size()).toArray(),
-                Column.of(dialect, result.getMetaData()));
+                dialect.types().columns(result.getStatement().getConnection(), result.getMetaData(), null));
     }
 
     /** @param columns one for each field of the type */
@@ -54,27 +56,47 @@ public final class ResultRows {
     public Object[] read() throws SQLException {
         Object[] row = new Object[type.size()];
         for (int i = 0; i < fields.length; i++) {
-            Field field = type.field(fields[i]);
-            try {
-                Object value = dialect.read(result, places[i], columns.get(fields[i]));
-                row[fields[i]] = value == null ? null : Column.convert(value, field.type());
-            } catch (BadValueException misfit) {
-                throw misfit.within(field.name());
-            } catch (SQLException failure) {
-                if (!(failure instanceof SQLDataException) && !Dialect.isOfClass(failure, "22")) {
-                    throw failure;
-                }
-                throw new BadValueException(field.name() + ": " + failure.getMessage());
-            }
+            row[fields[i]] = value(i);
         }
         return row;
     }
 
-    /** The row as a JSON object of the driver's texts, for one that {@link #read} refuses. */
+    /** Reads one field of the row that the result is at, which must be among the fields that are read. */
+    @Nullable
+    Object field(int field) throws SQLException {
+        return value(Ints.indexOf(fields, field));
+    }
+
+    private @Nullable Object value(int index) throws SQLException {
+        Field field = type.field(fields[index]);
+        try {
+            Object value = dialect.types().read(result, places[index], columns.get(fields[index]), field.type());
+            return value == null ? null : Column.convert(value, field.type());
+        } catch (BadValueException misfit) {
+            throw misfit.within(field.name());
+        } catch (SQLException failure) {
+            requireValueFault(failure);
+            throw new BadValueException(field.name() + ": " + failure.getMessage());
+        }
+    }
+
+    private static void requireValueFault(SQLException failure) throws SQLException {
+        if (!(failure instanceof SQLDataException) && !Dialect.isOfClass(failure, "22")) {
+            throw failure;
+        }
+    }
+
+    /** The row as a JSON object of the driver's texts, for the reject of a row that {@link #read} refuses. */
     byte[] texts() throws SQLException {
         ObjectNode row = JsonNodeFactory.instance.objectNode();
         for (int i = 0; i < fields.length; i++) {
-            row.put(type.field(fields[i]).name(), result.getString(places[i]));
+            String name = type.field(fields[i]).name();
+            try {
+                row.put(name, result.getString(places[i]));
+            } catch (SQLException failure) {
+                requireValueFault(failure);
+                row.put(name, failure.getMessage());
+            }
         }
         return row.toString().getBytes(UTF_8);
     }

@@ -93,7 +93,7 @@ public final class Selection {
     void bind(PreparedStatement statement) throws SQLException {
         int index = 0;
         for (PushDown.Parameter parameter : pushDown.parameters()) {
-            source.dialect().bind(statement, ++index, parameter.value(), parameter.column());
+            source.dialect().types().bind(statement, ++index, parameter.value(), parameter.column());
         }
     }
 

@@ -78,7 +78,7 @@ public final class StagingTable {
     /** What {@link #group} sends, in order. Nothing is contacted. */
     public List<String> statements() {
         List<Column> columns = rows.columns().stream()
-                .map(column -> new Column(new Field(column.name(), column.type()), "", 0))
+                .map(column -> new Column(new Field(column.name(), column.type())))
                 .toList();
         return Stream.of(create(), new Table(dialect, name, columns).loadStatement(), select(), drop())
                 .map(sql -> sql.replaceAll(topologyMark + "\\p{XDigit}+", topologyMark + "RUN"))
@@ -173,10 +173,10 @@ public final class StagingTable {
         List<String> definitions = rows.columns().stream()
                 .map(column -> dialect.quote(column.name()) + " "
                         + (column.type().kind() != Kind.VARCHAR
-                                ? dialect.columnType(column.type())
+                                ? dialect.types().columnType(column.type())
                                 : (column.rule() == null
                                                 ? "VARCHAR(" + StagingRows.LONGEST_KEY + ")"
-                                                : dialect.columnType(column.type()))
+                                                : dialect.types().columnType(column.type()))
                                         + collation))
                 .toList();
         return Table.createStatement(dialect, name, RecordType.of(), definitions);

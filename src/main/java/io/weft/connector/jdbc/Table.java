@@ -27,7 +27,7 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
     static Table describe(Connection connection, Dialect dialect, TableName name) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet none = statement.executeQuery(describeStatement(dialect, name))) {
-            return new Table(dialect, name, Column.of(dialect, none.getMetaData()));
+            return new Table(dialect, name, dialect.types().columns(connection, none.getMetaData(), name.sql(dialect)));
         }
     }
 
@@ -68,7 +68,8 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
     public static String createStatement(Dialect dialect, TableName name, RecordType type, List<String> more) {
         return Stream.concat(
                         type.fields().stream()
-                                .map(field -> dialect.quote(field.name()) + " " + dialect.columnType(field.type())),
+                                .map(field -> dialect.quote(field.name()) + " "
+                                        + dialect.types().columnType(field.type())),
                         more.stream())
                 .collect(Collectors.joining(
                         ", ", "CREATE TABLE " + name.sql(dialect) + " (", ")" + dialect.tableOptions()));
@@ -116,8 +117,7 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
             try {
                 if (row[index] != null) {
                     fitted[index] =
-                            columns.get(index).fit(row[index], from.field(index).type());
-                    dialect.check(fitted[index], columns.get(index));
+                            dialect.types().fit(row[index], from.field(index).type(), columns.get(index));
                 }
             } catch (BadValueException misfit) {
                 throw misfit.within("column " + columns.get(index).name());
@@ -145,7 +145,7 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
 
     void bind(PreparedStatement statement, Object[] row) throws SQLException {
         for (int index = 0; index < row.length; index++) {
-            dialect.bind(statement, index + 1, row[index], columns.get(index));
+            dialect.types().bind(statement, index + 1, row[index], columns.get(index));
         }
     }
 

@@ -121,6 +121,7 @@ public final class TableWriter {
 
     private List<Written> apply(Connection connection, List<RowChange> changes, @Nullable IdIndex index)
             throws SQLException {
+        table.dialect().types().checkOnServer(connection, table, Lists.transform(changes, RowChange::row));
         if (ids != null) {
             Map<RowChange, String> added =
                     requireNonNull(index).atomically(() -> ids.write(connection, changes, index));

@@ -84,7 +84,7 @@ record Upsert(Table table, List<Integer> keys) {
         try (PreparedStatement statement = connection.prepareStatement(selection(column) + where(given(row)))) {
             bind(statement, given(row), row);
             try (ResultSet found = statement.executeQuery()) {
-                return found.next() ? table.dialect().read(found, 1, column) : null;
+                return found.next() ? table.dialect().types().read(found, 1, column, column.type()) : null;
             }
         }
     }
@@ -164,7 +164,9 @@ record Upsert(Table table, List<Integer> keys) {
     private void bind(PreparedStatement statement, List<Integer> fields, Object[] row) throws SQLException {
         int index = 0;
         for (int field : fields) {
-            table.dialect().bind(statement, ++index, row[field], table.columns().get(field));
+            table.dialect()
+                    .types()
+                    .bind(statement, ++index, row[field], table.columns().get(field));
         }
     }
 }

@@ -81,7 +81,7 @@ public final class Routing implements StartOffsets {
                         .map(key -> key.probe().type().kind())
                         .map(kind -> kind.isNumber() ? Kind.DECIMAL : kind)
                         .toList()
-                + " " + reference.padded();
+                + " " + reference.keyFingerprint();
         return Hashing.murmur3_32_fixed().hashString(keys, UTF_8).toString();
     }
 

@@ -187,8 +187,8 @@ class KeyLookupIT {
                 List.of(),
                 IntStream.range(0, width).toArray());
         List<Boolean> padded = Collections.nCopies(width, false);
-        try (KeyLookup lookup =
-                new KeyLookup("r", selection, padded, 1, Retrier.upTo(Duration.ZERO), unasked::incrementAndGet)) {
+        try (KeyLookup lookup = new KeyLookup(
+                "r", selection, new KeyEncoding(padded), 1, Retrier.upTo(Duration.ZERO), unasked::incrementAndGet)) {
             return Lists.partition(
                             keys.stream().map(new KeyEncoding(padded)::key).toList(), groupSize)
                     .stream()
