@@ -8,6 +8,8 @@ import io.weft.record.Values;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public record Aggregate(
         Aggregator aggregator, List<Integer> groups, Expression argument, Expression filter, List<SortKey> order)
         implements Composite {
+    /** Kept with a shared group in place of a result that differs from record to record. */
+    private static final Object READS_THE_RECORD = new Object();
+
     /** One item of the ORDER BY inside an aggregate. */
     public record SortKey(Expression value, boolean descending, boolean nullsFirst) {
         int compare(@Nullable Object left, @Nullable Object right) {
@@ -62,6 +67,19 @@ public record Aggregate(
 
     @Override
     public @Nullable Object evaluate(Frame frame) {
+        Map<Object, Object> shared = groups.size() == 1 ? frame.sharedResults(groups.get(0)) : null;
+        if (shared == null) {
+            return compute(frame);
+        }
+        Object kept = shared.get(this);
+        if (kept == null) {
+            kept = readsOnly(groups.get(0)) ? Optional.ofNullable(compute(frame)) : READS_THE_RECORD;
+            shared.put(this, kept);
+        }
+        return kept instanceof Optional<?> result ? result.orElse(null) : compute(frame);
+    }
+
+    private @Nullable Object compute(Frame frame) {
         Accumulator accumulator = aggregator.factory().get();
         if (order.isEmpty()) {
             visit(frame, 0, member -> accumulator.add(argument.evaluate(member)));

@@ -35,6 +35,11 @@ public interface Expression {
         return List.of(this);
     }
 
+    /** Whether the value depends on nothing but the row in this slot. */
+    default boolean readsOnly(int slot) {
+        return uses().stream().allMatch(use -> use.slot() == slot);
+    }
+
     /** Whether a condition holds; null does not. */
     default boolean holds(Frame frame) {
         return Boolean.TRUE.equals(evaluate(frame));

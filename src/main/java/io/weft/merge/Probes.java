@@ -1,33 +1,37 @@
 package io.weft.merge;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import com.google.common.collect.Maps;
-import com.google.common.primitives.ImmutableIntArray;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.LookupRequest;
 import io.weft.reference.LookupResult;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The keys that a batch asks of one reference: every asking in order, and each distinct key once. */
+/** What a batch asks of one reference. A probe is one use of a request, and each distinct request is looked up once. */
 final class Probes {
     private static final int NO_KEY = -1;
 
-    private final Map<LookupRequest, Integer> indexes;
-    private final List<LookupRequest> distinct = new ArrayList<>();
-    private final ImmutableIntArray.Builder asking;
+    private final List<LookupRequest> distinct;
+
+    /**
+     * A hash table with open addressing, which is at most half full. Each slot is 0, or 1 more than an index in
+     * {@link #distinct}. A {@code HashMap} would allocate an entry and a boxed index for nearly every record.
+     */
+    private int[] slots;
+
+    /** For each probe, the index of its request. */
+    private int[] probes;
+
     private int size;
-    private ImmutableIntArray asked = ImmutableIntArray.of();
     private List<LookupResult> found = List.of();
 
     Probes(int expected) {
-        indexes = Maps.newHashMapWithExpectedSize(expected);
-        asking = ImmutableIntArray.builder(expected);
+        distinct = new ArrayList<>(expected);
+        slots = new int[4 * Integer.highestOneBit(expected + 1)];
+        probes = new int[expected + 1];
     }
 
     int size() {
@@ -36,34 +40,54 @@ final class Probes {
 
     /** @param request null if a part of its key is null */
     void ask(@Nullable LookupRequest request) {
-        int index = request == null
-                ? NO_KEY
-                : requireNonNullElse(indexes.putIfAbsent(request, distinct.size()), distinct.size());
-        if (index == distinct.size()) {
-            distinct.add(request);
+        if (size == probes.length) {
+            probes = Arrays.copyOf(probes, 2 * size);
         }
-        asking.add(index);
-        size++;
+        probes[size++] = request == null ? NO_KEY : add(request);
+    }
+
+    private int add(LookupRequest request) {
+        if (2 * distinct.size() >= slots.length) {
+            slots = new int[2 * slots.length];
+            for (int index = 0; index < distinct.size(); index++) {
+                slots[slotOf(distinct.get(index))] = index + 1;
+            }
+        }
+        int slot = slotOf(request);
+        if (slots[slot] == 0) {
+            distinct.add(request);
+            slots[slot] = distinct.size();
+        }
+        return slots[slot] - 1;
+    }
+
+    /** The slot that has the request, or else the empty one where it belongs. */
+    private int slotOf(LookupRequest request) {
+        int mask = slots.length - 1;
+        // The keys of one shard have some bits of their hashes in common, so all the bits are mixed in.
+        int slot = Integer.rotateLeft(request.hashCode() * 0x9E3779B9, 16) & mask;
+        while (slots[slot] != 0 && !distinct.get(slots[slot] - 1).equals(request)) {
+            slot = (slot + 1) & mask;
+        }
+        return slot;
     }
 
     void lookUp(Workers workers, Budget budget) {
-        asked = asking.build();
         found = workers.lookUp(distinct, budget);
     }
 
     /** As {@link #lookUp}, but a sequence assigns no number. */
     void peek(Workers workers, Budget budget) {
-        asked = asking.build();
         found = workers.peekAll(distinct, budget);
     }
 
-    /** As {@link #lookUp}, but with no lookup where the earlier round had every key. */
+    /** As {@link #lookUp}, but with no lookup if the earlier probes had every request. */
     void lookUpAgain(Probes earlier, Workers workers, Budget budget) {
-        if (distinct.stream().allMatch(earlier.indexes::containsKey)) {
-            asked = asking.build();
-            found = distinct.stream()
-                    .map(key -> earlier.found.get(requireNonNull(earlier.indexes.get(key))))
-                    .toList();
+        int[] indexes = distinct.stream()
+                .mapToInt(request -> earlier.slots[earlier.slotOf(request)] - 1)
+                .toArray();
+        if (IntStream.of(indexes).allMatch(index -> index >= 0)) {
+            found = IntStream.of(indexes).mapToObj(earlier.found::get).toList();
         } else {
             lookUp(workers, budget);
         }
@@ -71,16 +95,14 @@ final class Probes {
 
     @Nullable
     JoinKey key(int probe) {
-        return asked.get(probe) == NO_KEY
-                ? null
-                : distinct.get(asked.get(probe)).key();
+        return probes[probe] == NO_KEY ? null : distinct.get(probes[probe]).key();
     }
 
     LookupResult result(int probe) {
-        return asked.get(probe) == NO_KEY ? LookupResult.MISS : found.get(asked.get(probe));
+        return probes[probe] == NO_KEY ? LookupResult.MISS : found.get(probes[probe]);
     }
 
     String describe(int probe) {
-        return asked.get(probe) == NO_KEY ? "a null key" : "the key " + key(probe);
+        return probes[probe] == NO_KEY ? "a null key" : "the key " + key(probe);
     }
 }

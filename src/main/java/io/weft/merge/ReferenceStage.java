@@ -3,6 +3,7 @@ package io.weft.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Lists;
 import io.weft.connector.xref.ListMatch;
 import io.weft.merge.count.PendingCounts;
 import io.weft.merge.count.RejectReason;
@@ -40,7 +41,7 @@ final class ReferenceStage {
     private final List<Function<Frame, @Nullable Object>> arguments;
     private final RowMatcher matcher;
     private final WaitRule waitRule;
-    private final Frame empty;
+
     private final @Nullable ListMatch listMatch;
 
     ReferenceStage(Plan whole, int index, Workers workers) {
@@ -49,9 +50,9 @@ final class ReferenceStage {
         this.workers = workers;
         this.encoding = new KeyEncoding(plan.padded());
         this.arguments = workers.reference().arguments();
-        this.matcher = new RowMatcher(plan);
+        this.matcher = new RowMatcher(plan, workers.indexes(), new Frame(whole.slots()));
         this.waitRule = new WaitRule(plan);
-        this.empty = new Frame(whole.slots());
+
         this.listMatch = plan.source() instanceof Source.Xref ? ListUse.match(plan) : null;
     }
 
@@ -176,7 +177,15 @@ final class ReferenceStage {
 
         private void attach(Frame own, Frame visible, List<Frame> merged) {
             int probe = nextProbe++;
-            List<Object[]> rows = matcher.select(rows(probe), visible);
+            List<Object[]> found = rows(probe);
+            ReferenceSpec.Multiple multiple = plan.spec().multiple();
+            Frame.Group shared = multiple == ReferenceSpec.Multiple.ALL ? matcher.sharedGroup(found) : null;
+            if (shared != null && !shared.members().isEmpty()) {
+                counts.countLookup(index, true);
+                merged.add(own.withGroup(plan.slot(), shared));
+                return;
+            }
+            List<Object[]> rows = matcher.select(found, visible);
             counts.countLookup(index, !rows.isEmpty());
             if (rows.isEmpty()) {
                 miss(own, probe, merged);
@@ -185,11 +194,8 @@ final class ReferenceStage {
             if (rows.size() > 1) {
                 pairs.spend(rows.size() - 1L);
             }
-            ReferenceSpec.Multiple multiple = plan.spec().multiple();
             if (multiple == ReferenceSpec.Multiple.ALL) {
-                merged.add(own.withGroup(
-                        plan.slot(),
-                        rows.stream().map(row -> empty.with(plan.slot(), row)).toList()));
+                merged.add(own.withGroup(plan.slot(), new ArrayList<>(Lists.transform(rows, matcher::alone))));
             } else if (multiple == ReferenceSpec.Multiple.REJECT && rows.size() > 1) {
                 throw new Rejection(
                         RejectReason.MULTIPLE,

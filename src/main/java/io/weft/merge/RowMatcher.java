@@ -2,26 +2,56 @@ package io.weft.merge;
 
 import io.weft.expression.Expression;
 import io.weft.plan.ReferencePlan;
+import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.record.RowCodec;
 import io.weft.record.Values;
 import io.weft.topology.ReferenceSpec;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Picks, from the rows that have a record's key, those that match it, in the order that the reference asks for. */
 final class RowMatcher {
     private final ReferencePlan plan;
+    private final RowIndexCache indexes;
+    private final Frame empty;
     private final Comparator<Candidate> order;
+    private final boolean takesFirst;
+
+    /** The parts of {@code where} that read only the reference's row, and the others. */
+    private final List<Expression> ownConditions;
+
+    private final List<Expression> recordConditions;
+    private final List<RangeBound> bounds;
+
+    /** Whether {@code orderBy} reads only the reference's row, so that an index can keep the rows in order. */
+    private final boolean ownsOrder;
 
     @SuppressWarnings("ArrayRecordComponent") // Lives for one sort.
     private record Candidate(Object[] row, Object[] sortValues) {}
 
-    RowMatcher(ReferencePlan plan) {
+    /** @param empty a frame with no rows */
+    RowMatcher(ReferencePlan plan, RowIndexCache indexes, Frame empty) {
         this.plan = plan;
+        this.indexes = indexes;
+        this.empty = empty;
+        this.takesFirst = plan.spec().multiple() == ReferenceSpec.Multiple.FIRST;
+        this.ownConditions = plan.ownConditions();
+        this.recordConditions = Stream.ofNullable(plan.where())
+                .flatMap(where -> where.conjuncts().stream())
+                .filter(part -> !ownConditions.contains(part))
+                .toList();
+        this.bounds = recordConditions.stream()
+                .flatMap(part -> RangeBound.of(part, plan.slot()))
+                .toList();
+        this.ownsOrder = plan.orderBy().stream()
+                .allMatch(ordering -> ordering.expression().readsOnly(plan.slot()));
         Comparator<Candidate> comparator = Comparator.comparingInt(unused -> 0);
         for (int i = 0; i < plan.orderBy().size(); i++) {
             int index = i;
@@ -43,22 +73,90 @@ final class RowMatcher {
         return comparator.thenComparing(new RowCodec(plan.type(), plan.stored())::encode, Arrays::compareUnsigned);
     }
 
-    /** @throws BadValueException if {@code where} or {@code orderBy} fails on a row */
+    /** @throws BadValueException if {@code where} or {@code orderBy} fails on a row that matters */
     List<Object[]> select(List<Object[]> rows, Frame frame) {
-        Expression where = plan.where();
-        List<Object[]> matching = where == null || rows.isEmpty()
-                ? rows
-                : rows.stream()
-                        .filter(row -> where.holds(frame.with(plan.slot(), row)))
-                        .toList();
-        if (plan.orderBy().isEmpty() || matching.isEmpty()) {
-            return matching;
+        if (rows.isEmpty() || (plan.where() == null && plan.orderBy().isEmpty())) {
+            return rows;
         }
-        Stream<Candidate> candidates = matching.stream().map(row -> candidate(row, frame));
-        Stream<Candidate> chosen = plan.spec().multiple() == ReferenceSpec.Multiple.FIRST
-                ? candidates.min(order).stream()
-                : candidates.sorted(order);
-        return chosen.map(Candidate::row).toList();
+        RowIndex index = indexes.find(rows, this::index);
+        if (index != null) {
+            return search(index, frame);
+        }
+        try {
+            return sorted(matching(rows, frame, Integer.MAX_VALUE), frame, takesFirst);
+        } catch (BadValueException failure) {
+            // A search passes over rows that cannot be chosen. The result must not depend on whether there is an index
+            // yet.
+            index = index(rows);
+            if (index == null) {
+                throw failure;
+            }
+            return search(index, frame);
+        }
+    }
+
+    /** The group of {@code multiple: all} if it is the same for every record of the key, and worth keeping. Else null. */
+    Frame.@Nullable Group sharedGroup(List<Object[]> rows) {
+        RowIndex index = recordConditions.isEmpty() && ownsOrder ? indexes.find(rows, this::index) : null;
+        return index == null ? null : index.group();
+    }
+
+    /** The member of a group that has this row. */
+    Frame alone(Object[] row) {
+        return empty.with(plan.slot(), row);
+    }
+
+    /** Null if an expression fails on some row. A scan may still succeed, since a condition on the record may guard it. */
+    private @Nullable RowIndex index(List<Object[]> rows) {
+        try {
+            List<Object[]> kept = rows.stream()
+                    .filter(row -> ownConditions.stream().allMatch(part -> part.holds(alone(row))))
+                    .toList();
+            int slot = plan.slot();
+            Frame none = empty;
+            return new RowIndex(
+                    ownsOrder ? sorted(kept, empty, takesFirst && recordConditions.isEmpty()) : kept,
+                    bounds,
+                    row -> none.with(slot, row));
+        } catch (BadValueException failure) {
+            return null;
+        }
+    }
+
+    private List<Object[]> search(RowIndex index, Frame frame) {
+        List<Object[]> matching = recordConditions.isEmpty()
+                ? index.rows()
+                : matching(index.candidates(frame), frame, takesFirst && ownsOrder ? 1 : Integer.MAX_VALUE);
+        return ownsOrder ? matching : sorted(matching, frame, takesFirst);
+    }
+
+    private List<Object[]> matching(List<Object[]> rows, Frame frame, int most) {
+        Expression where = plan.where();
+        if (where == null) {
+            return rows;
+        }
+        List<Object[]> matching = new ArrayList<>(1);
+        for (int i = 0; i < rows.size() && matching.size() < most; i++) {
+            if (where.holds(frame.with(plan.slot(), rows.get(i)))) {
+                matching.add(rows.get(i));
+            }
+        }
+        return matching;
+    }
+
+    private List<Object[]> sorted(List<Object[]> rows, Frame frame, boolean onlyFirst) {
+        if (plan.orderBy().isEmpty() || rows.isEmpty()) {
+            return rows;
+        }
+        List<Candidate> candidates = new ArrayList<>(rows.size());
+        for (Object[] row : rows) {
+            candidates.add(candidate(row, frame));
+        }
+        if (onlyFirst) {
+            return Collections.singletonList(Collections.min(candidates, order).row());
+        }
+        candidates.sort(order);
+        return candidates.stream().map(Candidate::row).toList();
     }
 
     private Candidate candidate(Object[] row, Frame frame) {

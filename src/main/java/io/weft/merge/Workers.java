@@ -19,47 +19,66 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 
 /**
- * The pool of one reference, shared by all tasks of the process. It looks keys up in groups of {@code workerSize}, at
- * most {@code maxWorkers} at once. No two references share threads, so a slow one cannot starve another.
+ * Looks up the keys of one reference in groups of {@code workerSize}, for all tasks of the process.
+ *
+ * <p>A database or a sequence has a pool of {@code maxWorkers} threads. No two references share one, so a slow reference
+ * cannot starve another. A local store answers in less time than it takes to hand work to another thread, so the thread
+ * that merges asks it directly, and its pool serves only the HTTP API.
  */
 public final class Workers implements AutoCloseable {
-    private static final int LIST_WORKERS = 4;
     private static final int LIST_WORKER_SIZE = 1000;
 
     private final Reference reference;
     private final ReferenceMeter meter;
     private final int workerSize;
+    private final boolean local;
     private final ExecutorService pool;
+    private final RowIndexCache indexes = new RowIndexCache();
 
     public Workers(ReferenceSpec spec, Reference reference, ReferenceMeter meter) {
-        this(spec.name(), spec.maxWorkers(), spec.workerSize(), reference, meter);
+        this(spec.name(), spec.maxWorkers(), spec.workerSize(), spec.source().isStoredLocally(), reference, meter);
     }
 
-    private Workers(String name, int maxWorkers, int workerSize, Reference reference, ReferenceMeter meter) {
+    private Workers(
+            String name, int maxWorkers, int workerSize, boolean local, Reference reference, ReferenceMeter meter) {
         this.reference = reference;
         this.meter = meter;
         this.workerSize = workerSize;
+        this.local = local;
         this.pool = Futures.pool("lookup-" + name, maxWorkers);
     }
 
     /** For {@code XREF_READ}, which has no settings and no counts of its own. */
     public static Workers ofList(String name, ListView list) {
-        return new Workers(name, LIST_WORKERS, LIST_WORKER_SIZE, ListMatch.BY_OLD_ID.in(list), new ReferenceMeter());
+        return new Workers(name, 1, LIST_WORKER_SIZE, true, ListMatch.BY_OLD_ID.in(list), new ReferenceMeter());
+    }
+
+    /** Whether lookups are cheap and change nothing, so that parts of a batch may make theirs separately, in any order. */
+    boolean isLocal() {
+        return local;
     }
 
     List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
+        List<LookupResult> results = new ArrayList<>(requests.size());
+        if (local) {
+            Lists.partition(requests, workerSize).forEach(group -> results.addAll(query(group, budget)));
+            Heartbeat.beat();
+            return results;
+        }
         List<Future<List<LookupResult>>> groups = new ArrayList<>();
         try {
             for (List<? extends LookupRequest> group : Lists.partition(requests, workerSize)) {
-                groups.add(pool.submit(
-                        Heartbeat.passOn(() -> meter.query(group.size(), () -> reference.lookUp(group, budget)))));
+                groups.add(pool.submit(Heartbeat.passOn(() -> query(group, budget))));
             }
-            List<LookupResult> rows = new ArrayList<>(requests.size());
-            groups.forEach(group -> rows.addAll(Heartbeat.join(group)));
-            return rows;
+            groups.forEach(group -> results.addAll(Heartbeat.join(group)));
+            return results;
         } finally {
             groups.forEach(group -> group.cancel(true));
         }
+    }
+
+    private List<LookupResult> query(List<? extends LookupRequest> group, Budget budget) {
+        return meter.query(group.size(), () -> reference.lookUp(group, budget));
     }
 
     /** As {@link #peek}, for several keys that this instance holds. */
@@ -77,6 +96,10 @@ public final class Workers implements AutoCloseable {
         } finally {
             rows.cancel(true);
         }
+    }
+
+    RowIndexCache indexes() {
+        return indexes;
     }
 
     public Reference reference() {

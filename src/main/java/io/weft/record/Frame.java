@@ -3,7 +3,9 @@ package io.weft.record;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.MapMaker;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,28 @@ public final class Frame {
 
     private final @Nullable IdReader ids;
 
-    private record Group(List<Frame> members) {}
+    /** The rows of a {@code multiple: all} pipe. */
+    public static final class Group {
+        private final List<Frame> members;
+
+        /** What has been worked out from the members, by the identity of its expression. Null unless records share the group. */
+        private final @Nullable Map<Object, Object> results;
+
+        private Group(List<Frame> members, @Nullable Map<Object, Object> results) {
+            this.members = members;
+            this.results = results;
+        }
+
+        /** A group that many records have, on any number of threads. */
+        public static Group shared(List<Frame> members) {
+            return new Group(
+                    members, new MapMaker().weakKeys().concurrencyLevel(1).makeMap());
+        }
+
+        public List<Frame> members() {
+            return members;
+        }
+    }
 
     public Frame(int size) {
         this(new Object[size], null);
@@ -56,9 +79,18 @@ public final class Frame {
 
     /** Members hold only what is their own, so that they stay right when this frame is later paired with more rows. */
     public Frame withGroup(int slot, List<Frame> members) {
+        return withGroup(slot, new Group(members, null));
+    }
+
+    public Frame withGroup(int slot, Group group) {
         Object[] copy = slots.clone();
-        copy[slot] = members.isEmpty() ? null : new Group(members);
+        copy[slot] = group.members.isEmpty() ? null : group;
         return new Frame(copy, ids);
+    }
+
+    /** Where results are kept for all the records that share the slot's group. Null if this record has it alone. */
+    public @Nullable Map<Object, Object> sharedResults(int slot) {
+        return slots[slot] instanceof Group group ? group.results : null;
     }
 
     /** The members as {@link #withGroup} took them. */

@@ -14,7 +14,17 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Endpoint {
     Position position();
 
+    /** Whether a reference keeps its rows on this instance, so that a lookup waits for no other system. */
+    default boolean isStoredLocally() {
+        return false;
+    }
+
     record Topic(MessageSettings settings, Position position) implements Endpoint {
+        @Override
+        public boolean isStoredLocally() {
+            return true;
+        }
+
         public String name() {
             return settings.topic();
         }
@@ -39,6 +49,11 @@ public sealed interface Endpoint {
     }
 
     record File(FileSettings settings, Position position) implements Endpoint {
+        @Override
+        public boolean isStoredLocally() {
+            return true;
+        }
+
         public Path path() {
             return settings.path();
         }
@@ -51,6 +66,11 @@ public sealed interface Endpoint {
 
     /** @param overwrites whether an output replaces the whole list */
     record Xref(String name, boolean overwrites, Position position) implements Endpoint {
+        @Override
+        public boolean isStoredLocally() {
+            return true;
+        }
+
         @Override
         public String toString() {
             return "xref list " + name;

@@ -43,7 +43,7 @@ class WorkersTest {
         Topology topology = Plans.read(folder, """
                 name: job
                 input: {topic: in}
-                references: {r: {topic: r, match: {a: b}, maxWorkers: 3, workerSize: 4}}
+                references: {r: {jdbc: {url: "jdbc:sqlite:none.db", table: r}, match: {a: b}, maxWorkers: 3, workerSize: 4}}
                 outputs: {o: {topic: out, copy: [input]}}
                 """, new Problems());
         return new Workers(

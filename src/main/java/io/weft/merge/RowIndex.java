@@ -1,0 +1,103 @@
+package io.weft.merge;
+
+import com.google.common.base.Suppliers;
+import io.weft.record.BadValueException;
+import io.weft.record.Frame;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one join key, prepared once for all the records that ask for them. Any number of threads may use it.
+ *
+ * <p>For each {@link RangeBound} it keeps two running extremes of the bound's value: from the first row on, and from the
+ * last row back. Those are monotonic in whatever order the rows are, so a binary search finds the first and the last row
+ * that meet the bound. If the rows are ordered by that value, as in an as-of lookup, all rows between them meet it too.
+ */
+final class RowIndex {
+    private final List<Object[]> rows;
+    private final List<Extremes> extremes;
+    private final Supplier<Frame.Group> group;
+
+    @SuppressWarnings("ArrayRecordComponent") // The arrays are searched, never compared.
+    private record Extremes(
+            RangeBound bound,
+            @Nullable Object[] fromFirst,
+            @Nullable Object[] fromLast) {}
+
+    /**
+     * @param alone gives the frame that has only one row
+     * @throws BadValueException if a bound's value fails for a row
+     */
+    RowIndex(List<Object[]> rows, List<RangeBound> bounds, Function<Object[], Frame> alone) {
+        this.rows = rows;
+        this.extremes =
+                bounds.stream().map(bound -> extremes(bound, rows, alone)).toList();
+        this.group = Suppliers.memoize(
+                () -> Frame.Group.shared(rows.stream().map(alone).toList()));
+    }
+
+    private static Extremes extremes(RangeBound bound, List<Object[]> rows, Function<Object[], Frame> alone) {
+        @Nullable
+        Object[] fromFirst = rows.stream()
+                .map(row -> bound.value().evaluate(alone.apply(row)))
+                .toArray();
+        @Nullable Object[] fromLast = fromFirst.clone();
+        ArrayUtils.reverse(fromLast);
+        for (int i = 1; i < fromFirst.length; i++) {
+            fromFirst[i] = bound.likelier(fromFirst[i - 1], fromFirst[i]);
+            fromLast[i] = bound.likelier(fromLast[i - 1], fromLast[i]);
+        }
+        return new Extremes(bound, fromFirst, fromLast);
+    }
+
+    List<Object[]> rows() {
+        return rows;
+    }
+
+    /** All the rows as the group of {@code multiple: all}, which also keeps its aggregates. */
+    Frame.Group group() {
+        return group.get();
+    }
+
+    /** The shortest run of rows outside which none can meet the record's bounds. */
+    List<Object[]> candidates(Frame record) {
+        int from = 0;
+        int to = rows.size();
+        for (Extremes running : extremes) {
+            Object limit;
+            try {
+                limit = running.bound().limit().evaluate(record);
+            } catch (BadValueException failure) {
+                // An earlier part of the condition may guard this one. If none does, the scan fails in the same way.
+                continue;
+            }
+            if (limit == null) {
+                return List.of();
+            }
+            from = Math.max(from, firstMeeting(running.bound(), running.fromFirst(), limit));
+            to = Math.min(to, rows.size() - firstMeeting(running.bound(), running.fromLast(), limit));
+        }
+        return from < to ? rows.subList(from, to) : List.of();
+    }
+
+    private static int firstMeeting(RangeBound bound, @Nullable Object[] running, Object limit) {
+        // One end nearly always meets the bound, and needs no search.
+        if (running.length == 0 || bound.isMetBy(running[0], limit)) {
+            return 0;
+        }
+        int low = 1;
+        int high = running.length;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (bound.isMetBy(running[middle], limit)) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
+    }
+}
