@@ -16,7 +16,7 @@ import org.apache.commons.lang3.StringUtils;
  * @param quotesEverywhere whether the file quotes every cell, so that {@code ""} is just how it spells an empty one
  */
 record CsvDialect(String delimiter, int firstLine, boolean spaced, boolean quotesEverywhere) {
-    /** The delimiters that are found without being named. */
+    /** The delimiters that Weft detects when the topology sets none. */
     static final String USUAL_DELIMITERS = ",;\t|";
 
     CsvDialect withQuotesEverywhere(boolean everywhere) {
@@ -33,7 +33,7 @@ record CsvDialect(String delimiter, int firstLine, boolean spaced, boolean quote
         return delimiter;
     }
 
-    /** Whether bare text could be taken for a blank row, a byte order mark, or cells under another delimiter. */
+    /** Whether, without quotes, a reader could take the text for a blank row, a byte order mark or several cells. */
     static boolean misleadsUnquoted(String text) {
         return text.isBlank() || text.charAt(0) == '\uFEFF' || StringUtils.containsAny(text, USUAL_DELIMITERS);
     }

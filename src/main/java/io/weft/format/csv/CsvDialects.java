@@ -132,7 +132,7 @@ final class CsvDialects {
                         .isPresent();
     }
 
-    /** Under the wrong delimiter, quotes fall in the wrong places and a row may run past the limits. */
+    /** Empty if reading fails, as it may with the wrong delimiter: quotes are then misread, and a row can seem endless. */
     private Optional<Found> attempt(String delimiter) throws IOException {
         try {
             return Optional.of(read(delimiter, 1));
@@ -151,13 +151,13 @@ final class CsvDialects {
         }
     }
 
-    /** A bar or a semicolon in a few values of a single column is no delimiter. */
+    /** Whether the delimiter splits the table. A bar or a semicolon in a few values of a single column does not. */
     private static boolean splits(Found found) {
         List<SampleRow> rows = found.sample();
         return !rows.isEmpty() && (rows.get(0).width() > 1 || evenness(found) > 0);
     }
 
-    /** Titles above the table need not split. Rows inside it that do not split count against the delimiter. */
+    /** Scores a delimiter by how many rows it splits alike. Rows that it does not split count against it, except titles. */
     private static long evenness(Found found) {
         int width = commonestWidth(found);
         return found.sample().stream()

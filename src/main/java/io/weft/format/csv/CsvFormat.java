@@ -43,7 +43,7 @@ public final class CsvFormat implements FileFormat {
         return new CsvTarget(settings, type);
     }
 
-    /** Only a header tells: a row of data may have quotes everywhere because all its values are text. */
+    /** Whether the file quotes every cell. Only the header shows that, since a program may quote just its text values. */
     private static boolean quotesEverywhere(FileSettings settings, CsvDialects.Found found, TableLayout layout)
             throws IOException {
         try (CsvCursor cursor = CsvCursor.ofFile(settings, found.dialect())) {

@@ -3,13 +3,13 @@ package io.weft.format.csv;
 import java.util.regex.Pattern;
 
 /**
- * An apostrophe in front of text that a spreadsheet would run. Text that already looks guarded gets one more, so taking
- * one off gives every text back.
+ * Prevents CSV injection, by putting an apostrophe in front of text that a spreadsheet would run as a formula. Text that
+ * already looks escaped gets one more, so that removing one always restores the original.
  */
 final class FormulaGuard {
     static final char GUARD = '\'';
     private static final String STARTERS = "=+-@\uFF1D\uFF0B\uFF0D\uFF20";
-    /** A signed number, or a sign alone as it stands for "none". */
+    /** Text that starts like a formula but is none: a signed number, or a lone sign, which often stands for "none". */
     private static final Pattern HARMLESS = Pattern.compile("[-+][\\d.,]*+((?<=\\d)[eE][-+]?\\d++)?");
 
     private FormulaGuard() {}

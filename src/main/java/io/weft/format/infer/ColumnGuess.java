@@ -13,18 +13,18 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The narrowest type that reads every cell of a column of text, and loses nothing of any. */
+/** Finds the narrowest type that can hold every cell of a text column without changing any of them. */
 final class ColumnGuess {
     /** Longer runs of digits are card numbers and other codes far more often than amounts. */
     private static final int MOST_WHOLE_DIGITS = 18;
 
     private static final int MOST_DECIMAL_DIGITS = 38;
 
-    /** No sign but a minus, no exponent, no leading zero and no negative zero: none of those would be written back. */
+    /** A number that would be written back as it is: with no plus sign, exponent, leading zero or negative zero. */
     private static final Pattern NUMBER =
             Pattern.compile("(?!-0(\\.0+)?$)-?(?<whole>0|[1-9]\\d*+)(\\.(?<fraction>\\d++))?");
 
-    /** Where decimals have a comma, this is a whole number with its thousands marked. */
+    /** Text such as 1.234, which is a whole number with a thousands separator in countries that use a decimal comma. */
     private static final Pattern MAYBE_GROUPED = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d{3}");
 
     private static final String DAY = "\\d{4}-\\d\\d-\\d\\d";

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.avro.SchemaFormatter;
 
-/** The text of an {@code .avsc} file that reads some sample records. Unreadable records among them are passed over. */
+/** Infers an Avro schema from sample records, as the text of an {@code .avsc} file. Unreadable records are skipped. */
 public final class SchemaInference {
     private SchemaInference() {}
 

@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Spells values for the cells of an output. */
+/** Formats values as the text of an output's cells. */
 public final class CellWriter {
     private final @Nullable DatePattern dates;
     private final boolean decimalComma;

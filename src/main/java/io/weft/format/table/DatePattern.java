@@ -23,7 +23,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code dateFormat} setting. It spells a date, and may go on to spell a time and a zone. */
+/** The {@code dateFormat} setting. Its pattern has a whole date, and may also have a time and a zone. */
 final class DatePattern {
     private static final OffsetDateTime EXAMPLE = OffsetDateTime.of(2031, 11, 23, 16, 45, 56, 0, ZoneOffset.UTC);
     private static final Pattern PADDED = Pattern.compile("(?<![A-Za-z])([dMHh])\\1(?![A-Za-z])");
@@ -36,7 +36,7 @@ final class DatePattern {
     private DatePattern(String pattern) {
         this.pattern = pattern;
         this.writer = DateTimeFormatter.ofPattern(pattern, Locale.US);
-        // Spreadsheets drop the leading zero of a day, a month or an hour.
+        // Spreadsheets drop the leading zero of a day, a month or an hour, so reading accepts one digit too.
         this.reader = new DateTimeFormatterBuilder()
                 .parseCaseInsensitive()
                 .appendPattern(PADDED.matcher(pattern).replaceAll("$1"))

@@ -76,7 +76,7 @@ final class DateSpelling {
         return Values.convert(value, type);
     }
 
-    /** The commonest spelling, at a fraction of the cost of a formatter. */
+    /** Reads {@code 2024-01-31} much faster than a formatter does. Null for any other spelling. */
     private static @Nullable LocalDate plainDate(String text) {
         if (text.length() != "2024-01-31".length() || text.charAt(4) != '-' || text.charAt(7) != '-') {
             return null;

@@ -79,7 +79,7 @@ final class HeaderFinder {
     private int belowNarrowTitles() {
         int header = 0;
         for (int index = 1; index < Math.min(rows.size(), MOST_ROWS_ABOVE + 1); index++) {
-            if (isNames(rows.get(index)) && (outgrowsRowsAbove(index, header) || followsTitle(index, header))) {
+            if (isNames(rows.get(index)) && (isWiderHeader(index, header) || followsTitle(index, header))) {
                 header = index;
             }
         }
@@ -100,7 +100,8 @@ final class HeaderFinder {
         return row.filled() == 1 && wider >= 2 && wider * 2 > below.size() && !namesOneOfTwo;
     }
 
-    private boolean outgrowsRowsAbove(int index, int headerSoFar) {
+    /** Whether this row starts a table that is wider than every row above it, and looks more like its header. */
+    private boolean isWiderHeader(int index, int headerSoFar) {
         SampleRow row = rows.get(index);
         List<SampleRow> above = rows.subList(0, index);
         if (!above.stream()
@@ -131,7 +132,7 @@ final class HeaderFinder {
         return namesColumnOfValues(index) && (setApart || index > headerSoFar + 1 || !isNames(rival));
     }
 
-    /** A title may be as wide as its table: above one column, or when it has a comma in it. */
+    /** Whether prose and a blank row stand above this row. Such a title may be as wide as a narrow table. */
     private boolean followsTitle(int index, int headerSoFar) {
         List<SampleRow> above = rows.subList(0, index);
         return headerSoFar == 0

@@ -79,7 +79,7 @@ final class NumberSpelling {
                         + withComma + " if they have a comma. Set 'decimalSeparator' to '.' or ','.");
     }
 
-    /** The number in the spelling of {@link Texts}, or null if it is none with this decimal separator. */
+    /** The number as {@link Texts} spells it, or null if the text is not a number with this decimal separator. */
     private static @Nullable String standard(String text, char separator) {
         if (text.length() > LONGEST) {
             return null;
@@ -98,7 +98,7 @@ final class NumberSpelling {
                 + requireNonNullElse(parts.group("exponent"), "");
     }
 
-    /** Digits go in threes, or in twos before the last three as they do in India. */
+    /** Digits are grouped in threes, or, as in India, in twos before the last three. */
     private static Pattern spelling(char decimal, char grouping) {
         String mark = "(?<mark>[" + grouping + " '\u2019\u00A0\u202F\u2009])";
         String grouped = "[1-9]\\d{0,2}" + mark + "(?:(?:\\d{3}\\k<mark>){0,20}|(?:\\d{2}\\k<mark>){1,20})\\d{3}";

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One of the first rows of a table.
  *
  * @param cells stripped of spaces, and cut short if very long; an empty cell is empty text
- * @param fault as {@link TableCursor#fault}
+ * @param fault why the row could not be split into cells, if it could not
  */
 public record SampleRow(
         long line, List<String> cells, @Nullable String fault) {

@@ -2,7 +2,7 @@ package io.weft.format.table;
 
 import com.google.common.base.CharMatcher;
 
-/** Spaces as they come from spreadsheets and web pages: the no-break and the invisible ones too. */
+/** Trims white space, including the no-break and zero-width spaces that spreadsheets and web pages leave in text. */
 final class Spaces {
     private static final CharMatcher ANY =
             CharMatcher.whitespace().or(CharMatcher.anyOf("\uFEFF\u200B")).precomputed();

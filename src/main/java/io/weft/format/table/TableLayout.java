@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  */
 public record TableLayout(long headerLine, List<String> names, List<Integer> positions, int width, int usualWidth) {
     /**
-     * @param sample from {@link #firstLine} on
+     * @param sample the table's first rows, from {@link #firstLine} on
      * @param declared names that the topology expects in the header
      * @throws ConfigException if the header is missing or in doubt
      */
@@ -105,7 +105,10 @@ public record TableLayout(long headerLine, List<String> names, List<Integer> pos
                 header.line(), distinct(names), positions, header.width(), usualWidth(rows, extent, header.width()));
     }
 
-    /** One row with an empty cell too many may be a shifted one. Most rows having it is the habit of the file. */
+    /**
+     * The width that most rows have, if it differs from the header's only by empty cells at the end. Such a width is
+     * accepted because the file was written that way. In just a few rows, it may mean that their cells have shifted.
+     */
     private static int usualWidth(List<SampleRow> rows, int extent, int headerWidth) {
         return rows.stream()
                 .filter(row -> row.width() >= extent && row.extent() <= extent)

@@ -40,7 +40,7 @@ public final class TableSource implements FileSource {
 
     /** How a format lays out its rows. */
     public enum Shape {
-        /** Every row spells out all its cells, so another number of them is a fault. */
+        /** Every row has all its cells, so a row with more or fewer than the header is unreadable. */
         DELIMITED,
         /** Delimited by semicolons, as is the custom where decimals have commas. */
         SEMICOLONS,
@@ -85,7 +85,7 @@ public final class TableSource implements FileSource {
         return schemaOf(declaration).orElseGet(declaration::declared).names();
     }
 
-    /** Runs a step that reads the head of a file, where a fault is still a mistake to fix before the run. */
+    /** Runs a step that reads the first rows of a file. It runs before the merge, so its failures are config errors. */
     public static FileSource inspect(FileSettings settings, IOSupplier<FileSource> step) throws IOException {
         Position position = settings.declaration().position();
         if (!Files.isRegularFile(settings.path())) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A cell that is not empty.
  *
- * @param stored the text, or the spelling that the file has for another value
+ * @param stored the cell's content as the XML has it
  */
 record Cell(Content content, String stored, NumberFormat format, boolean from1904) {
     enum Content {
@@ -24,11 +24,11 @@ record Cell(Content content, String stored, NumberFormat format, boolean from190
         BOOLEAN,
         ISO_DATE,
         ERROR,
-        /** A formula that no spreadsheet has worked out yet. */
+        /** A formula that no spreadsheet has calculated yet. */
         NO_RESULT
     }
 
-    /** For headers and rejects, so it never fails. */
+    /** The cell as text for a header or a reject. It never fails, even for a cell that has no valid value. */
     String text() {
         try {
             return content == Content.ERROR || content == Content.NO_RESULT ? stored : spell(value());
@@ -37,7 +37,7 @@ record Cell(Content content, String stored, NumberFormat format, boolean from190
         }
     }
 
-    /** Only text is open to {@code dateFormat} and {@code decimalSeparator}: the other cells know what they are. */
+    /** {@code dateFormat} and {@code decimalSeparator} apply only to text. Other cells store their type and value. */
     @Nullable
     Object read(CellReader reader) {
         Kind kind = reader.type().kind();
@@ -60,7 +60,8 @@ record Cell(Content content, String stored, NumberFormat format, boolean from190
         if (kind.isNumber()) {
             return Values.convert(number, reader.type());
         }
-        // Eight digits may be a date such as 20240131. Fewer are days, but the cell does not say from when.
+        // Eight digits may spell a date, such as 20240131. A shorter number may be a count of days, but without a
+        // date format nothing shows that, so it is refused.
         if (stored.length() < "20240131".length() && kind != Kind.VARBINARY && !kind.isNested()) {
             throw new BadValueException("the cell has the number " + spell(number) + ", not a value of type "
                     + reader.type() + ". If it is one, give it the format of a date or time in the spreadsheet.");
@@ -79,7 +80,7 @@ record Cell(Content content, String stored, NumberFormat format, boolean from190
                         : SerialDates.read((Double) Texts.parse(stored, Type.DOUBLE), format.meaning(), from1904);
             case ERROR ->
                 throw new BadValueException(
-                        "the cell has the error " + stored + ". Mend it, or list it in 'nulls' to read it as null.");
+                        "the cell has the error " + stored + ". Correct it, or list it in 'nulls' to read it as null.");
             case NO_RESULT ->
                 throw new BadValueException("the cell has the formula " + BadValueException.quote(stored)
                         + " but no result. Open the workbook in a spreadsheet and save it again.");

@@ -2,11 +2,11 @@ package io.weft.format.xlsx;
 
 import org.apache.commons.lang3.StringUtils;
 
-/** The names that tie a full sheet to those on which its rows go on. */
+/** Names the sheets on which a table continues once its first sheet is full, as in {@code Sheet1 (continued 2)}. */
 final class Continuations {
     private Continuations() {}
 
-    /** @param number from 2 */
+    /** @param number 2 for the first continuation */
     static String name(String first, int number) {
         String suffix = " (continued " + number + ")";
         int room = XlsxTarget.LONGEST_SHEET_NAME - suffix.length();

@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The format's own spelling, {@code _x000D_}, of characters that XML cannot hold. */
+/** Escapes and unescapes the characters that XML cannot hold, which xlsx writes as in {@code _x000D_}. */
 final class Escapes {
     private static final Pattern ESCAPED = Pattern.compile("_x(\\p{XDigit}{4})_");
     private static final Pattern UNSAFE =

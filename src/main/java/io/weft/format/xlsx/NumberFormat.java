@@ -12,14 +12,14 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Strings;
 
 /**
- * What a cell's format says that its number means.
+ * A cell's number format, which tells whether the stored number is a plain number, a date or a time.
  *
- * @param wholeDigits the digits before the point that zeros fill up, as in a postal code
- * @param decimals the digits after the point that zeros fill up
+ * @param wholeDigits the least number of digits before the point; zeros pad the rest, as in a postal code
+ * @param decimals the least number of digits after the point
  */
 record NumberFormat(Meaning meaning, int wholeDigits, int decimals) {
     static final NumberFormat GENERAL = new NumberFormat(Meaning.NUMBER, 0, 0);
-    /** All that a spreadsheet shows of a number. Further digits in a file are the noise of binary fractions. */
+    /** The significant digits that a spreadsheet shows. Any further digits in a file are floating-point error. */
     static final int DIGITS = 15;
 
     private static final int LONGEST_CODE = 255;
@@ -71,7 +71,7 @@ record NumberFormat(Meaning meaning, int wholeDigits, int decimals) {
     }
 
     /**
-     * The stored number without noise. The format adds zeros but never rounds, and whole numbers keep every digit.
+     * The stored number without its floating-point error. The format adds zeros but never rounds, and whole numbers keep every digit.
      *
      * @throws BadValueException if the text is not a number
      */

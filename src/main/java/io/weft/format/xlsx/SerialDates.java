@@ -24,7 +24,8 @@ final class SerialDates {
     private SerialDates() {}
 
     /**
-     * A date, time, timestamp or instant; or text, for a duration. A part that the format hides is kept.
+     * Converts days to a date, a time, a timestamp or an instant, or to text if they are a duration. A time of day that
+     * the cell's format hides is kept.
      *
      * @throws BadValueException if the number is no date
      */

@@ -57,7 +57,7 @@ final class SharedStrings implements Closeable {
         return null;
     }
 
-    /** Reads to the end, where the checksum shows whether the strings were sound. */
+    /** Reads the remaining strings, since the zip entry's checksum is verified only at its end. */
     void verify() {
         while (part != null && part.next()) {
             if (part.is("si")) {

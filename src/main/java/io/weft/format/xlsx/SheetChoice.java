@@ -22,7 +22,7 @@ record SheetChoice(String name, List<SampleRow> sample) {
     /** A single column that is longer than this is a list, and not a few notes. */
     private static final int MOST_NOTES = 20;
 
-    private record Survey(Workbook.Sheet sheet, boolean isTable, boolean hasDeclaredNames) {}
+    private record Candidate(Workbook.Sheet sheet, boolean isTable, boolean hasDeclaredNames) {}
 
     /** @throws ConfigException if the sheet is missing, or several could be meant */
     static SheetChoice of(Workbook workbook, FileSettings settings, List<String> declared) throws IOException {
@@ -50,17 +50,17 @@ record SheetChoice(String name, List<SampleRow> sample) {
         if (workbook.sheets().size() == 1) {
             return workbook.sheets().get(0);
         }
-        List<Survey> candidates = lagSampler(workbook, declared);
+        List<Candidate> candidates = candidates(workbook, declared);
         int filled = candidates.size();
-        candidates = prefer(candidates, lagSampler -> lagSampler.sheet().visible());
-        candidates = prefer(candidates, Survey::hasDeclaredNames);
-        candidates = prefer(candidates, Survey::isTable);
+        candidates = prefer(candidates, candidate -> candidate.sheet().visible());
+        candidates = prefer(candidates, Candidate::hasDeclaredNames);
+        candidates = prefer(candidates, Candidate::isTable);
         if (candidates.size() > 1) {
             throw new ConfigException(
                     settings.declaration().position(),
                     settings.path() + " has data on several sheets. Set 'sheet' to the one to read: "
                             + candidates.stream()
-                                    .map(lagSampler -> lagSampler.sheet().name())
+                                    .map(candidate -> candidate.sheet().name())
                                     .collect(Collectors.joining(", "))
                             + ".");
         }
@@ -73,9 +73,9 @@ record SheetChoice(String name, List<SampleRow> sample) {
         return sheet;
     }
 
-    /** Leaves out empty sheets and continuations. */
-    private static List<Survey> lagSampler(Workbook workbook, List<String> declared) throws IOException {
-        List<Survey> surveys = new ArrayList<>();
+    /** The sheets that could be meant: all but the empty ones and those that continue another. */
+    private static List<Candidate> candidates(Workbook workbook, List<String> declared) throws IOException {
+        List<Candidate> candidates = new ArrayList<>();
         Set<Workbook.Sheet> seen = new HashSet<>();
         for (Workbook.Sheet sheet : workbook.sheets()) {
             List<SampleRow> rows = seen.contains(sheet) ? List.of() : sample(workbook, sheet, 1);
@@ -84,13 +84,13 @@ record SheetChoice(String name, List<SampleRow> sample) {
                 boolean isTable = rows.size() > MOST_NOTES
                         || rows.stream().filter(row -> row.filled() > 1).count() > 1;
                 boolean hasNames = !declared.isEmpty() && rows.stream().anyMatch(row -> row.hasAll(declared));
-                surveys.add(new Survey(sheet, isTable, hasNames));
+                candidates.add(new Candidate(sheet, isTable, hasNames));
             }
         }
-        return surveys;
+        return candidates;
     }
 
-    private static List<Survey> prefer(List<Survey> candidates, Predicate<Survey> better) {
+    private static List<Candidate> prefer(List<Candidate> candidates, Predicate<Candidate> better) {
         return candidates.stream().anyMatch(better)
                 ? candidates.stream().filter(better).toList()
                 : candidates;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An open workbook: its sheets, and the formats and strings that their cells refer to. */
 final class Workbook implements Closeable {
-    /** Of sheets, of links between parts and of cell formats. Excel allows some 65,000 formats. */
+    /** The limit on sheets, on links between parts, and on cell formats. Excel itself allows about 65,000 formats. */
     static final int MOST_ENTRIES = 200_000;
 
     private static final byte[] COMPOUND_FILE = HexFormat.of().parseHex("d0cf11e0");
@@ -194,7 +194,7 @@ final class Workbook implements Closeable {
         return sheets;
     }
 
-    /** The sheet, and then those that Weft went on to when it was full. */
+    /** The sheet, followed by the sheets on which Weft continued its table when it was full. */
     List<Sheet> withContinuations(Sheet first) {
         List<Sheet> chain = new ArrayList<>(List.of(first));
         for (Sheet sheet : sheets) {

@@ -19,7 +19,7 @@ import io.weft.support.ConfigException;
 import java.io.OutputStream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Rows as a workbook, and what a workbook cannot hold. */
+/** An xlsx output. It refuses the sheet names and rows that a workbook cannot hold. */
 final class XlsxTarget implements FileTarget {
     static final int LONGEST_SHEET_NAME = 31;
     private static final int LONGEST_CELL = 32_767;

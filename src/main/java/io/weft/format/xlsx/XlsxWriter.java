@@ -21,7 +21,7 @@ import org.dhatim.fastexcel.Worksheet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes typed cells, in batches that leave memory as they are flushed. A value that a spreadsheet would change, such
+ * Writes typed cells, and flushes them in batches to keep memory constant. A value that a spreadsheet would change, such
  * as an id of 16 digits, goes in as text.
  */
 final class XlsxWriter implements RowWriter {
@@ -120,7 +120,7 @@ final class XlsxWriter implements RowWriter {
                         || number.stripTrailingZeros().precision() <= NumberFormat.DIGITS);
     }
 
-    /** Inline, as shared strings would stay in memory until the end. */
+    /** Text is written inline, because fastexcel would keep shared strings in memory until the workbook is closed. */
     private void writeText(int row, int column, String text) {
         String escaped = Escapes.add(text);
         batchBytes += 2L * escaped.length();
@@ -163,7 +163,7 @@ final class XlsxWriter implements RowWriter {
         };
     }
 
-    /** A number or a date in too narrow a column is shown as ####. */
+    /** The width that a column needs, since a spreadsheet shows #### for a number or a date that does not fit. */
     private static int roomFor(Type type) {
         return type.kind().isNumber() ? NumberFormat.DIGITS + 2 : StringUtils.length(formatOf(type));
     }

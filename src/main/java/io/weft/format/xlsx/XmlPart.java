@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** One XML file inside a workbook, as a stream of elements. Every fault in it is a {@link RunFailedException}. */
 final class XmlPart implements Closeable {
     static final int MOST_EXPANSION = 500;
-    /** Small parts may be packed as tightly as they like. */
+    /** A part up to this size cannot be a zip bomb, so its compression ratio is not checked. */
     private static final long ALWAYS_ALLOWED_BYTES = 64L * 1024 * 1024;
 
     private static final XMLInputFactory XML = factory();
@@ -107,7 +107,7 @@ final class XmlPart implements Closeable {
         return xml.getLocalName().equals(name);
     }
 
-    /** Namespaces are ignored, as the strict and the transitional standard differ in little else. */
+    /** Namespaces are ignored, so that both Strict and Transitional Office Open XML are read. */
     @Nullable
     String attribute(String name) {
         for (int index = xml.getAttributeCount() - 1; index >= 0; index--) {
