@@ -10,6 +10,7 @@ import picocli.CommandLine.Command;
         showDefaultValues = true,
         subcommands = {
             MergeBenchmark.class,
+            ShapeBenchmark.class,
             LiveBenchmark.class,
             HeldBenchmark.class,
             FileBenchmark.class,

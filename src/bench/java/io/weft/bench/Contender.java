@@ -1,13 +1,14 @@
 package io.weft.bench;
 
-import java.io.IOException;
 
-/** The ways to do the merge. Each is a process that ends after its last record, and writes the topic of its name. */
+/** The ways to do the merge, and the limits beside them. Each is a process that ends after its last record, and writes the topic of its name. */
 enum Contender {
     WEFT("Weft"),
+    UPDATED("Weft, after half of the accounts were updated"),
     GLOBAL("KStream-GlobalKTable"),
     TABLE("KStream-KTable"),
     FLINK("Flink SQL"),
+    COPY("only copying the payments"),
     FLOOR("only reading the topics");
 
     static final String HEAP = "1g";
@@ -18,36 +19,16 @@ enum Contender {
         this.label = label;
     }
 
-    /** A table that is grouped anew fills through a repartition topic, which the stream does not wait for, and so it misses. */
+    /** A KTable with a new key fills through a repartition topic. The stream does not wait for that, so it would miss rows. */
     boolean canDo(Scenario scenario) {
-        return this != TABLE || scenario != Scenario.ONE_TO_MANY;
+        return (this != TABLE && this != UPDATED) || scenario != Scenario.ONE_TO_MANY;
     }
 
     String label(Scenario scenario) {
         return this == GLOBAL && scenario == Scenario.ONE_TO_MANY ? "Kafka Streams, a global store by hand" : label;
     }
 
-    ProcessBuilder process(Lab lab, Workload workload, String name) throws IOException {
-        String broker = lab.cluster().settings().bootstrapServer();
-        return switch (this) {
-            case WEFT ->
-                lab.weft(
-                        HEAP, name, "run", workload.topology(lab.folder(), name).toString(), "--until-end");
-            case FLINK -> FlinkJob.process(lab, workload, name);
-            case FLOOR ->
-                lab.java(HEAP, name, FloorPeer.class, broker, workload.accountsTopic(), workload.paymentsTopic());
-            case GLOBAL, TABLE ->
-                lab.java(
-                        HEAP,
-                        name,
-                        StreamsPeer.class,
-                        name(),
-                        broker,
-                        name,
-                        lab.state(name).toString(),
-                        workload.scenario().name(),
-                        String.valueOf(workload.accounts()),
-                        String.valueOf(workload.payments()));
-        };
+    boolean isPeer() {
+        return this == GLOBAL || this == TABLE || this == FLINK;
     }
 }

@@ -1,35 +1,38 @@
 package io.weft.bench;
 
-import com.google.common.base.Strings;
-import java.io.BufferedWriter;
+import static io.weft.bench.Figures.Figure.CPU;
+import static io.weft.bench.Figures.Figure.HEAP;
+import static io.weft.bench.Figures.Figure.MEMORY;
+import static io.weft.bench.Figures.Figure.SECONDS;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.avro.Schema;
 import org.apache.commons.io.FileUtils;
-import org.apache.commons.lang3.StringUtils;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "files", description = "CSV against CSV, on the embedded broker, beside DuckDB; and the quick start.")
+@Command(name = "files", description = "A join of two files beside DuckDB, and the quick start beside its check.")
 final class FileBenchmark implements Callable<Integer> {
-    private static final String TOPOLOGY = """
-            name: files
-            input: {name: txn, file: payments.csv}
-            references:
-              account: {file: accounts.csv, match: {account_id: txn.acct_no}}
-            outputs:
-              enriched:
-                file: enriched.csv
-                fields: {payment_id: txn.payment_id, acct_no: txn.acct_no, cents: txn.cents, holder: account.name, branch: account.branch_code}
-            """;
-    private static final String QUERY = """
-            COPY (SELECT payment_id, acct_no, cents, name, branch_code FROM read_csv('payments.csv', all_varchar = true)
-              LEFT JOIN read_csv('accounts.csv', all_varchar = true) ON account_id = acct_no) TO 'enriched.csv'""";
+    private static final String NAME = "files";
+
+    enum Case {
+        CSV,
+        JSONL,
+        /** CSV with a tenth of the accounts, to show whether memory grows with the reference. */
+        SMALL_REFERENCE,
+        /** CSV with as many payments as accounts, to show whether memory grows with the input. */
+        LONG_INPUT,
+        QUICKSTART
+    }
+
+    @Parameters(paramLabel = "CASE", description = "Default: all of ${COMPLETION-CANDIDATES}.")
+    private List<Case> cases = new ArrayList<>();
 
     @Option(names = "--accounts")
     private int accounts = 20_000_000;
@@ -37,67 +40,91 @@ final class FileBenchmark implements Callable<Integer> {
     @Option(names = "--payments")
     private int payments = 1_000_000;
 
-    @Option(names = "--heap")
-    private String heap = Contender.HEAP;
-
-    @Option(names = "--runs")
+    @Option(names = "--runs", description = "Medians are reported. 0 only generates the data.")
     private int runs = 3;
+
+    @Mixin
+    private WeftOptions weft;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Workload workload = new Workload(Scenario.AVRO, accounts, payments);
+        List<Case> chosen = cases.isEmpty() ? List.of(Case.values()) : cases;
         try (Lab lab = new Lab()) {
-            write(
-                    lab.folder().resolve("accounts.csv"),
-                    Workload.ACCOUNT,
-                    accounts,
-                    number -> Workload.account(number * Workload.SHUFFLE % accounts));
-            write(lab.folder().resolve("payments.csv"), Workload.PAYMENT, payments, workload::payment);
-            Files.writeString(lab.folder().resolve("files.yaml"), TOPOLOGY);
-            for (int run = 0; run < runs; run++) {
-                Lab.print(
-                        "the quick start: %.1f s",
-                        Lab.time(embedded(
-                                lab,
-                                Path.of("topologies/quickstart.yaml")
-                                        .toAbsolutePath()
-                                        .toString())));
-                report(lab, workload, "Weft", embedded(lab, "files.yaml"));
-                report(lab, workload, "DuckDB", lab.outsider(heap, "duckdb", "DuckPeer", QUERY));
+            Lab.print("Medians of %d; outputs checked%n", runs);
+            Lab.printHeader("job | Weft | DuckDB | ratio | " + Figures.headings(CPU) + " | DuckDB | "
+                    + Figures.headings(MEMORY) + " | DuckDB | " + Figures.headings(HEAP));
+            for (Case each : chosen) {
+                if (each != Case.QUICKSTART) {
+                    compare(lab, join(each));
+                }
+            }
+            if (chosen.contains(Case.QUICKSTART) && runs > 0) {
+                quickStart(lab);
             }
         }
         return 0;
     }
 
-    private ProcessBuilder embedded(Lab lab, String topology) throws IOException {
-        FileUtils.deleteDirectory(lab.state("files").toFile());
-        ProcessBuilder builder = lab.weft(heap, "files", "run", topology);
-        builder.environment().remove("WEFT_BOOTSTRAP_SERVER");
-        return builder;
+    private FileJoin join(Case chosen) {
+        return new FileJoin(
+                new Workload(
+                        Scenario.JSON,
+                        chosen == Case.SMALL_REFERENCE ? accounts / 10 : accounts,
+                        chosen == Case.LONG_INPUT ? accounts : payments),
+                chosen == Case.JSONL);
     }
 
-    private static void report(Lab lab, Workload workload, String name, ProcessBuilder process)
+    private void compare(Lab lab, FileJoin join) throws IOException, InterruptedException {
+        List<Path> inputs = join.ensureFiles(lab.folder());
+        if (runs == 0) {
+            return;
+        }
+        Digest expected = join.expected();
+        List<Figures> wefts = new ArrayList<>();
+        List<Figures> ducks = new ArrayList<>();
+        for (int run = 0; run < runs; run++) {
+            Files.writeString(lab.folder().resolve(NAME + ".yaml"), join.topology());
+            wefts.add(measure(lab, inputs, weft.alone(lab, NAME, "run", NAME + ".yaml")));
+            join.takeOutput(lab.folder()).requireEqualTo(expected, "Weft");
+            ducks.add(measure(lab, inputs, lab.outsider(Contender.HEAP, NAME, "DuckPeer", join.query())));
+            join.takeOutput(lab.folder()).requireEqualTo(expected, "DuckDB");
+        }
+        Figures own = Figures.median(wefts);
+        Figures duck = Figures.median(ducks);
+        Lab.printRow(
+                join.toString(),
+                own.cells(SECONDS),
+                duck.cells(SECONDS),
+                own.ratio(SECONDS, duck),
+                own.cells(CPU),
+                duck.cells(CPU),
+                own.cells(MEMORY),
+                duck.cells(MEMORY),
+                own.cells(HEAP));
+    }
+
+    private void quickStart(Lab lab) throws IOException, InterruptedException {
+        String topology = Path.of("topologies/quickstart.yaml").toAbsolutePath().toString();
+        List<Figures> checks = new ArrayList<>();
+        List<Figures> starts = new ArrayList<>();
+        for (int run = 0; run < runs; run++) {
+            checks.add(measure(lab, List.of(), weft.alone(lab, NAME, "check", topology)));
+            starts.add(measure(lab, List.of(), weft.alone(lab, NAME, "run", topology)));
+        }
+        Figures start = Figures.median(starts);
+        Figures check = Figures.median(checks);
+        Lab.print(
+                "%nThe quick start takes %s, which is %s times the %s of 'weft check' on it.",
+                start.cells(SECONDS), start.ratio(SECONDS, check), check.cells(SECONDS));
+    }
+
+    private static Figures measure(Lab lab, List<Path> inputs, ProcessBuilder builder)
             throws IOException, InterruptedException {
-        Footprint footprint = Footprint.of(process, lab.state("files"));
-        Digest written = new Digest();
-        try (Stream<String> lines = Files.lines(lab.folder().resolve("enriched.csv"))) {
-            lines.skip(1)
-                    .forEach(line -> written.add(Stream.of(line.split(",", -1))
-                            .map(Strings::emptyToNull)
-                            .toArray()));
-        }
-        written.requireEqualTo(workload.expected(), name);
-        Files.delete(lab.folder().resolve("enriched.csv"));
-        Lab.print("%s: %.1f s, %,.0f MB of anonymous memory", name, footprint.seconds(), footprint.memoryBytes() / 1e6);
-    }
-
-    /** No value needs quotes. */
-    private static void write(Path file, Schema schema, int count, IntFunction<Object[]> rows) throws IOException {
-        try (BufferedWriter lines = Files.newBufferedWriter(file)) {
-            lines.write(schema.getFields().stream().map(Schema.Field::name).collect(Collectors.joining(",", "", "\n")));
-            for (int number = 0; number < count; number++) {
-                lines.write(StringUtils.join(rows.apply(number), ',') + "\n");
-            }
-        }
+        FileUtils.deleteDirectory(lab.state(NAME).toFile());
+        Lab.warmFiles(inputs);
+        Figures figures = Figures.of(Footprint.of(builder, lab.state(NAME)), "", 0)
+                .with(HEAP, WeftOptions.heapMegabytes(lab, NAME));
+        System.err.print(lab.log(NAME));
+        return figures;
     }
 }

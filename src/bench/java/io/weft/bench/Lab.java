@@ -2,17 +2,23 @@ package io.weft.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.ClusterSettings;
 import io.weft.connector.kafka.Publisher;
+import io.weft.connector.kafka.Topics;
 import io.weft.support.Retrier;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,53 +26,122 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
-import org.apache.commons.io.file.PathUtils;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.Uncheck;
 
-/** A scratch folder and a broker in a process of its own, on the same cores as the contenders. */
+/**
+ * The folder that the benchmarks work in, and a broker in a process of its own, on the same cores as the contenders.
+ * The folder is kept, so that the next benchmark finds its data already generated.
+ */
 public final class Lab implements Closeable {
+    static final int CORES = Runtime.getRuntime().availableProcessors();
+
     private static final String WEFT = Path.of("bin/weft").toAbsolutePath().toString();
 
-    /** Names a folder to keep, so that the next benchmark finds its topics already filled. */
-    private static final String KEPT = System.getenv("WEFT_BENCH_DIR");
-
-    private final Path folder = KEPT == null
-            ? Files.createTempDirectory("weft-bench")
-            : Files.createDirectories(Path.of(KEPT).toAbsolutePath());
-    private final Process broker;
-    private final Cluster cluster;
+    private final Path folder =
+            Files.createDirectories(Path.of(System.getenv().getOrDefault("WEFT_BENCH_DIR", "target/bench/data"))
+                    .toAbsolutePath());
+    private final FileChannel lock =
+            FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    private Process broker;
+    private Cluster cluster;
 
     public Lab() throws IOException {
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
+        if (lock.tryLock() == null) {
+            System.err.println("Waiting for the benchmark that is using " + folder);
+            lock.lock();
         }
-        broker = command(
-                        "1g",
-                        "broker",
-                        List.of(WEFT, "broker", "--port", String.valueOf(port), "--state-dir", "broker"))
-                .start();
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(
                         () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
-        cluster = Cluster.connect(
-                new ClusterSettings("127.0.0.1:" + port, Map.of()), Retrier.upTo(Duration.ofMinutes(1)), true);
     }
 
     public Path folder() {
         return folder;
     }
 
-    public Cluster cluster() {
+    /** The broker starts at the first call. */
+    public synchronized Cluster cluster() {
+        if (cluster == null) {
+            cluster = Uncheck.get(this::startBroker);
+        }
         return cluster;
+    }
+
+    private Cluster startBroker() throws IOException {
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        broker = weftAlone("1g", "broker", "broker", "--port", String.valueOf(port))
+                .start();
+        return Cluster.connect(
+                new ClusterSettings("127.0.0.1:" + port, Map.of()), Retrier.upTo(Duration.ofMinutes(3)), true);
     }
 
     /** {@code bin/weft} against this broker, logging to {@code NAME.log}. */
     public ProcessBuilder weft(String heap, String name, String... arguments) {
-        ProcessBuilder builder = command(
-                heap, name, Stream.concat(Stream.of(WEFT), Stream.of(arguments)).toList());
-        builder.environment().put("WEFT_BOOTSTRAP_SERVER", cluster.settings().bootstrapServer());
+        ProcessBuilder builder = weftAlone(heap, name, arguments);
+        builder.environment().put("WEFT_BOOTSTRAP_SERVER", cluster().settings().bootstrapServer());
+        return builder;
+    }
+
+    /** The same with no cluster. */
+    ProcessBuilder weftAlone(String heap, String name, String... arguments) {
+        ProcessBuilder builder = command(heap, name, Lists.asList(WEFT, arguments));
+        builder.environment().remove("WEFT_BOOTSTRAP_SERVER");
         builder.environment().put("WEFT_STATE_DIR", state(name).toString());
         return builder;
+    }
+
+    /** Reads the broker's files of these topics into the page cache, so that no run waits for the disk. */
+    void warm(List<String> topics) throws IOException {
+        try (Stream<Path> partitions = Files.list(state("broker").resolve("broker/data"))) {
+            warmFiles(partitions
+                    .filter(partition ->
+                            topics.contains(partition.getFileName().toString().replaceAll("-\\d+$", "")))
+                    .toList());
+        }
+    }
+
+    /** Reads these files or folders, and the contenders' jars, into the page cache. */
+    static void warmFiles(List<Path> paths) throws IOException {
+        List<Path> all = new ArrayList<>(paths);
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(Path::of)
+                .forEach(all::add);
+        all.addAll(List.of(Path.of("target/lib"), Path.of("target/peers")));
+        ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 20);
+        for (Path path : all.stream().filter(Files::exists).toList()) {
+            try (Stream<Path> files = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                    try (FileChannel channel = FileChannel.open(file)) {
+                        while (channel.read(buffer) > 0) {
+                            buffer.clear();
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /** Gives a run of Weft the stores that another has left. */
+    void copyStores(String from, String to) throws IOException {
+        FileUtils.copyDirectory(stores(from).toFile(), stores(to).toFile());
+    }
+
+    private Path stores(String name) {
+        return state(name).resolve("topologies").resolve(name).resolve("stores");
+    }
+
+    /** Deletes the topics, the state and the logs of the run of this name. */
+    void delete(String name) throws IOException {
+        Topics topics = new Topics(cluster());
+        topics.delete(
+                topics.names().stream().filter(topic -> topic.startsWith(name)).toList());
+        for (File file : folder.toFile().listFiles((parent, entry) -> entry.startsWith(name))) {
+            FileUtils.forceDelete(file);
+        }
     }
 
     /** A peer, with the collector, the page size and the inlining that Weft's launcher picks on Linux. */
@@ -107,7 +182,7 @@ public final class Lab implements Closeable {
     /** Sends rows, keyed by one of their fields, and returns the bytes of their messages. */
     long publish(String topic, Codec codec, int count, int keyField, IntFunction<Object[]> rows) {
         long bytes = 0;
-        try (Publisher publisher = new Publisher(cluster, topic)) {
+        try (Publisher publisher = new Publisher(cluster(), topic)) {
             for (int number = 0; number < count; number++) {
                 Object[] row = rows.apply(number);
                 byte[] message = codec.encode(row);
@@ -147,8 +222,18 @@ public final class Lab implements Closeable {
         System.out.println(String.format(Locale.ROOT, pattern, values));
     }
 
+    /** Starts a Markdown table. The columns are separated by bars. */
+    static void printHeader(String columns) {
+        printRow(columns);
+        System.out.println("|" + " --- |".repeat(columns.split("\\|", -1).length));
+    }
+
+    static void printRow(String... cells) {
+        System.out.println("| " + String.join(" | ", cells) + " |");
+    }
+
     private ProcessBuilder command(String heap, String name, List<String> words) {
-        ProcessBuilder builder = new ProcessBuilder(words)
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(words))
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve(name + ".log").toFile());
@@ -158,11 +243,10 @@ public final class Lab implements Closeable {
 
     @Override
     public void close() throws IOException {
-        cluster.close();
-        broker.destroy();
-        broker.onExit().join();
-        if (KEPT == null) {
-            PathUtils.deleteDirectory(folder);
+        if (cluster != null) {
+            cluster.close();
+            terminate(broker).onExit().join();
         }
+        lock.close();
     }
 }

@@ -34,6 +34,9 @@ final class LiveBenchmark implements Callable<Integer> {
     @Option(names = "--seconds", description = "Of the warm-up, and of the measured round.")
     private int seconds = 30;
 
+    @Option(names = "--restarts", description = "How many after a kill, and as many after SIGTERM.")
+    private int restarts = 3;
+
     private Lab lab;
     private Workload workload;
     private RowTopic input;
@@ -51,6 +54,7 @@ final class LiveBenchmark implements Callable<Integer> {
             output = RowTopic.create(lab, "live", Workload.ENRICHED);
             consumer.assign(output.offsets().topic().partitions());
             consumer.seekToBeginning(consumer.assignment());
+            lab.warm(List.of(workload.accountsTopic()));
             Process weft = start();
             round(consumer, 1);
             round(consumer, rate * seconds);
@@ -62,7 +66,8 @@ final class LiveBenchmark implements Callable<Integer> {
                     latencies[latencies.length / 2] / 1e6,
                     latencies[latencies.length * 99 / 100] / 1e6,
                     latencies[latencies.length - 1] / 1e6);
-            for (boolean killed : List.of(true, false, true, false, true, false)) {
+            for (int restart = 0; restart < 2 * restarts; restart++) {
+                boolean killed = restart % 2 == 0;
                 // The end comes in the middle of traffic, so that a kill leaves a transaction open.
                 CompletableFuture<?> traffic = CompletableFuture.runAsync(() -> send(rate, System.nanoTime()));
                 Thread.sleep(500);

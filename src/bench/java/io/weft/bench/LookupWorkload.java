@@ -28,9 +28,12 @@ record LookupWorkload(int accounts, int payments) {
     }
 
     /** Filled if it is absent. It is not the merge's topic, whose payments must be newer than its accounts. */
-    String topic(Lab lab) {
+    String topic(Lab lab) throws IOException {
         String topic = "lookups-" + accounts + "-" + payments;
-        new Workload(Scenario.AVRO, accounts, payments).publishPayments(lab, topic);
+        new Workload(Scenario.AVRO, accounts, payments)
+                .paymentsData()
+                .named(topic)
+                .ensure(lab);
         return topic;
     }
 

@@ -9,18 +9,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.apache.avro.Schema;
-import org.apache.commons.io.FileUtils;
 import org.apache.kafka.common.config.TopicConfig;
 
 /** A new topic, whose records the broker stamps as it gets them. */
 record RowTopic(Lab lab, String name, Format format, Schema schema) {
     /** @param rate records a second, between the broker's receipt of the first and of the last */
     record Content(long bytes, double rate) {}
+
+    /** When the broker received the first record and the last. */
+    record Arrivals(long firstMillis, long lastMillis) {}
 
     static RowTopic create(Lab lab, String role, Schema schema) throws IOException {
         return create(lab, role, Format.AVRO, schema);
@@ -75,6 +78,26 @@ record RowTopic(Lab lab, String name, Format format, Schema schema) {
         return content;
     }
 
+    /** Reads it on all cores, and fails unless its messages are the expected ones, byte for byte. */
+    Arrivals checkMessages(Digest expected) {
+        Digest written = new Digest();
+        LongAccumulator first = new LongAccumulator(Math::min, Long.MAX_VALUE);
+        LongAccumulator last = new LongAccumulator(Math::max, 0);
+        offsets().highWatermarks().entrySet().stream().toList().parallelStream().forEach(end -> {
+            Digest part = new Digest();
+            try (RangeReader reader = new RangeReader(lab.cluster(), name)) {
+                reader.read(Map.of(), Map.ofEntries(end), record -> {
+                    part.addMessage(record.value());
+                    first.accumulate(record.timestamp());
+                    last.accumulate(record.timestamp());
+                });
+            }
+            written.addAll(part);
+        });
+        written.requireEqualTo(expected, name);
+        return new Arrivals(first.get(), last.get());
+    }
+
     /** Has Weft write this topic by a topology of its name, and returns the wall time in seconds. */
     double writeBy(String heap, String topology) throws IOException, InterruptedException {
         Path file = Files.writeString(lab.folder().resolve(name + ".yaml"), "name: " + name + "\n" + topology);
@@ -85,9 +108,6 @@ record RowTopic(Lab lab, String name, Format format, Schema schema) {
 
     /** Deletes it, with the topics and the state of the application of its name. */
     void delete() throws IOException {
-        Topics topics = new Topics(lab.cluster());
-        topics.delete(
-                topics.names().stream().filter(topic -> topic.startsWith(name)).toList());
-        FileUtils.deleteDirectory(lab.state(name).toFile());
+        lab.delete(name);
     }
 }

@@ -1,19 +1,17 @@
 package io.weft.bench;
 
-import io.weft.connector.kafka.Topics;
 import io.weft.format.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
-import org.apache.kafka.common.config.TopicConfig;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Payments against shuffled ten-field accounts, of which two fields are used. One payment in twenty has no account. Both
@@ -52,6 +50,12 @@ record Workload(Scenario scenario, int accounts, int payments) {
             .optionalString("branch")
             .endRecord();
 
+    static final String FIELDS =
+            "{payment_id: txn.payment_id, acct_no: txn.acct_no, cents: txn.cents, holder: account.name, branch: account.branch_code}";
+
+    /** What an update adds to the name of an account. */
+    static final String RENAMED = " Ltd";
+
     static final long FIRST_ID = 1_000_000_000L;
 
     /** A prime that divides no size in use, so that multiplying by it shuffles. */
@@ -70,25 +74,43 @@ record Workload(Scenario scenario, int accounts, int payments) {
     }
 
     /** Accounts first, so that their timestamps are older and a KTable join reads them first. */
-    void publish(Lab lab) {
+    void publish(Lab lab) throws IOException {
+        writeSchemas(lab.folder());
         publishAccounts(lab);
-        publishPayments(lab, paymentsTopic());
+        paymentsData().ensure(lab);
     }
 
-    void publishAccounts(Lab lab) {
-        fill(lab, accountsTopic(), accounts, ACCOUNT, 0, number -> account(number * SHUFFLE % accounts));
+    void publishAccounts(Lab lab) throws IOException {
+        accountsData().ensure(lab);
     }
 
-    void publishPayments(Lab lab, String topic) {
-        fill(lab, topic, payments, PAYMENT, 1, this::payment);
+    Dataset accountsData() {
+        return data(accountsTopic(), accounts, ACCOUNT, 0, this::shuffledAccount);
     }
 
-    private void fill(Lab lab, String topic, int count, Schema schema, int keyField, IntFunction<Object[]> rows) {
-        Topics topics = new Topics(lab.cluster());
-        if (topics.find(topic).isEmpty()) {
-            topics.ensure(topic, PARTITIONS, Map.of(TopicConfig.RETENTION_MS_CONFIG, "-1"));
-            lab.publish(topic, new Codec(format(), schema), count, keyField, rows);
-        }
+    Dataset paymentsData() {
+        return data(paymentsTopic(), payments, PAYMENT, 1, this::payment);
+    }
+
+    /** Renames each account whose number is a multiple of {@code every}, which must divide the number of accounts. */
+    Dataset updates(int every) {
+        int count = accounts / every;
+        return data(accountsTopic() + "-updates", count, ACCOUNT, 0, number -> {
+            Object[] account = account(number * SHUFFLE % count * every);
+            account[1] += RENAMED;
+            return account;
+        });
+    }
+
+    Dataset data(String topic, int count, Schema schema, int keyField, IntFunction<Object[]> rows) {
+        return new Dataset(topic, count, number -> {
+            Object[] row = rows.apply(number);
+            return new Dataset.Message((String) row[keyField], Encoders.encode(format(), schema, row));
+        });
+    }
+
+    Object[] shuffledAccount(int number) {
+        return account(number * SHUFFLE % accounts);
     }
 
     static Object[] account(long number) {
@@ -121,45 +143,85 @@ record Workload(Scenario scenario, int accounts, int payments) {
         };
     }
 
-    /** What the output must hold, worked out from the generator alone. */
-    Digest expected() {
-        Digest digest = new Digest();
-        for (int number = 0; number < payments; number++) {
-            Object[] payment = payment(number);
-            long id = Long.parseLong((String) payment[1]) - FIRST_ID;
-            Stream<Object[]> matches = id >= accounts
-                    ? Stream.<Object[]>of(new Object[ACCOUNT.getFields().size()])
-                            .filter(miss -> scenario != Scenario.ONE_TO_MANY)
-                    : (scenario == Scenario.ONE_TO_MANY ? LongStream.of(2 * id, 2 * id + 1) : LongStream.of(id))
-                            .mapToObj(Workload::account);
-            matches.forEach(account -> digest.add(payment[0], payment[1], payment[2], account[1], account[5]));
+    /** The output rows of a payment, worked out from the generator alone. */
+    List<Object[]> enriched(Object[] payment) {
+        long id = accountNumber(payment);
+        if (id >= accounts) {
+            return scenario == Scenario.ONE_TO_MANY ? List.of() : List.<Object[]>of(join(payment, null, null));
         }
-        return digest;
+        List<Object[]> rows = new ArrayList<>(2);
+        for (long number : scenario == Scenario.ONE_TO_MANY ? new long[] {2 * id, 2 * id + 1} : new long[] {id}) {
+            Object[] account = account(number);
+            rows.add(join(payment, account[1], account[5]));
+        }
+        return rows;
+    }
+
+    private static Object[] join(Object[] payment, Object holder, Object branch) {
+        return new Object[] {payment[0], payment[1], payment[2], holder, branch};
+    }
+
+    private static long accountNumber(Object[] row) {
+        return Long.parseLong((String) row[1]) - FIRST_ID;
+    }
+
+    /** What the output must hold, as decoded rows. */
+    Digest expected() {
+        return Digest.of(payments, (digest, number) -> enriched(payment(number)).forEach(digest::add));
+    }
+
+    /** What the output must hold, as messages. */
+    Digest expectedMessages() {
+        return expectedMessages(row -> false);
+    }
+
+    /** The same once the reference has had its {@link #updates}. */
+    Digest expectedAfterUpdates(int every) {
+        return expectedMessages(row -> row[3] != null && accountNumber(row) % every == 0);
+    }
+
+    private Digest expectedMessages(Predicate<Object[]> renamed) {
+        return Digest.of(payments, (digest, number) -> {
+            for (Object[] row : enriched(payment(number))) {
+                if (renamed.test(row)) {
+                    row[3] += RENAMED;
+                }
+                digest.addMessage(Encoders.encode(format(), ENRICHED, row));
+            }
+        });
+    }
+
+    static void writeSchemas(Path folder, Schema... further) throws IOException {
+        for (Schema schema : ArrayUtils.addAll(further, ACCOUNT, PAYMENT, ENRICHED)) {
+            Files.writeString(folder.resolve(schema.getName() + ".avsc"), schema.toString());
+        }
     }
 
     /** Writes Weft's topology and its schemas into the folder. */
     Path topology(Path folder, String name) throws IOException {
-        for (Schema schema : List.of(ACCOUNT, PAYMENT, ENRICHED)) {
-            Files.writeString(folder.resolve(schema.getName() + ".avsc"), schema.toString());
-        }
-        return Files.writeString(folder.resolve(name + ".yaml"), """
-                name: %1$s
-                input: {name: txn, topic: %2$s, format: %4$s, schema: Payment.avsc}
+        writeSchemas(folder);
+        return Files.writeString(
+                folder.resolve(name + ".yaml"),
+                topologyText(paymentsTopic(), accountsTopic(), "").replace("${NAME}", name));
+    }
+
+    /** @param settings further keys of the reference, each after a comma */
+    String topologyText(String paymentsTopic, String accountsTopic, String settings) {
+        return """
+                name: ${NAME}
+                input: {name: txn, topic: %1$s, format: %3$s, schema: Payment.avsc}
                 references:
-                  account: {topic: %3$s, format: %4$s, schema: Account.avsc, %5$s}
+                  account: {topic: %2$s, format: %3$s, schema: Account.avsc, %4$s%5$s}
                 outputs:
-                  enriched:
-                    topic: %1$s
-                    format: %4$s
-                    schema: Enriched.avsc
-                    fields: {payment_id: txn.payment_id, acct_no: txn.acct_no, cents: txn.cents, holder: account.name, branch: account.branch_code}
+                  enriched: {topic: "${NAME}", format: %3$s, schema: Enriched.avsc, fields: %6$s}
                 """.formatted(
-                        name,
-                        paymentsTopic(),
-                        accountsTopic(),
+                        paymentsTopic,
+                        accountsTopic,
                         format(),
                         scenario == Scenario.ONE_TO_MANY
                                 ? "match: {customer_id: txn.acct_no}, missing: drop"
-                                : "match: {account_id: txn.acct_no}"));
+                                : "match: {account_id: txn.acct_no}",
+                        settings,
+                        FIELDS);
     }
 }
