@@ -8,8 +8,15 @@ package io.weft.merge;
  * @param needsKey whether the topic is compacted
  */
 public record Destination(String topic, int largestMessage, boolean needsKey) {
+    /** Of a local run's output that is no topic. It takes as much as Weft's own topics do, so both runtimes reject alike. */
+    public static final Destination LOCAL = new Destination("", 40 << 20, false);
+
     /** More than Kafka puts around one record in a batch of its own, compression's framing included. */
     private static final int FRAMING = 200;
+
+    public boolean isTopic() {
+        return !topic.isEmpty();
+    }
 
     public int room() {
         return largestMessage - FRAMING - largestMessage / 256;

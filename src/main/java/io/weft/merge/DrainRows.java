@@ -7,6 +7,7 @@ import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
 import io.weft.record.RecordType;
 import io.weft.record.RowCodec;
+import io.weft.support.RunFailedException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,12 @@ public final class DrainRows {
         ByteSink sink = new ByteSink(128).put(head);
         codec.write(row, sink);
         return sink.toArray();
+    }
+
+    /** The failure for a row that {@link #decode} does not give. */
+    public static RunFailedException otherFields(String output) {
+        return new RunFailedException("An unfinished run left rows for the output '" + output
+                + "' that have other fields. Finish it with the earlier topology, or run with --from-beginning.");
     }
 
     /** The row, or null if it was mapped to other fields than the output has now. */

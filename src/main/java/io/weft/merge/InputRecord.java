@@ -1,9 +1,18 @@
 package io.weft.merge;
 
+import io.weft.format.RowReader;
+import io.weft.record.BadValueException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A record as it came, before any decoding. */
+/**
+ * One record of the input: a Kafka record as it came, or a row of a file or a database.
+ *
+ * @param value for a row, its original bytes, which go into a reject; they are empty if its values say all
+ * @param topic for a row, the file that it came from, or empty
+ * @param offset for a row, its place in the whole input, from 0
+ * @param row null for a Kafka record, which the merge decodes itself
+ */
 @SuppressWarnings("ArrayRecordComponent") // The bytes are handed on, never compared.
 public record InputRecord(
         byte @Nullable [] key,
@@ -12,15 +21,56 @@ public record InputRecord(
         String topic,
         int partition,
         long offset,
-        long timestamp) {
+        long timestamp,
+        @Nullable InputRow row) {
+    private static final byte[] NO_BYTES = {};
+
     public record Header(String name, byte @Nullable [] value) {}
 
+    public InputRecord(
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Header> headers,
+            String topic,
+            int partition,
+            long offset,
+            long timestamp) {
+        this(key, value, headers, topic, partition, offset, timestamp, null);
+    }
+
+    /**
+     * Decodes the row that the reader stands on. Readers work in parallel, so it is {@linkplain #numbered numbered} later.
+     *
+     * @param withOriginal false saves time in a pass that makes no rejects
+     */
+    public static InputRecord read(RowReader reader, String file, boolean withOriginal) {
+        Object[] values = null;
+        String problem = null;
+        try {
+            values = reader.values();
+        } catch (BadValueException unreadable) {
+            problem = String.valueOf(unreadable.getMessage());
+        }
+        byte[] original = withOriginal ? reader.original() : NO_BYTES;
+        InputRow row = new InputRow(values, problem, reader.line(), original.length, false);
+        return new InputRecord(null, original, List.of(), file, 0, 0, 0, row);
+    }
+
+    /** Gives a row its place in the input, and the time at which it was read. A Kafka record has both already. */
+    public InputRecord numbered(long index, boolean last, long now) {
+        return row == null
+                ? this
+                : new InputRecord(key, value, headers, topic, partition, index, now, last ? row.asLast() : row);
+    }
+
     public int size() {
-        return (key == null ? 0 : key.length) + (value == null ? 0 : value.length) + headerSize();
+        return row != null
+                ? row.size()
+                : (key == null ? 0 : key.length) + (value == null ? 0 : value.length) + headerSize();
     }
 
     /** At least what the headers take in a message. */
-    int headerSize() {
+    public int headerSize() {
         int size = 0;
         for (Header header : headers) {
             size += 2 * Long.BYTES + 3 * header.name().length() + (header.value() == null ? 0 : header.value().length);

@@ -1,6 +1,5 @@
 package io.weft.merge;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.weft.format.Change;
@@ -13,9 +12,7 @@ import io.weft.plan.Plan;
 import io.weft.plan.RecordField;
 import io.weft.plan.Source;
 import io.weft.record.BadValueException;
-import io.weft.record.ByteSource;
 import io.weft.record.Frame;
-import io.weft.record.RowCodec;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +24,6 @@ final class InputStage {
     private final InputPlan input;
     private final Frame empty;
     private final @Nullable MessageDecoder decoder;
-    private final RowCodec scratchCodec;
 
     private final @Nullable KeyFields keyFields;
     private final boolean compacted;
@@ -39,7 +35,7 @@ final class InputStage {
         this.decoder =
                 input.source() instanceof Source.Topic topic ? topic.values().decoder(input.projection()) : null;
         this.keyFields = input.source() instanceof Source.Topic topic ? new KeyFields(topic, input.projection()) : null;
-        this.scratchCodec = ScratchRecord.codec(input);
+
         this.compacted = compacted;
     }
 
@@ -49,7 +45,7 @@ final class InputStage {
         try {
             byte[] value = record.value();
             if (decoder == null) {
-                state.frames = List.of(fromScratch(state, requireNonNull(value)));
+                state.frames = List.of(fromRow(state, requireNonNull(record.row())));
             } else {
                 fromTopic(state, value == null ? null : decoder.decode(value));
             }
@@ -69,15 +65,14 @@ final class InputStage {
         }
     }
 
-    private Frame fromScratch(RecordState state, byte[] value) {
-        ScratchRecord scratch = ScratchRecord.decode(value);
-        if (!scratch.readable()) {
-            throw new BadValueException(new String(scratch.content(), UTF_8));
+    private Frame fromRow(RecordState state, InputRow row) {
+        if (row.values() == null) {
+            throw new BadValueException(requireNonNull(row.problem()));
         }
-        return frame(state, scratchCodec.read(new ByteSource(scratch.content())), field -> switch (field) {
-            case NUMBER -> scratch.number();
-            case FIRST -> scratch.number() == 1;
-            case LAST -> scratch.last();
+        return frame(state, row.values(), field -> switch (field) {
+            case NUMBER -> state.record.offset() + 1;
+            case FIRST -> state.record.offset() == 0;
+            case LAST -> row.last();
             default -> null;
         });
     }

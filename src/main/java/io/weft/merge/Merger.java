@@ -12,9 +12,12 @@ import io.weft.merge.reject.Rejection;
 import io.weft.plan.ListUse;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
 import io.weft.reference.Budget;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +59,17 @@ public final class Merger {
                 new Matching(plan, new InputStage(plan, compactedInput), outputs, workers, lists, committedCounts);
         this.outputCalls = ListUse.calls(plan, plan.outputs().stream().flatMap(OutputPlan::expressions));
         this.rejects = new RejectWriter(plan, destinations.get(plan.rejectsIndex()));
+    }
+
+    /**
+     * Whether a record's outcome may depend on the records before it, so that one merger must take them all in order. That is
+     * so if it reads a list that they write, if it draws numbers from a sequence, and for a topic, whose tombstones follow deletes.
+     */
+    public static boolean needsInputOrder(Plan plan) {
+        ListUse lists = ListUse.of(plan);
+        return !Collections.disjoint(lists.read().keySet(), lists.written())
+                || plan.references().stream().anyMatch(ReferencePlan::assigns)
+                || plan.input().source() instanceof Source.Topic;
     }
 
     /**
@@ -105,9 +119,9 @@ public final class Merger {
             lists.wrote(outcome.messages());
             outcomes.add(outcome);
         }
-        lists.endBatch(counts);
+
         deletedKey = deleted;
-        return new Merged(outcomes, counts);
+        return new Merged(outcomes, counts, lists.endBatch());
     }
 
     /** The Kafka key of a delete event, and null for any other record. */
@@ -146,6 +160,6 @@ public final class Merger {
             new KeyOrderQueues(holds).admit(state);
         }
         PendingCounts counts = committedCounts.newPendingCounts();
-        return new Merged(List.of(conclude(state, List.of(), counts)), counts);
+        return new Merged(List.of(conclude(state, List.of(), counts)), counts, List.of());
     }
 }

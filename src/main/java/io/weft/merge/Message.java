@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // The bytes are handed on, never compared.
 public record Message(int destination, byte @Nullable [] key, byte @Nullable [] value) {
-    int size() {
+    public int size() {
         return (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
     }
 }

@@ -151,8 +151,10 @@ public final class OutputStage {
             ListRecord.Entry pair = list.pairs().apply(requireNonNull(row));
             return new Message(index, pair.key(), pair.value());
         }
-        ((Target.File) output.target()).rows().check(requireNonNull(row));
-        return new Message(index, null, drainRows.encode(row));
+        byte[] encoded = ((Target.File) output.target()).rows().encode(requireNonNull(row));
+        return destination.isTopic()
+                ? new Message(index, null, drainRows.encode(row))
+                : new Message(index, output.sortKey(row), encoded);
     }
 
     private Message checked(Message message, InputRecord record) {

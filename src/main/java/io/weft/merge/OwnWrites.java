@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.connector.xref.Direction;
 import io.weft.connector.xref.MemoryList;
-import io.weft.merge.count.PendingCounts;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -88,7 +87,7 @@ final class OwnWrites {
     }
 
     /** The batch stands, and its messages will be sent. */
-    void endBatch(PendingCounts counts) {
+    void endBatch(List<Runnable> afterCommit) {
         if (!current.pairs().isEmpty()) {
             Batch batch = new Batch(current.pairs().keySet());
             current.pairs().forEach((oldId, newId) -> {
@@ -96,7 +95,7 @@ final class OwnWrites {
                 writers.put(oldId, batch);
             });
             batches.add(batch);
-            counts.onCommit(() -> batch.stored = stores.watchWrites(list));
+            afterCommit.add(() -> batch.stored = stores.watchWrites(list));
         }
     }
 }

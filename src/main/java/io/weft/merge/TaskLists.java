@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.weft.connector.xref.Ids;
 import io.weft.connector.xref.ListMatch;
 import io.weft.connector.xref.ListRecord;
-import io.weft.merge.count.PendingCounts;
 import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
@@ -17,6 +16,7 @@ import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import io.weft.reference.LookupResult;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -152,7 +152,10 @@ final class TaskLists {
         }
     }
 
-    void endBatch(PendingCounts counts) {
-        ownWrites.values().forEach(list -> list.endBatch(counts));
+    /** Returns what must be run once the batch is committed. */
+    List<Runnable> endBatch() {
+        List<Runnable> afterCommit = new ArrayList<>();
+        ownWrites.values().forEach(list -> list.endBatch(afterCommit));
+        return afterCommit;
     }
 }

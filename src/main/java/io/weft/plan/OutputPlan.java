@@ -1,7 +1,10 @@
 package io.weft.plan;
 
 import io.weft.expression.Expression;
+import io.weft.record.ByteSink;
+import io.weft.record.Frame;
 import io.weft.record.RecordType;
+import io.weft.support.sort.OrderedBytes;
 import io.weft.topology.OutputSpec;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,6 +33,20 @@ public record OutputPlan(
 
     public boolean isSimple() {
         return whyAdvanced == null;
+    }
+
+    /** Bytes that sort as {@code orderBy} wants the row sorted, or null if the output has none. */
+    public byte @Nullable [] sortKey(Object[] row) {
+        if (orderBy.isEmpty()) {
+            return null;
+        }
+        Frame frame = new Frame(1).with(0, row);
+        ByteSink key = new ByteSink();
+        for (Ordering ordering : orderBy) {
+            OrderedBytes.write(
+                    ordering.expression().evaluate(frame), ordering.descending(), ordering.nullsFirst(), key);
+        }
+        return key.toArray();
     }
 
     /** The expressions besides the fields. */

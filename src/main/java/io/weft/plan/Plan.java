@@ -25,6 +25,9 @@ public record Plan(
     public static final int SHARED_SLOT = 2;
     static final int FIRST_FREE_SLOT = 3;
 
+    private static final int LEAST_BATCH = 4000;
+    private static final int MOST_BATCH = 200_000;
+
     public String name() {
         return topology.name();
     }
@@ -37,6 +40,16 @@ public record Plan(
     /** The frame with an empty place for the values of the expressions that the outputs share. */
     public Frame withSharedSlot(Frame frame) {
         return shared == 0 ? frame : frame.with(SHARED_SLOT, new Object[shared]);
+    }
+
+    /** How many records are merged together: enough to keep every worker of every reference busy. */
+    public int batchSize() {
+        long wanted = references.stream()
+                .mapToLong(reference ->
+                        (long) reference.spec().maxWorkers() * reference.spec().workerSize())
+                .max()
+                .orElse(0);
+        return (int) Math.max(LEAST_BATCH, Math.min(MOST_BATCH, wanted));
     }
 
     /** The place of the rejects among the destinations, after the outputs. */

@@ -22,6 +22,11 @@ public enum RecordField {
 
     static final String PIPE = "_record";
 
+    /** Whether its value depends on the rows that come before or after. */
+    public boolean isPositional() {
+        return this == NUMBER || this == FIRST || this == LAST;
+    }
+
     /** Kafka's five are always there, null for a file, so that {@code --file} can stand in for a topic. */
     static List<RecordField> of(Source source) {
         List<RecordField> fields = new ArrayList<>(List.of(KEY, TOPIC, PARTITION, OFFSET, TIMESTAMP));

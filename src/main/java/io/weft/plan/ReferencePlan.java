@@ -46,6 +46,11 @@ public record ReferencePlan(
         return !spec.waitFor().isZero() && !(source instanceof Source.File);
     }
 
+    /** Whether a lookup may give its key a value for good, as a sequence does. */
+    public boolean assigns() {
+        return source instanceof Source.Sequence sequence && sequence.endpoint().assigns();
+    }
+
     public boolean isPartitioned() {
         return spec.distribution() == ReferenceSpec.Distribution.PARTITIONED && source instanceof Source.Topic;
     }

@@ -2,21 +2,18 @@ package io.weft.plan;
 
 import io.weft.connector.jdbc.Selection;
 import io.weft.expression.Expression;
-import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The statements that read the pipes which are in databases. */
 public final class Selections {
-    private static final Set<RecordField> BY_POSITION = Set.of(RecordField.NUMBER, RecordField.FIRST, RecordField.LAST);
 
     private Selections() {}
 
     /** Rows that stayed in the database would change the others' numbers, so none do if those are in use. */
     public static Selection of(InputPlan input, Source.Jdbc source) {
         List<Expression> conditions = Stream.ofNullable(input.where())
-                .filter(unused -> Collections.disjoint(input.usedRecordFields(), BY_POSITION))
+                .filter(unused -> input.usedRecordFields().stream().noneMatch(RecordField::isPositional))
                 .flatMap(where -> where.conjuncts().stream())
                 .filter(part -> part.uses().stream().allMatch(use -> use.slot() == Plan.INPUT_SLOT))
                 .toList();

@@ -5,6 +5,7 @@ import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.Plan;
 import io.weft.runtime.streams.RunningStreams;
 import io.weft.store.StoreMemory;
+import io.weft.support.Retrier;
 import io.weft.support.progress.Progress;
 import java.util.List;
 import java.util.Objects;
@@ -18,20 +19,32 @@ public final class RunParts {
     public record Input(Cluster cluster, String topic, String group) {}
 
     private final Plan plan;
+    private final RunOptions options;
+    private final Retrier retrier;
     private final CommittedCounts committedCounts;
     private final Progress progress;
-    volatile @Nullable Input input;
+    public volatile @Nullable Input input;
     public volatile @Nullable Input routed;
     volatile @Nullable StoreMemory memory;
     volatile @Nullable References references;
     public volatile @Nullable RunningStreams streams;
     public volatile @Nullable RunningStreams router;
-    volatile @Nullable RunningStreams grouping;
+    public volatile @Nullable RunningStreams grouping;
 
-    RunParts(Plan plan, CommittedCounts committedCounts, Progress progress) {
+    RunParts(Plan plan, RunOptions options, Retrier retrier, Progress progress) {
         this.plan = plan;
-        this.committedCounts = committedCounts;
+        this.options = options;
+        this.retrier = retrier;
+        this.committedCounts = CommittedCounts.of(plan.topology());
         this.progress = progress;
+    }
+
+    public RunOptions options() {
+        return options;
+    }
+
+    public Retrier retrier() {
+        return retrier;
     }
 
     public Plan plan() {
@@ -74,7 +87,11 @@ public final class RunParts {
 
     /** Whether the references are loaded and records are being merged. */
     public boolean isReady() {
-        return Optional.ofNullable(streams).map(RunningStreams::isRunning).orElse(false)
+        boolean local = input == null;
+        return (local
+                        || Optional.ofNullable(streams)
+                                .map(RunningStreams::isRunning)
+                                .orElse(false))
                 && references().map(References::areComplete).orElse(false);
     }
 

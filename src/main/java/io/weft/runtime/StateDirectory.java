@@ -21,7 +21,8 @@ import org.apache.commons.io.FileUtils;
  * topologies/NAME/stores-with-files/   the same for runs in which --file replaces a reference
  * topologies/NAME/streams/   Kafka Streams' own state
  * topologies/NAME/native/    RocksDB's library
- * topologies/NAME/           instance-id, its name in the consumer group, or unfinished-run, what a killed run left
+ * topologies/NAME/           instance-id, its name in the consumer group; open-rejects, a marker that a local run
+ *                            has left rejects in their topic
  * topologies/NAME.weft.replay/, topologies/NAME.weft.trial/   the same, while a replay or a trial runs
  * </pre>
  */
@@ -32,7 +33,7 @@ public record StateDirectory(Path root) {
     public record Claim(Path folder, FileChannel lock) implements Closeable {
         /** Deletes what can be built again. */
         public void clear() throws IOException {
-            for (Path part : List.of(stores(), storesWithFiles(), streams(), trialState())) {
+            for (Path part : List.of(stores(), storesWithFiles(), streams())) {
                 FileUtils.deleteDirectory(part.toFile());
             }
         }
@@ -44,11 +45,6 @@ public record StateDirectory(Path root) {
         /** Kept apart, since a run deletes the stores that its references do not use, and one may be the only copy. */
         public Path storesWithFiles() {
             return folder.resolve("stores-with-files");
-        }
-
-        /** The state directory of a trial's private broker. */
-        public Path trialState() {
-            return folder.resolve("private");
         }
 
         public Path streams() {

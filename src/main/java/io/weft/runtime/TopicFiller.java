@@ -100,7 +100,7 @@ public final class TopicFiller {
                 id.isEmpty()
                         ? Map.of(TopicConfig.RETENTION_MS_CONFIG, "-1")
                         : Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
-        Destination destination = OutputTopics.destination(cluster, topic.name());
+        Destination destination = topics.destination(topic.name());
         pass(progress.begin("Checking"), (key, value) -> {
             cluster.retrier().proceed();
             if (value.length + (key == null ? 0 : key.length) > destination.room()) {

@@ -1,29 +1,23 @@
 package io.weft.runtime;
 
+import io.weft.connector.CopiedInput;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.InputRecords;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
-import io.weft.merge.InputRecord;
 import io.weft.merge.reject.RejectReader;
 import io.weft.runtime.replay.OpenRejects;
 import io.weft.topology.Topology;
 import java.util.Map;
-import java.util.function.ObjDoubleConsumer;
 
 /** The Kafka records that a trial merges. They are read with no consumer group, so the cluster is not changed. */
 final class TrialInputs {
     private TrialInputs() {}
 
-    interface Records {
-        /** Hands over each record, with the fraction of all records that has been read. */
-        void forEach(ObjDoubleConsumer<InputRecord> handler);
-    }
-
     /** All that the topic has now. */
-    static Records wholeTopic(Cluster cluster, TopicInfo topic) {
+    static CopiedInput.Records wholeTopic(Cluster cluster, TopicInfo topic) {
         return handler -> {
             Offsets offsets = new Offsets(cluster, topic);
             Map<Integer, Long> starts = offsets.starts();
@@ -37,7 +31,7 @@ final class TrialInputs {
     }
 
     /** The records that a replay would send now. */
-    static Records dueRejects(Cluster cluster, Topology real) {
+    static CopiedInput.Records dueRejects(Cluster cluster, Topology real) {
         return handler -> new Topics(cluster).find(RejectsPlace.topic(real)).ifPresent(topic -> {
             OpenRejects rejects = new OpenRejects(cluster, real, topic);
             RejectReader reader = new RejectReader(real.name());

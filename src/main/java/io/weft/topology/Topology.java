@@ -56,7 +56,7 @@ public record Topology(
         return Stream.concat(pipes().values().stream(), outputs.stream().map(OutputSpec::target));
     }
 
-    Topology writing(List<OutputSpec> otherOutputs, RejectsSpec otherRejects) {
+    public Topology writing(List<OutputSpec> otherOutputs, RejectsSpec otherRejects) {
         return new Topology(
                 file,
                 name,

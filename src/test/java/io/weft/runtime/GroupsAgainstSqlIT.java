@@ -10,6 +10,7 @@ import com.google.common.collect.Streams;
 import io.weft.testing.Job;
 import io.weft.testing.TestDatabase;
 import io.weft.testing.TestDatabase.Product;
+import io.weft.testing.TestTopics;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -23,8 +24,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Groups seeded records in every way, and compares the rows with each other and with PostgreSQL's own. */
 class GroupsAgainstSqlIT {
@@ -68,17 +70,22 @@ class GroupsAgainstSqlIT {
             List.of("MIN(t.since)"),
             List.of("BOOL_AND(t.whole < 90000000000)"));
 
-    @Test
-    void everyStageGivesTheRowsThatSqlDoes(@TempDir Path folder) {
+    @ParameterizedTest
+    @ValueSource(strings = {"file: in.jsonl", "topic: ${K}-in"})
+    void everyStageGivesTheRowsThatSqlDoesOnBothRuntimes(String input, @TempDir Path folder) {
         List<ObjectNode> records = records(new Random(5));
         Job job = new Job(folder)
-                .onSharedBroker()
                 .write("in.jsonl", records.stream().map(ObjectNode::toString).collect(Collectors.joining("\n")));
+        try (TestTopics topics = new TestTopics()) {
+            topics.create("in", 3);
+            records.forEach(record -> topics.add("in", null, record.toString()));
+            job.on(topics);
+        }
         Map<Product, TestDatabase> databases = new EnumMap<>(Product.class);
         Stream.of(Product.values()).forEach(product -> databases.put(product, TestDatabase.create(product, folder)));
         TestDatabase postgres = databases.get(Product.POSTGRESQL);
         StringBuilder outputs = new StringBuilder()
-                .append(output("by_streams", postgres, ""))
+                .append(output("by_default", postgres, ""))
                 .append(output("by_sorting", postgres, "stage: {directory: staged},"));
         databases.forEach(
                 (product, database) -> outputs.append(output(table(product), database, "stage: {table: staged},")));
@@ -87,12 +94,12 @@ class GroupsAgainstSqlIT {
                 name: ${K}
                 input:
                   name: t
-                  file: in.jsonl
+                  %s
                   types: {word: VARCHAR, other: VARCHAR, band: DECIMAL, money: "DECIMAL(18,2)", exact: DECIMAL, whole: BIGINT, floating: DOUBLE, since: DATE}
                 outputs:
-                """ + outputs).run(0);
+                """.formatted(input) + outputs).run(0, "--until-end");
 
-        List<String> rows = postgres.rows("SELECT * FROM by_streams");
+        List<String> rows = postgres.rows("SELECT * FROM by_default");
         assertThat(rows).hasSizeGreaterThan(400);
         assertThat(postgres.rows("SELECT * FROM by_sorting")).containsExactlyInAnyOrderElementsOf(rows);
         databases.forEach((product, database) -> {

@@ -20,7 +20,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import org.apache.commons.io.file.PathUtils;
 
-/** Random merges of two chained references against the same join in SQLite, on a first load and again after changes. */
+/** Random merges of two chained references against the same join in SQLite, on a first load and again after changes. Each
+ * round's input goes through both runtimes: from a topic, and from a file. */
 class MergeAgainstSqlIT {
     /** Weft's type on the reference's side and on the input's, the database's, and values in JSON. */
     private record KeyType(String own, String other, String sql, List<String> values) {}
@@ -41,7 +42,14 @@ class MergeAgainstSqlIT {
             job.topology(scenario.topology());
             List<String> expected = new ArrayList<>();
             for (int round = 0; round < 2; round++) {
-                expected.addAll(scenario.nextRound());
+                List<String> rows = scenario.nextRound();
+                job.write("t.jsonl", String.join("\n", scenario.input).replace('\'', '"'))
+                        .run(0, "--file", "t=" + job.path("t.jsonl"), "--file", "out=" + job.path("out.jsonl"));
+                assertThat(job.lines("out.jsonl"))
+                        .as(String.join("\n", job.lines("job.yaml")))
+                        .map(line -> line.replace('"', '\''))
+                        .containsExactlyInAnyOrderElementsOf(rows);
+                expected.addAll(rows);
                 job.run(0, "--until-end");
                 assertThat(topics.values("out"))
                         .as(String.join("\n", job.lines("job.yaml")))
@@ -62,6 +70,7 @@ class MergeAgainstSqlIT {
         private final boolean drops;
         private final boolean conditional;
         private final boolean hasId;
+        private final List<String> input = new ArrayList<>();
         private int serial;
 
         Scenario(Random random, TestTopics topics, Connection database) throws SQLException {
@@ -114,6 +123,7 @@ class MergeAgainstSqlIT {
             }
             topics.flush();
             execute("DELETE FROM t");
+            input.clear();
             for (int record = 0; record < 25; record++) {
                 write("t", null, false);
             }
@@ -149,7 +159,11 @@ class MergeAgainstSqlIT {
             }
             Object[] values = {id, value(first), value(second), serial++};
             execute(("INSERT INTO " + table + " VALUES (" + owner + ", %s, %s, %s, %s)").formatted(values));
-            topics.add(table, key, "{'id':%s,'x':%s,'y':%s,'v':%s}".formatted(values));
+            String json = "{'id':%s,'x':%s,'y':%s,'v':%s}".formatted(values);
+            topics.add(table, key, json);
+            if (table.equals("t")) {
+                input.add(json);
+            }
         }
 
         private String value(KeyType type) {

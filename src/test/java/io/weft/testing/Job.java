@@ -1,5 +1,6 @@
 package io.weft.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -7,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.weft.cli.Session;
 import io.weft.cli.WeftCommand;
 import io.weft.merge.count.Summary;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -15,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +25,7 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.zip.GZIPOutputStream;
 import org.apache.commons.lang3.ArrayUtils;
 
 /** A folder with a topology, and the {@code weft} command run on it as a user would, inside this JVM or as a process. */
@@ -100,6 +104,16 @@ public final class Job implements AutoCloseable {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    /** Writes a gzip file that lacks its last bytes, as one does whose copying was broken off. */
+    public Job writeCutShort(String name, String text) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (GZIPOutputStream gzip = new GZIPOutputStream(packed)) {
+            gzip.write(text.getBytes(UTF_8));
+        }
+        Files.write(path(name), Arrays.copyOf(packed.toByteArray(), packed.size() - 100));
+        return this;
     }
 
     public Job topology(String text) {

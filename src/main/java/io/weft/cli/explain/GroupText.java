@@ -4,6 +4,7 @@ import io.weft.connector.jdbc.StagingTable;
 import io.weft.plan.Grouping;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
+import io.weft.plan.Source;
 import io.weft.topology.yaml.Node;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -21,7 +22,12 @@ final class GroupText {
                     grouping.keys().isEmpty()
                             ? "nothing: one row of totals"
                             : texts(grouping.spec().keys()));
-            line.accept("grouped", grouping.spec().stage().toString());
+            line.accept(
+                    "grouped",
+                    plan.input().source() instanceof Source.Topic
+                                    || grouping.spec().isStaged()
+                            ? grouping.spec().stage().toString()
+                            : "by sorting in the state directory");
             StagingTable.of(plan, output)
                     .ifPresent(table -> table.statements().forEach(sql -> line.accept("staging", sql)));
         }

@@ -9,9 +9,9 @@ import io.weft.plan.Source;
 import io.weft.plan.Target;
 import io.weft.record.RecordType;
 import io.weft.reference.Shards;
-import io.weft.runtime.OwnTopics;
 import io.weft.runtime.RejectsPlace;
 import io.weft.runtime.RunEnvironment;
+import io.weft.runtime.streams.OwnTopics;
 import io.weft.topology.Endpoint;
 import io.weft.topology.ReferenceSpec;
 import io.weft.topology.yaml.Node;
@@ -114,16 +114,16 @@ public final class PlanText {
     }
 
     private void resources(RunEnvironment environment) {
-        boolean fromTopic = plan.input().source() instanceof Source.Topic;
-        String application = fromTopic ? plan.name() : plan.name() + ".run-ID";
-        text.append("Kafka application ")
-                .append(application)
-                .append(fromTopic ? "\n" : ", which is deleted when the run ends\n");
-        line(
-                "own topics",
-                OwnTopics.roles(plan).stream()
-                        .map(role -> Application.topic(application, role))
-                        .collect(Collectors.joining(", ")));
+        if (plan.input().source() instanceof Source.Topic) {
+            text.append("Kafka application ").append(plan.name()).append('\n');
+            line(
+                    "own topics",
+                    OwnTopics.roles(plan).stream()
+                            .map(role -> Application.topic(plan.name(), role))
+                            .collect(Collectors.joining(", ")));
+        } else {
+            text.append("Local run, with no topics of its own\n");
+        }
         line("shared", SharedTopics.of(plan));
         line("rejects", RejectsPlace.describe(plan.topology(), environment));
         String stores = plan.references().stream()

@@ -10,6 +10,7 @@ import io.weft.connector.xref.Ids;
 import io.weft.connector.xref.ListRecord;
 import io.weft.format.json.JsonText;
 import io.weft.merge.DrainRows;
+import io.weft.merge.Message;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.Target;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.kafka.streams.test.TestRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Compares what a test got with what it expects. Rows count in order, and only in the fields that the test gives. */
@@ -39,7 +39,7 @@ final class Comparison {
     }
 
     /** @param sent the messages of each output, and then the rejects */
-    List<String> differences(List<List<TestRecord<byte[], byte[]>>> sent) throws IOException {
+    List<String> differences(List<List<Message>> sent) throws IOException {
         for (int i = 0; i < plan.outputs().size(); i++) {
             OutputPlan output = plan.outputs().get(i);
             TestCase.Rows expected = test.outputs().get(output.name());
@@ -52,7 +52,7 @@ final class Comparison {
     }
 
     /** Rows that agree are paired off from both ends first, so that one row too many is reported as just that. */
-    private void compareRows(OutputPlan output, List<Node.Mapping> expected, List<TestRecord<byte[], byte[]>> got) {
+    private void compareRows(OutputPlan output, List<Node.Mapping> expected, List<Message> got) {
         int tail = 0;
         int shorter = Math.min(expected.size(), got.size());
         while (expected.size() != got.size()
@@ -78,8 +78,7 @@ final class Comparison {
         }
     }
 
-    private static List<String> fieldsThatDiffer(
-            OutputPlan output, Node.Mapping expected, TestRecord<byte[], byte[]> got) {
+    private static List<String> fieldsThatDiffer(OutputPlan output, Node.Mapping expected, Message got) {
         List<String> differences = new ArrayList<>();
         Object[] wanted = YamlRows.soundRow(expected, output.type());
         Object[] written = values(output, got);
@@ -116,7 +115,7 @@ final class Comparison {
         return Values.compare(left, right) == 0;
     }
 
-    private static Object[] values(OutputPlan output, TestRecord<byte[], byte[]> record) {
+    private static Object[] values(OutputPlan output, Message record) {
         if (output.target() instanceof Target.Xref
                 && ListRecord.parse(record.key(), record.value()).orElseThrow() instanceof ListRecord.Entry pair) {
             return output.type().fields().stream()
@@ -125,16 +124,16 @@ final class Comparison {
                             field.type()))
                     .toArray();
         }
-        return requireNonNull(new DrainRows(output.type()).decode(record.value()));
+        return requireNonNull(new DrainRows(output.type()).decode(requireNonNull(record.value())));
     }
 
     private static String show(@Nullable Object value, Type type) {
         return value == null ? "null" : JsonText.write(value, type);
     }
 
-    private void compareRejects(List<TestRecord<byte[], byte[]>> got) throws IOException {
+    private void compareRejects(List<Message> got) throws IOException {
         List<TestCase.ExpectedReject> open = new ArrayList<>(test.rejects());
-        for (TestRecord<byte[], byte[]> record : got) {
+        for (Message record : got) {
             JsonNode reject = new ObjectMapper().readTree(record.value());
             JsonNode source = reject.path("source");
             int row = source.has("line")

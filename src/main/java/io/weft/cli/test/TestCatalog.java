@@ -8,12 +8,14 @@ import io.weft.format.Change;
 import io.weft.format.Declaration;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
+import io.weft.format.FileTarget;
 import io.weft.format.Format;
 import io.weft.format.MessageDecoder;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
+import io.weft.format.RowWriter;
 import io.weft.format.TableSettings;
 import io.weft.format.avro.AvroSchemas;
 import io.weft.merge.DrainRows;
@@ -28,6 +30,7 @@ import io.weft.record.Type;
 import io.weft.support.Retrier;
 import io.weft.topology.Endpoint;
 import io.weft.topology.yaml.Node;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -92,12 +95,24 @@ final class TestCatalog implements Catalog {
         if (endpoint instanceof Endpoint.Jdbc database) {
             return DatabaseCatalog.unchecked(database, type, key);
         }
+        DrainRows rows = new DrainRows(type);
         if (!(endpoint instanceof Endpoint.Topic topic)) {
-            return formats.target(endpoint, type, key);
+            Target.File file = (Target.File) formats.target(endpoint, type, key);
+            return new Target.File(file.path(), new FileTarget() {
+                @Override
+                public byte[] encode(Object[] row) {
+                    file.rows().encode(row);
+                    return rows.encode(row);
+                }
+
+                @Override
+                public RowWriter open(OutputStream stream) {
+                    throw new UnsupportedOperationException("A test writes no file");
+                }
+            });
         }
         Target.Topic real =
                 (Target.Topic) formats.target(new Endpoint.Topic(bare(topic.settings()), topic.position()), type, key);
-        DrainRows rows = new DrainRows(type);
         return new Target.Topic(
                 real.name(),
                 row -> {

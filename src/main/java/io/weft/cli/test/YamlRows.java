@@ -1,5 +1,7 @@
 package io.weft.cli.test;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
 import io.weft.record.Texts;
@@ -68,6 +70,10 @@ final class YamlRows {
     static Optional<String> key(Node.Mapping mapping) {
         return mapping.entry(KEY)
                 .map(entry -> entry.value() instanceof Node.Scalar scalar && !isNull(scalar) ? scalar.text() : null);
+    }
+
+    static byte @Nullable [] keyBytes(Node.Mapping mapping) {
+        return key(mapping).map(text -> text.getBytes(UTF_8)).orElse(null);
     }
 
     static boolean isNull(Node.Scalar scalar) {

@@ -74,15 +74,14 @@ public final class ListFile {
     }
 
     /**
-     * @param scratchParent where a temporary store may be made
+     * @param scratchParent where the pairs are sorted
      * @return how many pairs were written
      */
     public long export(Cluster cluster, Path scratchParent) {
         XrefList source = new XrefList(cluster, list);
         ListLog log = new ListLog(source, source.require());
-        try (Scratch scratch = new Scratch(scratchParent);
-                Step step = progress.begin("Exporting " + list);
-                SortedPairs pairs = new SortedPairs(scratch, step, log.size())) {
+        try (Step step = progress.begin("Exporting " + list);
+                SortedPairs pairs = new SortedPairs(scratchParent, step, log.size())) {
             log.replay(pairs);
             file.write(pairs);
             return pairs.given();

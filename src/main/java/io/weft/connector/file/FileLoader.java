@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Loads a reference file into its store, or finds that the store already has this very content. A store of only the keys that one run asks for is never opened again. */
@@ -33,7 +34,11 @@ public final class FileLoader {
     public static RowStore load(ReferencePlan reference, Source.File source, LoadContext context) {
         StorePlan plan = new StorePlan(reference);
         FileSettings settings = source.endpoint().settings();
-        Optional<Predicate<JoinKey>> asked = context.askedKeys().apply(reference);
+        Optional<Predicate<JoinKey>> asked = context.askedKeys()
+                .apply(reference)
+                .map(filter -> key -> filter.mightContain(
+                        key.values().toArray(),
+                        IntStream.range(0, key.values().size()).toArray()));
         if (asked.isPresent()) {
             Path folder = context.folder().resolve(plan.prefix() + "asked");
             plan.removeOthers(folder);

@@ -10,16 +10,12 @@ import io.weft.plan.Plan;
  * What the table outputs of a run share.
  *
  * @param input the topic that holds the records, from which a reject takes its original
- * @param fromTopic whether the input is a user's topic, so that a later run carries on from this one
+ *
  */
 public record DrainContext(
-        Plan plan,
-        Cluster cluster,
-        TopicInfo input,
-        boolean fromTopic,
-        Destination rejects,
-        CommittedCounts committedCounts) {
+        Plan plan, Cluster cluster, TopicInfo input, Destination rejects, CommittedCounts committedCounts) {
+
     DrainContext on(Cluster other) {
-        return new DrainContext(plan, other, input, fromTopic, rejects, committedCounts);
+        return new DrainContext(plan, other, input, rejects, committedCounts);
     }
 }

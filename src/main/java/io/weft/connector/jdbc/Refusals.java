@@ -5,18 +5,18 @@ import com.google.common.collect.Lists;
 import io.weft.connector.jdbc.Outbox.Note;
 import io.weft.connector.jdbc.TableRows.Origin;
 import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.InputRecords;
 import io.weft.connector.kafka.Offsets;
-import io.weft.connector.kafka.Publisher;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
+import io.weft.connector.kafka.TransactionalProducer;
 import io.weft.connector.kafka.Transactions;
 import io.weft.format.json.JsonText;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Message;
 import io.weft.merge.reject.RefusalWriter;
 import io.weft.plan.OutputPlan;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,12 +26,9 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -46,9 +43,6 @@ final class Refusals {
     private final TopicPartition rows;
     private final RefusalWriter writer;
     private final RefusedRecords seen;
-
-    /** The offset in the output's topic before which all refusals are sent. */
-    private long sentBefore;
 
     Refusals(DrainContext context, OutputPlan output, TopicInfo topic, RefusedRecords seen) {
         this.context = context;
@@ -66,52 +60,38 @@ final class Refusals {
                 : origin.partition() + ":" + origin.offset();
     }
 
-    /** For a run that nothing carries on from. A load that starts again after an outage refuses the same rows again. */
-    void send(List<Note> notes) {
-        List<Note> fresh = unsent(notes);
-        if (!fresh.isEmpty()) {
-            try (Publisher publisher =
-                    new Publisher(context.cluster(), context.rejects().topic())) {
-                write(fresh, message -> publisher.send(message.key(), message.value()));
-                publisher.flush();
-            }
-            count(fresh);
-        }
-    }
-
     /**
      * For notes from the outbox, which a crash or another instance may have sent already. The rejects commit together with
      * an offset that says how far they go, and starting the transaction fences off any other sender.
      *
      * @return false if the transaction was lost, to another instance or to its timeout
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
     boolean sendOnce(List<Note> notes) {
         Cluster cluster = context.cluster();
 
-        KafkaProducer<byte[], byte[]> producer =
-                cluster.newProducer(Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, rows.topic()));
+        TransactionalProducer producer = new TransactionalProducer(cluster, rows.topic(), Map.of());
         KafkaConsumer<byte[], byte[]> group = cluster.newConsumer(
                 Map.of(ConsumerConfig.GROUP_ID_CONFIG, rows.topic(), ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false));
         try {
-            producer.initTransactions();
-            sentBefore = Optional.ofNullable(group.committed(Set.of(rows)).get(rows))
+            producer.start();
+            long sentBefore = Optional.ofNullable(group.committed(Set.of(rows)).get(rows))
                     .map(OffsetAndMetadata::offset)
                     .orElse(0L);
-            List<Note> fresh = unsent(notes);
+            List<Note> fresh =
+                    notes.stream().filter(note -> note.offset() >= sentBefore).toList();
             if (!fresh.isEmpty()) {
-                producer.beginTransaction();
+
                 write(
                         fresh,
                         message -> producer.send(
                                 new ProducerRecord<>(context.rejects().topic(), message.key(), message.value())));
-                producer.sendOffsetsToTransaction(
+                producer.sendOffsets(
                         Map.of(
                                 rows,
                                 new OffsetAndMetadata(
                                         fresh.get(fresh.size() - 1).offset() + 1)),
                         group.groupMetadata());
-                producer.commitTransaction();
+                producer.commit();
                 count(fresh);
             }
             return true;
@@ -121,13 +101,9 @@ final class Refusals {
             }
             throw cluster.explain(Throwables.getRootCause(failure) instanceof KafkaException cause ? cause : failure);
         } finally {
-            producer.close(Duration.ZERO);
+            producer.close();
             Cluster.closeNow(group);
         }
-    }
-
-    private List<Note> unsent(List<Note> notes) {
-        return notes.stream().filter(note -> note.offset() >= sentBefore).toList();
     }
 
     private void count(List<Note> notes) {
@@ -137,7 +113,6 @@ final class Refusals {
                     .ifPresentOrElse(
                             origin -> context.committedCounts().refuse(index, seen.add(origin)),
                             () -> context.committedCounts().refuseGroup(index));
-            sentBefore = note.offset() + 1;
         }
     }
 
@@ -182,19 +157,7 @@ final class Refusals {
         reader.read(from, to, record -> {
             Origin origin = new Origin(record.partition(), record.offset());
             if (wanted.contains(origin)) {
-                List<InputRecord.Header> headers = Stream.of(record.headers().toArray())
-                        .map(header -> new InputRecord.Header(header.key(), header.value()))
-                        .toList();
-                found.put(
-                        origin,
-                        new InputRecord(
-                                record.key(),
-                                record.value(),
-                                headers,
-                                record.topic(),
-                                record.partition(),
-                                record.offset(),
-                                record.timestamp()));
+                found.put(origin, InputRecords.of(record));
             }
         });
         return found;

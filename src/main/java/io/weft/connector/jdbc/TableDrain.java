@@ -1,11 +1,10 @@
 package io.weft.connector.jdbc;
 
-import com.google.common.collect.Lists;
-import io.weft.connector.file.FileDrains;
 import io.weft.connector.jdbc.Outbox.Note;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
+import io.weft.merge.DrainRows;
 import io.weft.merge.FieldsKey;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Target;
@@ -21,16 +20,10 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Takes one output's rows from its topic to its table. The caller holds the connection, and says when to commit. */
 final class TableDrain implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(TableDrain.class);
-    private static final int BATCH_ROWS = 10_000;
-    private static final int BATCH_BYTES = 4 << 20;
 
-    private final DrainContext context;
     private final OutputPlan output;
     private final DatabaseTarget target;
     private final Offsets offsets;
@@ -39,8 +32,7 @@ final class TableDrain implements AutoCloseable {
     private final Refusals refusals;
     private final Bookmark bookmark;
     private final Outbox refusalBox;
-    private final @Nullable GeneratedIds ids;
-    private boolean indexChecked;
+    private final TableSink sink;
 
     /** The bookmark is no longer where this writer left it: another instance has written the rows. */
     static final class OvertakenException extends RuntimeException {
@@ -55,7 +47,7 @@ final class TableDrain implements AutoCloseable {
     }
 
     TableDrain(DrainContext context, OutputPlan output, TopicInfo topic, RefusedRecords seen) {
-        this.context = context;
+
         this.output = output;
         this.target = ((Target.Table) output.target()).rows();
         this.offsets = new Offsets(context.cluster(), topic);
@@ -64,7 +56,7 @@ final class TableDrain implements AutoCloseable {
         this.refusals = new Refusals(context, output, topic, seen);
         this.bookmark = new Bookmark(target, topic.id().toString());
         this.refusalBox = new Outbox(target, topic.id().toString());
-        this.ids = GeneratedIds.of(target, context.cluster());
+        this.sink = new TableSink(target, topic.id().toString(), context::cluster);
     }
 
     String name() {
@@ -79,36 +71,23 @@ final class TableDrain implements AutoCloseable {
         return offsets;
     }
 
-    /** Creates Weft's own tables if this run needs them, and sends what an earlier run left in the outbox. It commits. */
+    /** Creates Weft's own tables if they are absent, and sends what an earlier run left in the outbox. It commits. */
     void prepare(Connection connection) throws SQLException {
-        if (context.fromTopic()) {
-            bookmark.ensure(connection, offsets.topic().name(), start());
-            refusalBox.ensure(connection);
-        }
-        if (ids != null) {
-            ids.prepare(connection);
-        }
-        relay(connection);
+        bookmark.ensure(connection, offsets.topic().name(), start());
+        refusalBox.ensure(connection);
+        refusalBox.empty(connection, refusals::sendOnce);
+        sink.prepare(connection);
     }
 
     TableWriter writer(Connection connection, Table table) throws SQLException {
-        TableWriter writer = target.writer(table);
-        List<String> unindexed = indexChecked ? List.of() : writer.unindexedColumns(connection);
-        if (!unindexed.isEmpty()) {
-            LOG.warn(
-                    "The table {} has no index on {}, so each update searches all of it. Create one.",
-                    target.name(),
-                    unindexed);
-        }
-        indexChecked = true;
-        return writer;
+        return sink.writer(connection, table);
     }
 
     /** The offset of the first row that is not in the table. */
     long position(Connection connection) throws SQLException {
         // The start comes first: rows are trimmed only once the bookmark has passed them.
         long start = start();
-        long position = context.fromTopic() ? bookmark.read(connection) : start;
+        long position = bookmark.read(connection);
         if (position < start) {
             throw new RunFailedException("The " + target.database().settings()
                     + " lacks rows that were once committed to it, as after a restore"
@@ -123,13 +102,11 @@ final class TableDrain implements AutoCloseable {
 
     /** Writes the rows between the offsets, batch by batch. */
     void write(Connection connection, TableWriter writer, long from, long to, Listener listener) throws SQLException {
-        if (ids != null) {
-            ids.transactionEnded();
-        }
+        sink.transactionEnded();
         for (long position = from; position < to; ) {
             List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>();
             long reached = read(position, to, batch);
-            if (context.fromTopic() && !bookmark.move(connection, position, reached)) {
+            if (!bookmark.move(connection, position, reached)) {
                 throw new OvertakenException();
             }
             if (!batch.isEmpty()) {
@@ -145,8 +122,8 @@ final class TableDrain implements AutoCloseable {
         try {
             return reader.readWhile(Map.of(0, from), Map.of(0, to), record -> {
                         boolean room = batch.isEmpty()
-                                || (batch.size() < BATCH_ROWS
-                                        && bytes[0] < BATCH_BYTES
+                                || (batch.size() < TableSink.BATCH_ROWS
+                                        && bytes[0] < TableSink.BATCH_BYTES
                                         && sameFields(batch.get(0).key(), record.key()));
                         bytes[0] += record.serializedValueSize();
                         return room && batch.add(record);
@@ -179,61 +156,38 @@ final class TableDrain implements AutoCloseable {
         TableWriter writer =
                 Arrays.equals(FieldsKey.of(type), FieldsKey.of(output.type())) ? usual : writerFor(type, connection);
         TableRows rows = new TableRows(type);
-        List<TableRows.Entry> entries =
-                batch.stream().map(record -> decode(rows, record.value())).toList();
-        TableWriter.begin(connection, target.database().dialect());
-        List<TableWriter.Written> outcomes = writer.write(
-                connection,
-                Lists.transform(
-                        entries,
-                        entry -> new RowChange(
-                                entry.change().row(), entry.change().delete(), entry.oldId())),
-                ids == null ? null : ids.lock(connection));
+        List<TableSink.Row> decoded = batch.stream()
+                .map(record -> new TableSink.Row(record.offset(), decode(rows, record.value())))
+                .toList();
         String topicId = offsets.topic().id().toString();
-        List<Note> refused = new ArrayList<>();
-        List<Note> generated = new ArrayList<>();
-        for (int i = 0; i < batch.size(); i++) {
-            TableWriter.Written outcome = outcomes.get(i);
-            TableRows.Entry entry = entries.get(i);
-            if (outcome.refusal() != null) {
-                refused.add(new Note(topicId, batch.get(i).offset(), refusals.subject(entry), outcome.refusal()));
-            } else if (entry.oldId() != null && outcome.newId() != null) {
-                generated.add(new Note(topicId, batch.get(i).offset(), entry.oldId(), outcome.newId()));
-            }
-        }
-        if (context.fromTopic()) {
-            refusalBox.add(connection, refused);
-        } else {
-            refusals.send(refused);
-        }
-        if (ids != null) {
-            ids.add(connection, generated);
-        }
+        refusalBox.add(
+                connection,
+                sink.write(connection, writer, decoded).stream()
+                        .map(refusal -> new Note(
+                                topicId,
+                                refusal.row().offset(),
+                                refusals.subject(refusal.row().entry()),
+                                refusal.reason()))
+                        .toList());
     }
 
     private TableRows.Entry decode(TableRows rows, byte[] message) {
         TableRows.Entry entry = rows.decode(message);
         if (entry == null) {
-            throw FileDrains.otherFields(output);
+            throw DrainRows.otherFields(output.name());
         }
         return entry;
     }
 
     /** For after a commit. */
     void relay(Connection connection) throws SQLException {
-        if (context.fromTopic()) {
-            refusalBox.empty(connection, refusals::sendOnce);
-        }
-        if (ids != null) {
-            ids.relay(connection);
-        }
+        refusalBox.empty(connection, refusals::sendOnce);
+        sink.relay(connection);
     }
 
     @Override
     public void close() {
         reader.close();
-        if (ids != null) {
-            ids.close();
-        }
+        sink.close();
     }
 }

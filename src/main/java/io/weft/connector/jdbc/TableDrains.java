@@ -8,7 +8,6 @@ import io.weft.merge.Destination;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Source;
 import io.weft.plan.Target;
 import io.weft.support.Retrier;
 import io.weft.support.progress.Progress;
@@ -22,7 +21,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
-/** The table outputs of a run. Their rows wait out the Kafka transaction in a topic each, and go to the database from there. */
+/** The table outputs of a run over a topic. Their rows wait out the Kafka transaction in a topic each, and go to the database from there. */
 public final class TableDrains implements Closeable {
     private final DrainContext context;
     private final Map<OutputPlan, TopicInfo> topics = new LinkedHashMap<>();
@@ -37,13 +36,8 @@ public final class TableDrains implements Closeable {
             TopicInfo input,
             List<Destination> destinations,
             CommittedCounts committedCounts) {
-        this.context = new DrainContext(
-                plan,
-                cluster,
-                input,
-                plan.input().source() instanceof Source.Topic,
-                destinations.get(plan.rejectsIndex()),
-                committedCounts);
+        this.context = new DrainContext(plan, cluster, input, destinations.get(plan.rejectsIndex()), committedCounts);
+
         for (int i = 0; i < plan.outputs().size(); i++) {
             if (plan.outputs().get(i).target() instanceof Target.Table) {
                 topics.put(
@@ -63,11 +57,6 @@ public final class TableDrains implements Closeable {
                 throw target.mistake(
                         "This run carries on where the last one ended, so it would replace the table " + target.name()
                                 + " with only the new records. Add --from-beginning to write them all, or use 'mode: append' or 'upsert'.");
-            } else if (!context.fromTopic()) {
-                context.cluster().retrier().retry(() -> {
-                    target.requireRuleOrEmpty();
-                    return true;
-                });
             }
         }
     }
@@ -100,7 +89,7 @@ public final class TableDrains implements Closeable {
         databases.forEach(drains -> drains.forEach(drain -> closer.register(drain::close)));
         for (List<TableDrain> drains : databases) {
             if (tolerable.getAsBoolean()) {
-                new TableLoad(context, drains, progress).run(tolerable);
+                new TableLoad(context, drains, progress).run();
             }
         }
     }

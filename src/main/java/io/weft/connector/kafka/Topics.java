@@ -3,6 +3,7 @@ package io.weft.connector.kafka;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.merge.Destination;
 import io.weft.support.RunFailedException;
 import io.weft.support.Suggestions;
 import java.util.Collection;
@@ -111,6 +112,12 @@ public record Topics(Cluster cluster) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
         return TopicPolicy.of(cluster.call(admin ->
                 requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource))));
+    }
+
+    /** The limits that the merge checks each message for this topic against. */
+    public Destination destination(String name) {
+        TopicPolicy policy = policy(name);
+        return new Destination(name, Math.min(policy.largestMessage(), cluster.largestRequest()), policy.compacted());
     }
 
     /** Returns once the topics are gone, so that one of the same name can be made. */

@@ -1,5 +1,7 @@
 package io.weft.connector.kafka;
 
+import io.weft.merge.Destination;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -7,7 +9,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 /** The client properties that make Weft fast. Users may override each. */
 public final class Tuning {
     /** What Weft's own topics take: a record of the largest size with its original, or a large nested row. */
-    public static final int LARGEST_MESSAGE = 40 << 20;
+    public static final int LARGEST_MESSAGE = Destination.LOCAL.largestMessage();
 
     public static final int BATCH_BYTES = 256 << 10;
 
@@ -38,4 +40,15 @@ public final class Tuning {
             LARGEST_MESSAGE + (8L << 20));
 
     private Tuning() {}
+
+    /** A producer's batch is one message to the broker, so it must fit every topic that the producer writes. */
+    public static int batchBytes(List<Destination> destinations) {
+        return Math.min(
+                BATCH_BYTES,
+                destinations.stream()
+                                .mapToInt(Destination::largestMessage)
+                                .min()
+                                .orElseThrow()
+                        / 2);
+    }
 }

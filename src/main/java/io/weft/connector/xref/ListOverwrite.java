@@ -7,6 +7,7 @@ import io.weft.connector.kafka.DurableTopics;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.Publisher;
 import io.weft.connector.kafka.RangeReader;
+import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
 import io.weft.support.RunFailedException;
 import java.util.HashMap;
@@ -36,6 +37,7 @@ public final class ListOverwrite implements AutoCloseable {
     /** No later than its Begin record. */
     private final long from;
 
+    private @Nullable TopicInfo topic;
     private @Nullable Publisher entries;
 
     /** Whether the Complete record may be in the log, so that the generation must stay. */
@@ -85,13 +87,17 @@ public final class ListOverwrite implements AutoCloseable {
         }
     }
 
+    /** The topic that takes the entries. It is created if none has been added yet. */
+    public TopicInfo generationTopic() {
+        if (topic == null) {
+            topic = list.generations().ensure(generation, TopicConfig.CLEANUP_POLICY_COMPACT);
+        }
+        return topic;
+    }
+
     private Publisher entries() {
         if (entries == null) {
-            entries = new Publisher(
-                    list.cluster(),
-                    list.generations()
-                            .ensure(generation, TopicConfig.CLEANUP_POLICY_COMPACT)
-                            .name());
+            entries = new Publisher(list.cluster(), generationTopic().name());
         }
         return entries;
     }
@@ -128,9 +134,9 @@ public final class ListOverwrite implements AutoCloseable {
     public void close() {
         if (entries != null) {
             entries.close();
-            if (!announced && !list.cluster().retrier().hasEnded()) {
-                delete(List.of(generation));
-            }
+        }
+        if (topic != null && !announced && !list.cluster().retrier().hasEnded()) {
+            delete(List.of(generation));
         }
     }
 

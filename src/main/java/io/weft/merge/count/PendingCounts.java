@@ -1,8 +1,6 @@
 package io.weft.merge.count;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 
 /** The counts of some records, on one thread. They reach the {@link CommittedCounts} only when those records are committed. */
 @SuppressWarnings("EnumOrdinal") // The counts are indexed by ordinal, and never leave the process so.
@@ -13,8 +11,6 @@ public final class PendingCounts {
     final long[] missed;
     final long[] written;
     final long[] rejected;
-
-    private final List<Runnable> afterCommit = new ArrayList<>();
 
     public PendingCounts(int references, int outputs) {
         matched = new long[references];
@@ -37,17 +33,6 @@ public final class PendingCounts {
 
     public void countWritten(int output) {
         written[output]++;
-    }
-
-    /** The action runs on the committing thread, and must not block. */
-    public void onCommit(Runnable action) {
-        afterCommit.add(action);
-    }
-
-    /** The records are committed. */
-    public void committed() {
-        afterCommit.forEach(Runnable::run);
-        afterCommit.clear();
     }
 
     /** The row may have been counted by an earlier run or another instance, and then there is nothing to take back. */
@@ -80,7 +65,6 @@ public final class PendingCounts {
         add(missed, other.missed);
         add(written, other.written);
         add(rejected, other.rejected);
-        afterCommit.addAll(other.afterCommit);
     }
 
     private static void add(long[] sums, long[] more) {

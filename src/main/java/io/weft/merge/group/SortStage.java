@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Bytes;
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
-import io.weft.support.FileFailures;
 import io.weft.support.sort.DiskSort;
-import java.io.Closeable;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -18,29 +15,22 @@ import org.jspecify.annotations.Nullable;
  * Groups by sorting on disk. A part is an entry under its group's key, and each of its items is one under the key and
  * the item, so neither many groups nor many distinct values of one group are ever in memory.
  */
-public final class SortStage implements GroupStage, Closeable {
+public final class SortStage implements GroupStage, AutoCloseable {
     private final GroupLayout layout;
-    private final Path folder;
+
     private final DiskSort sort;
     private @Nullable Group open;
     private byte[] lastEntry = new byte[0];
 
-    public SortStage(GroupLayout layout, Path folder) throws IOException {
+    public SortStage(GroupLayout layout, Path folder) {
         this.layout = layout;
-        this.folder = folder;
+
         this.sort = new DiskSort(folder);
     }
 
     @Override
     public void add(byte[] key, long offset, PartialAggregate part) {
-        try {
-            addEntries(key, offset, part);
-        } catch (IOException failure) {
-            throw FileFailures.cannot("sort in " + folder, failure);
-        }
-    }
 
-    private void addEntries(byte[] key, long offset, PartialAggregate part) throws IOException {
         ByteSink value = new ByteSink().putUnsigned(offset);
         layout.codec().write(part.state(), value.put(1));
         sort.add(key, value.toArray());
@@ -52,7 +42,7 @@ public final class SortStage implements GroupStage, Closeable {
     }
 
     /** Hands over each group once, in the order of their keys. */
-    public void finish(Consumer<Group> output) throws IOException {
+    public void finish(Consumer<Group> output) {
         open = layout.isGrandTotal() ? new Group(new byte[0], 0, layout.newState()) : null;
         sort.forEach((entry, value) -> take(entry, new ByteSource(value), output));
         if (open != null) {
@@ -83,7 +73,7 @@ public final class SortStage implements GroupStage, Closeable {
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         sort.close();
     }
 }

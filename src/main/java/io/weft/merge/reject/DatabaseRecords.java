@@ -3,9 +3,7 @@ package io.weft.merge.reject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.format.json.JsonText;
-import io.weft.merge.ScratchRecord;
 import io.weft.plan.InputPlan;
-import io.weft.record.ByteSource;
 import io.weft.record.RecordType;
 import java.util.List;
 
@@ -13,11 +11,7 @@ import java.util.List;
 final class DatabaseRecords {
     private DatabaseRecords() {}
 
-    static byte[] original(InputPlan input, ScratchRecord scratch) {
-        if (!scratch.readable()) {
-            return scratch.original();
-        }
-        Object[] row = ScratchRecord.codec(input).read(new ByteSource(scratch.content()));
+    static byte[] original(InputPlan input, Object[] row) {
         List<Integer> used = input.projection().used().stream().sorted().toList();
         RecordType type =
                 new RecordType(used.stream().map(input.source().type()::field).toList());

@@ -6,11 +6,13 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.weft.merge.InputRecord;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -113,7 +115,16 @@ public final class RejectReader {
                 Instant.parse(reject.path("timestamp").asText()).toEpochMilli());
     }
 
-    private static byte @Nullable [] bytes(JsonNode parent, String name) {
+    /** Reads a reject that Weft has just written. */
+    static ObjectNode parse(byte[] reject) {
+        try {
+            return (ObjectNode) JSON.readTree(reject);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+    }
+
+    static byte @Nullable [] bytes(JsonNode parent, String name) {
         if (parent.has(name)) {
             return parent.path(name).asText().getBytes(UTF_8);
         }

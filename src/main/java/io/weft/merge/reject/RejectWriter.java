@@ -1,6 +1,7 @@
 package io.weft.merge.reject;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -8,8 +9,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Utf8;
 import io.weft.merge.Destination;
 import io.weft.merge.InputRecord;
+import io.weft.merge.InputRow;
 import io.weft.merge.Message;
-import io.weft.merge.ScratchRecord;
 import io.weft.merge.count.RejectReason;
 import io.weft.plan.InputPlan;
 import io.weft.plan.Plan;
@@ -47,38 +48,46 @@ public final class RejectWriter {
         if (onlyOutput != null) {
             reject.put("output", onlyOutput);
         }
-        byte[] original = requireNonNullElse(record.value(), new byte[0]);
+        InputRow row = record.row();
+        byte[] original = record.value();
         ObjectNode source = reject.putObject("source");
-        if (input instanceof Source.File file) {
-            ScratchRecord scratch = ScratchRecord.decode(original);
-            source.put("file", file.endpoint().path().toString()).put("line", scratch.line());
-            original = scratch.original();
-        } else if (input instanceof Source.Jdbc database) {
-            ScratchRecord scratch = ScratchRecord.decode(original);
-            source.put("database", database.endpoint().toString()).put("row", scratch.line());
-            original = DatabaseRecords.original(plan, scratch);
-        } else {
+        if (row == null) {
             source.put("topic", record.topic())
                     .put("partition", record.partition())
                     .put("offset", record.offset());
-        }
-        // The origin is the key: it is unique, so a compacted topic loses nothing.
-        byte[] key = source.toString().getBytes(UTF_8);
-        ObjectNode whole = reject.deepCopy();
-        if (input instanceof Source.Topic) {
-            describe(record, whole);
+            describe(record, reject);
+        } else if (input instanceof Source.Jdbc database) {
+            source.put("database", database.endpoint().toString()).put("row", row.line());
+            original = row.values() == null ? original : DatabaseRecords.original(plan, row.values());
+        } else {
+            source.put("file", record.topic()).put("line", row.line());
         }
         // A tombstone has no value, and a replay must give it none.
-        putBytes(whole, "record", record.value() == null ? null : original);
-        byte[] value = whole.toString().getBytes(UTF_8);
-        int room = destination.room() - key.length;
-        if (value.length > room) {
-            int kept = Math.max(0, Math.min(original.length, room / 2 - LONGEST_MESSAGE));
-            reject.put("truncated", true).put("recordBytes", original.length);
-            reject.put("recordBase64", Arrays.copyOf(original, kept));
-            value = reject.toString().getBytes(UTF_8);
+        putBytes(reject, "record", original);
+        // The origin is the key: it is unique, so a compacted topic loses nothing.
+        return fit(
+                new Message(
+                        index,
+                        source.toString().getBytes(UTF_8),
+                        reject.toString().getBytes(UTF_8)),
+                destination);
+    }
+
+    /** The same reject or, if the destination would not take that, one with only the first bytes of its record. */
+    public static Message fit(Message reject, Destination destination) {
+        if (reject.size() <= destination.room()) {
+            return reject;
         }
-        return new Message(index, key, value);
+        ObjectNode cut = RejectReader.parse(requireNonNull(reject.value()));
+        byte[] original = requireNonNullElse(RejectReader.bytes(cut, "record"), new byte[0]);
+        int room = destination.room() - requireNonNull(reject.key()).length;
+        int kept = Math.max(0, Math.min(original.length, room / 2 - LONGEST_MESSAGE));
+        long recordBytes = cut.path("recordBytes").asLong(original.length);
+        cut.retain("reason", "message", "topology", "output", "source")
+                .put("truncated", true)
+                .put("recordBytes", recordBytes)
+                .put("recordBase64", Arrays.copyOf(original, kept));
+        return new Message(reject.destination(), reject.key(), cut.toString().getBytes(UTF_8));
     }
 
     private static void describe(InputRecord record, ObjectNode reject) {

@@ -11,17 +11,14 @@ import io.weft.connector.kafka.TopicInfo;
 import io.weft.merge.reject.RejectReader;
 import io.weft.merge.reject.RejectSource;
 import io.weft.runtime.replay.InputPasses.RejectOffset;
-import io.weft.support.FileFailures;
 import io.weft.support.sort.DiskSort;
 import io.weft.topology.Topology;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -62,35 +59,31 @@ public final class OpenRejects {
             Path folder = Path.of(System.getProperty("java.io.tmpdir"));
             try (DiskSort sort = new DiskSort(folder)) {
                 groupByRecord(new RejectReader(topology.name()), offsets.starts(), sort);
-            } catch (IOException failure) {
-                throw FileFailures.cannot("sort the rejects in " + folder, failure);
             }
         }
     }
 
-    private void groupByRecord(RejectReader rejects, Map<Integer, Long> starts, DiskSort sort) throws IOException {
+    private void groupByRecord(RejectReader rejects, Map<Integer, Long> starts, DiskSort sort) {
         try (RangeReader reader = new RangeReader(cluster, topic.name())) {
             reader.read(
                     starts,
                     ends,
                     message -> rejects.identify(message.value())
-                            .ifPresent(identity -> Uncheck.run(() -> sort.add(
+                            .ifPresent(identity -> sort.add(
                                     identity.hash().asBytes(),
-                                    RecordRejects.of(identity.source(), message).encode()))));
-        } catch (UncheckedIOException failure) {
-            throw failure.getCause();
+                                    RecordRejects.of(identity.source(), message).encode())));
         }
         Grouper grouper = new Grouper();
         sort.forEach(grouper);
         grouper.finishRecord();
     }
 
-    private final class Grouper implements DiskSort.Visitor {
+    private final class Grouper implements BiConsumer<byte[], byte[]> {
         private @Nullable HashCode identity;
         private @Nullable RecordRejects rejects;
 
         @Override
-        public void visit(byte[] key, byte[] value) {
+        public void accept(byte[] key, byte[] value) {
             if (!HashCode.fromBytes(key).equals(identity)) {
                 finishRecord();
                 identity = HashCode.fromBytes(key);

@@ -3,6 +3,7 @@ package io.weft.runtime.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Lists;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Offsets;
@@ -10,8 +11,8 @@ import io.weft.connector.kafka.Publisher;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
-import io.weft.runtime.OwnTopics;
 import io.weft.runtime.RejectsPlace;
+import io.weft.runtime.streams.OwnTopics;
 import io.weft.support.RunFailedException;
 import io.weft.topology.Endpoint;
 import io.weft.topology.Topology;
@@ -83,12 +84,12 @@ public final class RunHistory {
     }
 
     /** For a run over a file or a database that has ended well. */
-    public void recordWholeInput(Map<Integer, Long> rejectsEnds) {
-        Endpoint source = topology.input().source();
-        String input = source instanceof Endpoint.File file
-                ? InputPasses.absolute(file.path().toString())
-                : source.toString();
-        append(new Entry(Event.WHOLE_INPUT, input, rejectsEnds, Map.of()));
+    void recordWholeInputs(List<String> inputs, Map<Integer, Long> rejectsEnds) {
+        if (!inputs.isEmpty()) {
+            append(inputs.stream()
+                    .map(input -> new Entry(Event.WHOLE_INPUT, input, rejectsEnds, Map.of()))
+                    .toArray(Entry[]::new));
+        }
     }
 
     /** Deletes the topology's offsets and its own topics, but keeps a note of how far it had read. */
@@ -159,7 +160,9 @@ public final class RunHistory {
                 .toList();
     }
 
-    private void append(Entry entry) {
+    /** @param added all of one event */
+    private void append(Entry... added) {
+        Entry entry = added[0];
         TopicInfo rejects = rejects().orElse(null);
         if (rejects == null) {
             return;
@@ -168,7 +171,7 @@ public final class RunHistory {
                 .map(this::offsets)
                 .map(RunHistory::isEmpty)
                 .orElse(true);
-        List<Entry> entries = isFirst ? List.of(firstEntry(), entry) : List.of(entry);
+        List<Entry> entries = isFirst ? Lists.asList(firstEntry(), added) : List.of(added);
         boolean sameInput =
                 entry.event() == Event.WHOLE_INPUT || entries.get(0).input().equals(entry.input());
         if (isFirst && sameInput && isEmpty(offsets(rejects))) {

@@ -2,93 +2,73 @@ package io.weft.runtime.streams;
 
 import com.google.common.base.Throwables;
 import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.TransactionalProducer;
+import io.weft.connector.kafka.Tuning;
 import io.weft.merge.Destination;
 import io.weft.merge.Message;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.PendingCounts;
-import io.weft.runtime.RunInput;
 import io.weft.support.RunFailedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a stage's groups. From a topic they go in one transaction, with the note that they are written, so a run that
- * is cut short repeats none. A run over a file writes again anyway, and commits as it goes, so that a kill does not keep
- * readers of the output waiting.
+ * Sends a stage's groups in one transaction, together with the note that they are written. So a run that is cut short
+ * repeats none of them.
  */
-public final class GroupPublisher implements AutoCloseable {
+final class GroupPublisher implements AutoCloseable {
     /** The most that brokers allow by default. */
-    private static final Duration WHOLE = Duration.ofMinutes(15);
-
-    private static final Duration PIECE = Duration.ofSeconds(30);
-    private static final int PIECE_ROWS = 100_000;
+    private static final Duration TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
 
     private final Cluster cluster;
     private final String partsTopic;
     private final List<Destination> destinations;
     private final CommittedCounts committedCounts;
-    private final boolean whole;
-    private final KafkaProducer<byte[], byte[]> producer;
-    private PendingCounts uncommitted;
-    private boolean open;
-    private long sent;
+    private final TransactionalProducer producer;
+    private final PendingCounts uncommitted;
 
-    public GroupPublisher(
+    GroupPublisher(
             RunInput runInput, String partsTopic, List<Destination> destinations, CommittedCounts committedCounts) {
         this.cluster = runInput.application().cluster();
         this.partsTopic = partsTopic;
         this.destinations = destinations;
         this.committedCounts = committedCounts;
-        this.whole = runInput instanceof TopicInput;
         this.uncommitted = committedCounts.newPendingCounts();
-        this.producer = cluster.newProducer(Map.of(
-                ProducerConfig.TRANSACTIONAL_ID_CONFIG, runInput.application().topic("stage"),
-                ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, (int) (whole ? WHOLE : PIECE).toMillis(),
-                ProducerConfig.BATCH_SIZE_CONFIG, StreamsSettings.batchBytes(destinations)));
+        this.producer = new TransactionalProducer(
+                cluster,
+                runInput.application().topic("stage"),
+                Map.of(
+                        ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
+                        (int) TRANSACTION_TIMEOUT.toMillis(),
+                        ProducerConfig.BATCH_SIZE_CONFIG,
+                        Tuning.batchBytes(destinations)));
     }
 
-    /** Aborts what a killed run left open, which nothing could be read past. */
-    public void start() {
-        attempt(producer::initTransactions);
+    /** Aborts the transaction that a killed run left open. */
+    void start() {
+        attempt(producer::start);
     }
 
-    public PendingCounts counts() {
+    PendingCounts counts() {
         return uncommitted;
     }
 
-    public void send(Message message) {
+    void send(Message message) {
         cluster.retrier().proceed();
-        send(destinations.get(message.destination()).topic(), message.key(), message.value());
-        if (!whole && ++sent % PIECE_ROWS == 0) {
-            commit();
-        }
+        attempt(() -> producer.send(
+                new ProducerRecord<>(destinations.get(message.destination()).topic(), message.key(), message.value())));
     }
 
-    public void finish(byte[] note) {
-        send(partsTopic, null, note);
-        commit();
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // A send that fails also fails the commit.
-    private void send(String topic, byte @Nullable [] key, byte @Nullable [] value) {
-        if (!open) {
-            attempt(producer::beginTransaction);
-            open = true;
-        }
-        attempt(() -> producer.send(new ProducerRecord<>(topic, key, value)));
-    }
-
-    private void commit() {
-        attempt(producer::commitTransaction);
-        open = false;
+    void finish(byte[] note) {
+        attempt(() -> {
+            producer.send(new ProducerRecord<>(partsTopic, null, note));
+            producer.commit();
+        });
         committedCounts.commit(uncommitted);
-        uncommitted = committedCounts.newPendingCounts();
     }
 
     private void attempt(Runnable call) {
@@ -102,9 +82,8 @@ public final class GroupPublisher implements AutoCloseable {
         }
     }
 
-    /** A graceful close aborts the open transaction. */
     @Override
     public void close() {
-        producer.close(open ? Duration.ofSeconds(5) : Duration.ZERO);
+        producer.close();
     }
 }

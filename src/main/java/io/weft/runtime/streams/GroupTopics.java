@@ -10,8 +10,6 @@ import io.weft.connector.kafka.Topics;
 import io.weft.plan.Grouping;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.runtime.RunInput;
-import io.weft.runtime.ScratchInput;
 import io.weft.support.Position;
 import io.weft.support.Problems;
 import java.util.HashSet;
@@ -64,11 +62,9 @@ public final class GroupTopics {
     /** Refuses what the kept totals cannot survive, creates what is absent, and returns the topics by output index. */
     public Map<Integer, TopicInfo> open() {
         Application application = runInput.application();
-        Set<String> others = runInput instanceof ScratchInput
-                ? new HashSet<>()
-                : topics.names().stream()
-                        .filter(name -> name.startsWith(application.topic(PREFIX)))
-                        .collect(Collectors.toCollection(HashSet::new));
+        Set<String> others = topics.names().stream()
+                .filter(name -> name.startsWith(application.topic(PREFIX)))
+                .collect(Collectors.toCollection(HashSet::new));
         List<OutputPlan> grouped = plan.outputs().stream()
                 .filter(output -> output.grouping() != null)
                 .toList();

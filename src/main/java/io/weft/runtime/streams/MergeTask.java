@@ -5,9 +5,10 @@ import io.weft.merge.InputRecord;
 import io.weft.merge.Merged;
 import io.weft.merge.Merger;
 import io.weft.merge.Outcome;
+import io.weft.merge.PendingCommit;
 import io.weft.merge.count.HeldRecordGauge;
-import io.weft.merge.count.PendingCounts;
 import io.weft.merge.hold.BatchHolds;
+import io.weft.merge.hold.HeldRecordStore;
 import io.weft.reference.Arrivals;
 import io.weft.support.Futures;
 import java.time.Duration;
@@ -50,7 +51,7 @@ final class MergeTask implements OpenTask {
     private final HeldRecordGauge waiting;
     private final @Nullable HeldRecordStore held;
 
-    private PendingCounts uncommitted;
+    private final PendingCommit uncommitted;
     private @Nullable Future<Merged> merging;
 
     /** The held records in the batch that is out, or that was out last. */
@@ -76,13 +77,15 @@ final class MergeTask implements OpenTask {
                 taskContext.committedCounts(),
                 taskContext.taskInput().compacted());
         this.fence = taskContext.fences().apply(source);
-        this.backlog = new Backlog(taskContext.batchSize());
+        this.backlog = new Backlog(taskContext.plan().batchSize());
         this.sender = new Sender(taskContext, context);
         this.clock = new TaskClock(context, this::tick);
         this.waiting = taskContext.committedCounts().waiting();
-        this.uncommitted = taskContext.committedCounts().newPendingCounts();
+        this.uncommitted = new PendingCommit(taskContext.plan(), taskContext.committedCounts());
         Arrivals arrivals = taskContext.taskInput().arrivals();
-        this.held = arrivals == null ? null : new HeldRecordStore(context.getStateStore(MergeTopology.HELD), arrivals);
+        this.held = arrivals == null
+                ? null
+                : new HeldRecordStore(new HeldRecordChangelog(context.getStateStore(MergeTopology.HELD)), arrivals);
         Optional.ofNullable(taskContext.taskInput().shards()).ifPresent(shards -> shards.open(partition));
         publishHeld();
         rest();
@@ -138,8 +141,7 @@ final class MergeTask implements OpenTask {
         begin(batchIsDue && !backlog.isEmpty());
         if (merged != null) {
             sender.send(merged.outcomes());
-            Sampling.sample(merged, taskContext);
-            uncommitted.add(merged.counts());
+            uncommitted.add(merged);
         }
     }
 
@@ -153,7 +155,7 @@ final class MergeTask implements OpenTask {
             } else {
                 held.endRetry(retry, outcomes);
             }
-            waiting.update(partition, held.size());
+            taskContext.heldLimit().update(partition, held.size());
         }
     }
 
@@ -161,7 +163,7 @@ final class MergeTask implements OpenTask {
         long now = System.currentTimeMillis();
         boolean wasRetry = retry != null;
         retry = held != null && held.hasDue(now) && !(hasNew && wasRetry)
-                ? held.beginRetry(now, taskContext.batchSize())
+                ? held.beginRetry(now, taskContext.plan().batchSize())
                 : null;
         if (retry != null) {
             List<InputRecord> records = retry.records();
@@ -189,18 +191,19 @@ final class MergeTask implements OpenTask {
 
     @Override
     public boolean isCongested() {
-        return backlog.hasFullBatch() || beyond.isPresent() || (held != null && waiting.isFull());
+        return backlog.hasFullBatch()
+                || beyond.isPresent()
+                || (held != null && taskContext.heldLimit().isReached());
     }
 
     @Override
     public void committed() {
-        uncommitted.committed();
-        taskContext.committedCounts().commit(uncommitted, this::publishHeld);
-        uncommitted = taskContext.committedCounts().newPendingCounts();
+        uncommitted.commit(this::publishHeld);
     }
 
     private void publishHeld() {
         if (held != null) {
+            taskContext.heldLimit().update(partition, held.size());
             waiting.commit(partition, held.size(), held.oldest());
         }
     }
@@ -213,6 +216,7 @@ final class MergeTask implements OpenTask {
         clock.every(null);
         Optional.ofNullable(held).ifPresent(HeldRecordStore::close);
         Optional.ofNullable(taskContext.taskInput().shards()).ifPresent(shards -> shards.close(partition));
+        taskContext.heldLimit().update(partition, 0);
         waiting.handOver(partition);
     }
 }

@@ -8,7 +8,6 @@ import io.weft.connector.kafka.Topics;
 import io.weft.merge.InputRecord;
 import io.weft.merge.reject.RejectReader;
 import io.weft.runtime.RejectsPlace;
-import io.weft.runtime.RunInput;
 import io.weft.runtime.replay.OpenRejects;
 import io.weft.runtime.replay.ReplayBookmarks;
 import io.weft.support.RunFailedException;

@@ -9,7 +9,6 @@ import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.group.Signal;
 import io.weft.plan.Plan;
 import io.weft.plan.Target;
-import io.weft.runtime.RunInput;
 import io.weft.store.StoreMemory;
 import io.weft.support.Futures;
 import io.weft.support.RunFailedException;

@@ -11,11 +11,10 @@ import io.weft.connector.kafka.Topics;
 import io.weft.merge.Destination;
 import io.weft.merge.Router;
 import io.weft.merge.count.HeldRecordGauge;
+import io.weft.merge.hold.HeldRecordLimit;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
-import io.weft.runtime.OutputTopics;
 import io.weft.runtime.References;
-import io.weft.runtime.RunInput;
 import io.weft.runtime.RunParts;
 import io.weft.store.StoreMemory;
 import io.weft.support.progress.Step;
@@ -52,6 +51,7 @@ public final class StreamsRuntime implements Closeable {
     private final Application application;
     private final TopicInfo topic;
     private final Optional<TopicInfo> held;
+    private final HeldRecordLimit heldLimit = new HeldRecordLimit();
     private final Closer closer = Closer.create();
     private final List<RunningStreams> started = new ArrayList<>();
     private long pinged = System.nanoTime();
@@ -102,6 +102,7 @@ public final class StreamsRuntime implements Closeable {
                 references.shared(),
                 destinations,
                 parts.committedCounts(),
+                heldLimit,
                 partition -> new TaskFence(references.fence(), () -> end(partition))::cover,
                 executor,
                 bounded);
@@ -136,7 +137,7 @@ public final class StreamsRuntime implements Closeable {
                                 runInput.application(),
                                 folder,
                                 Math.min(threads, runInput.topic().partitionCount()))
-                        .properties(List.of(OutputTopics.destination(cluster, topic.name())), memory),
+                        .properties(List.of(new Topics(cluster).destination(topic.name())), memory),
                 runInput));
     }
 
@@ -187,7 +188,7 @@ public final class StreamsRuntime implements Closeable {
      */
     private boolean isAllReleased(RunningStreams streams) {
         HeldRecordGauge waiting = parts.committedCounts().waiting();
-        if (!streams.isSettled() || waiting.currentCount() > 0 || waiting.count() > 0) {
+        if (!streams.isSettled() || heldLimit.total() > 0 || waiting.count() > 0) {
             return false;
         }
         boolean stillHeld = new HeldTopic(application).hasRecords();

@@ -38,7 +38,7 @@ public record StreamsSettings(
     private Properties properties(List<Destination> destinations) {
         Map<String, Object> tuned = new HashMap<>(Tuning.CONSUMER);
         tuned.putAll(Tuning.PRODUCER);
-        tuned.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes(destinations));
+        tuned.put(ProducerConfig.BATCH_SIZE_CONFIG, Tuning.batchBytes(destinations));
         tuned.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, bounded ? 30_000 : 10_000);
         tuned.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, (int) Application.SESSION_TIMEOUT.toMillis());
         tuned.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
@@ -70,16 +70,5 @@ public record StreamsSettings(
         properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         properties.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
         return properties;
-    }
-
-    /** A producer's batch is one message to the broker, so it must fit every topic. */
-    public static int batchBytes(List<Destination> destinations) {
-        return Math.min(
-                Tuning.BATCH_BYTES,
-                destinations.stream()
-                                .mapToInt(Destination::largestMessage)
-                                .min()
-                                .orElseThrow()
-                        / 2);
     }
 }

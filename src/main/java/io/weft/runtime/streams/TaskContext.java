@@ -4,6 +4,7 @@ import io.weft.merge.Destination;
 import io.weft.merge.ListStores;
 import io.weft.merge.Workers;
 import io.weft.merge.count.CommittedCounts;
+import io.weft.merge.hold.HeldRecordLimit;
 import io.weft.plan.Plan;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -26,19 +27,7 @@ public record TaskContext(
         ListStores lists,
         List<Destination> destinations,
         CommittedCounts committedCounts,
+        HeldRecordLimit heldLimit,
         Function<TopicPartition, LongConsumer> fences,
         ExecutorService executor,
-        boolean eager) {
-    private static final int LEAST_BATCH = 4000;
-    private static final int MOST_BATCH = 200_000;
-
-    /** Enough records to keep every worker of every reference busy. */
-    int batchSize() {
-        long wanted = plan.references().stream()
-                .mapToLong(reference ->
-                        (long) reference.spec().maxWorkers() * reference.spec().workerSize())
-                .max()
-                .orElse(0);
-        return (int) Math.max(LEAST_BATCH, Math.min(MOST_BATCH, wanted));
-    }
-}
+        boolean eager) {}

@@ -23,9 +23,6 @@ public record TaskInput(
         @Nullable Map<Integer, Long> ends,
         @Nullable Arrivals arrivals,
         @Nullable ShardDemand shards) {
-    public static TaskInput plain(String topic) {
-        return new TaskInput(topic, false, UnaryOperator.identity(), null, null, null);
-    }
 
     long end(int partition) {
         return ends == null ? Long.MAX_VALUE : ends.getOrDefault(partition, 0L);

@@ -4,8 +4,6 @@ import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
-import io.weft.runtime.OwnTopics;
-import io.weft.runtime.RunInput;
 import io.weft.runtime.replay.RunHistory;
 import io.weft.support.RunFailedException;
 import java.io.IOException;

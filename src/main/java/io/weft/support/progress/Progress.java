@@ -27,6 +27,7 @@ public final class Progress implements AutoCloseable {
     private static final int BAR_COLUMNS = 79;
 
     private final boolean terminal;
+    private final boolean silent;
     private final List<Step> steps = new CopyOnWriteArrayList<>();
     private final Map<Step, ProgressBar> bars = new HashMap<>();
     private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
@@ -38,8 +39,19 @@ public final class Progress implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The clock runs until it is shut down.
     public Progress(boolean terminal) {
         this.terminal = terminal;
+        this.silent = false;
         long period = (terminal ? BAR_PERIOD : LINE_PERIOD).toMillis();
         clock.scheduleAtFixedRate(() -> steps.forEach(this::show), period, period, TimeUnit.MILLISECONDS);
+    }
+
+    private Progress() {
+        this.terminal = false;
+        this.silent = true;
+    }
+
+    /** Shows nothing, for a command whose work is too short to be worth a line. */
+    public static Progress silent() {
+        return new Progress();
     }
 
     public synchronized Step begin(String label) {
@@ -91,7 +103,7 @@ public final class Progress implements AutoCloseable {
         ProgressBar bar = bars.remove(step);
         if (bar != null) {
             bar.close();
-        } else if (step.isComplete()) {
+        } else if (step.isComplete() && !silent) {
             LOG.info(String.format(
                     Locale.ROOT,
                     step.records() == 0 ? "%s: done in %3$.1f s" : "%s: done, %,d records in %.1f s",

@@ -1,25 +1,21 @@
 package io.weft.support.sort;
 
-import java.io.BufferedOutputStream;
-import java.io.Closeable;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
+import com.google.common.collect.AbstractIterator;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A stable sort of values by their keys' unsigned bytes, in bounded memory. What does not fit goes to one file in sorted
- * runs, which are then merged. The file is unlinked as soon as it is open, so not even a kill leaves it behind.
+ * A stable sort of values by their keys' unsigned bytes, in bounded memory. What does not fit goes to a {@link SpillFile} in
+ * sorted runs, which are then merged.
  */
-public final class DiskSort implements Closeable {
+public final class DiskSort implements AutoCloseable {
     private static final long MEMORY = 32 << 20;
 
     /** About what the heap needs for an entry besides its bytes. */
@@ -30,33 +26,31 @@ public final class DiskSort implements Closeable {
     private static final Comparator<byte[]> BYTES = Arrays::compareUnsigned;
 
     private final long memory;
-    private final FileChannel file;
+
+    /** Keys and values take turns. */
+    private final SpillFile file;
+
     private final List<Entry> gathered = new ArrayList<>();
     private final List<Long> runEnds = new ArrayList<>();
     private long gatheredBytes;
 
-    /** Takes the entries in order. */
-    public interface Visitor {
-        void visit(byte[] key, byte[] value) throws IOException;
-    }
-
     @SuppressWarnings("ArrayRecordComponent") // Entries are ordered by a comparator, never by equals.
-    private record Entry(byte[] key, byte[] value) {}
+    public record Entry(byte[] key, byte[] value) {}
 
-    public DiskSort(Path folder) throws IOException {
+    /** Only a run's next key is in memory, so large values cost none while they wait. */
+    @SuppressWarnings("ArrayRecordComponent") // Runs are ordered by a comparator, never by equals.
+    private record Run(byte[] key, long start, SpillFile.Cursor rest) {}
+
+    public DiskSort(Path folder) {
         this(folder, MEMORY);
     }
 
-    DiskSort(Path folder, long memory) throws IOException {
+    DiskSort(Path folder, long memory) {
         this.memory = memory;
-        this.file = FileChannel.open(
-                Files.createTempFile(Files.createDirectories(folder), ".weft-sort-", ".tmp"),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+        this.file = new SpillFile(folder);
     }
 
-    public void add(byte[] key, byte[] value) throws IOException {
+    public void add(byte[] key, byte[] value) {
         gathered.add(new Entry(key, value));
         gatheredBytes += (long) key.length + value.length + OVERHEAD;
         if (gatheredBytes >= memory) {
@@ -65,45 +59,54 @@ public final class DiskSort implements Closeable {
     }
 
     /** Nothing may be added afterwards. */
-    public void forEach(Visitor visitor) throws IOException {
+    public void forEach(BiConsumer<byte[], byte[]> visitor) {
+        sorted().forEachRemaining(entry -> visitor.accept(entry.key(), entry.value()));
+    }
+
+    /** The entries in order. Nothing may be added afterwards. */
+    public Iterator<Entry> sorted() {
         spill();
         int buffer = (int) Math.max(LEAST_BUFFER, Math.min(MOST_BUFFER, memory / runEnds.size()));
-        PriorityQueue<SortedRun> runs =
-                new PriorityQueue<>(Comparator.comparing(SortedRun::key, BYTES).thenComparingLong(SortedRun::start));
+        PriorityQueue<Run> runs =
+                new PriorityQueue<>(Comparator.comparing(Run::key, BYTES).thenComparingLong(Run::start));
         long start = 0;
         for (long end : runEnds) {
-            SortedRun run = new SortedRun(file, start, end, buffer);
-            if (run.advance()) {
-                runs.add(run);
-            }
+            advance(start, file.cursor(start, end, buffer), runs);
             start = end;
         }
-        for (SortedRun run = runs.poll(); run != null; run = runs.poll()) {
-            visitor.visit(run.key(), run.takeValue());
-            if (run.advance()) {
-                runs.add(run);
+        return new AbstractIterator<>() {
+            @Override
+            protected @Nullable Entry computeNext() {
+                Run run = runs.poll();
+                if (run == null) {
+                    return endOfData();
+                }
+                Entry entry = new Entry(run.key(), run.rest().next());
+                advance(run.start(), run.rest(), runs);
+                return entry;
             }
+        };
+    }
+
+    private static void advance(long start, SpillFile.Cursor rest, PriorityQueue<Run> runs) {
+        if (rest.hasNext()) {
+            runs.add(new Run(rest.next(), start, rest));
         }
     }
 
-    private void spill() throws IOException {
+    private void spill() {
         gathered.sort(Comparator.comparing(Entry::key, BYTES));
-        DataOutputStream out =
-                new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), MOST_BUFFER));
         for (Entry entry : gathered) {
-            out.writeInt(entry.key().length);
-            out.write(entry.key());
-            out.writeInt(entry.value().length);
-            out.write(entry.value());
+            file.append(entry.key());
+            file.append(entry.value());
         }
-        out.flush();
-        runEnds.add(file.position());
+        runEnds.add(file.size());
         gathered.clear();
         gatheredBytes = 0;
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         file.close();
     }
 }

@@ -1,32 +1,26 @@
-package io.weft.runtime;
+package io.weft.runtime.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.connector.jdbc.StagingTable;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
 import io.weft.merge.Destination;
 import io.weft.merge.count.CommittedCounts;
-import io.weft.plan.Grouping;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.Target;
-import io.weft.runtime.streams.GroupTopics;
-import io.weft.runtime.streams.GroupTopology;
-import io.weft.runtime.streams.RunningStreams;
-import io.weft.runtime.streams.StreamedGroups;
-import io.weft.runtime.streams.StreamsSettings;
+import io.weft.runtime.GroupStaging;
 import io.weft.store.StoreMemory;
-import io.weft.support.FileFailures;
+import io.weft.support.Retrier;
 import io.weft.support.progress.Progress;
-import io.weft.support.sort.DiskSort;
-import io.weft.topology.GroupSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +35,7 @@ final class Groups {
     private final CommittedCounts committedCounts;
     private final boolean bounded;
     private final Map<Integer, TopicInfo> partTopics;
+    private final Map<Integer, GroupStaging> stagings = new HashMap<>();
     private final List<Destination> forMerge;
     private @Nullable StreamedGroups streamed;
 
@@ -50,6 +45,7 @@ final class Groups {
             RunInput runInput,
             List<Destination> destinations,
             CommittedCounts committedCounts,
+            Path folder,
             boolean bounded) {
         this.plan = plan;
         this.runInput = runInput;
@@ -57,28 +53,19 @@ final class Groups {
         this.committedCounts = committedCounts;
         this.bounded = bounded;
         plan.outputs().forEach(this::checkTable);
-        plan.outputs().forEach(this::checkStage);
+
+        Retrier retrier = runInput.application().cluster().retrier();
+        for (OutputPlan output : plan.outputs()) {
+            if (output.grouping() != null && output.grouping().spec().isStaged()) {
+                stagings.put(
+                        plan.outputs().indexOf(output),
+                        GroupStaging.of(plan, output, folder).checked(retrier));
+            }
+        }
         this.partTopics = new GroupTopics(plan, runInput).open();
         this.forMerge = new ArrayList<>(destinations);
         Cluster cluster = runInput.application().cluster();
-        partTopics.forEach((index, topic) -> forMerge.set(index, OutputTopics.destination(cluster, topic.name())));
-    }
-
-    /** Fails now, and not after the whole merge, if the stage cannot be used. */
-    private void checkStage(OutputPlan output) {
-        Grouping grouping = output.grouping();
-        if (grouping != null && grouping.spec().stage() instanceof GroupSpec.InDirectory directory) {
-            try {
-                new DiskSort(directory.path()).close();
-            } catch (IOException failure) {
-                throw FileFailures.cannot("use " + directory.path() + " for staging", failure);
-            }
-        }
-        StagingTable.of(plan, output)
-                .ifPresent(table -> runInput.application().cluster().retrier().retry(() -> {
-                    table.clear();
-                    return table;
-                }));
+        partTopics.forEach((index, topic) -> forMerge.set(index, new Topics(cluster).destination(topic.name())));
     }
 
     private void checkTable(OutputPlan output) {
@@ -131,12 +118,7 @@ final class Groups {
         StreamedGroups running =
                 new StreamedGroups(plan, runInput, branches, destinations, committedCounts, settings, memory);
         streamed = running;
-        return () -> {
-            running.close();
-            if (runInput instanceof ScratchInput) {
-                FileUtils.deleteDirectory(folder.toFile());
-            }
-        };
+        return running::close;
     }
 
     /** To be called now and then while it is started. */
@@ -145,19 +127,19 @@ final class Groups {
     }
 
     /** Writes the groups of a bounded run, whose merge has stopped. */
-    void finish(Path folder, Progress progress) {
+    void finish(Progress progress) {
         if (streamed != null) {
             streamed.finish(progress);
         }
         partTopics.forEach((index, topic) -> {
             if (isStaged(index)) {
                 new StagedGroups(plan, index, new Offsets(runInput.application().cluster(), topic), destinations)
-                        .finish(runInput, folder, committedCounts, progress);
+                        .finish(runInput, requireNonNull(stagings.get(index)), committedCounts, progress);
             }
         });
     }
 
     private boolean isStaged(int index) {
-        return requireNonNull(plan.outputs().get(index).grouping()).spec().isStaged();
+        return stagings.containsKey(index);
     }
 }

@@ -1,17 +1,10 @@
-package io.weft.runtime.streams;
+package io.weft.merge.hold;
 
 import com.google.common.base.Verify;
 import com.google.common.collect.SortedMultiset;
 import com.google.common.collect.TreeMultiset;
-import com.google.common.primitives.Longs;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Outcome;
-import io.weft.merge.hold.BatchHolds;
-import io.weft.merge.hold.HeldEntry;
-import io.weft.merge.hold.HeldSince;
-import io.weft.merge.hold.PendingMatch;
-import io.weft.merge.hold.RetrySchedule;
-import io.weft.merge.hold.StoredHeldRecord;
 import io.weft.reference.Arrivals;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,14 +12,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.LongStream;
-import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.state.KeyValueIterator;
-import org.apache.kafka.streams.state.KeyValueStore;
 
 /**
- * The held records of one task: their bytes in the store, and a small ticket for each in memory. It is changed only on
- * the stream thread, and only while no batch is out; the merge of a batch may call {@link #holdsKey}.
+ * The held records of one task: their bytes in the store, and a small entry for each in memory. It is changed only on
+ * the task's own thread, and only while no batch is out; the merge of a batch may call {@link #holdsKey}.
  */
 public final class HeldRecordStore implements AutoCloseable {
     /** How many records are tried along with the first of their queue, when that is tried for the first time. */
@@ -34,7 +25,7 @@ public final class HeldRecordStore implements AutoCloseable {
 
     private static final long RETRY_BYTES = 8 << 20;
 
-    private final KeyValueStore<Bytes, byte[]> store;
+    private final Storage store;
     private final Arrivals.Inbox inbox;
     private final RetrySchedule retrySchedule = new RetrySchedule();
     private final Map<Long, HeldEntry> lastOfQueue = new HashMap<>();
@@ -43,6 +34,18 @@ public final class HeldRecordStore implements AutoCloseable {
     private final SortedMultiset<Long> seconds = TreeMultiset.create();
 
     private long nextId;
+
+    /** Where the records lie, by an id that rises in the order of holding. */
+    public interface Storage {
+        StoredHeldRecord get(long id);
+
+        void put(long id, StoredHeldRecord record);
+
+        void delete(long id);
+
+        /** In the order of the ids. */
+        void forEach(ObjLongConsumer<StoredHeldRecord> action);
+    }
 
     /** Held records on their way through the merge again. */
     public static final class Retry {
@@ -60,18 +63,16 @@ public final class HeldRecordStore implements AutoCloseable {
     }
 
     /** All that the store has is due at once: rows may have come, and the topology may have changed, meanwhile. */
-    public HeldRecordStore(KeyValueStore<Bytes, byte[]> store, Arrivals arrivals) {
+    public HeldRecordStore(Storage store, Arrivals arrivals) {
         this.store = store;
         this.inbox = arrivals.subscribe();
-        try (KeyValueIterator<Bytes, byte[]> entries = store.all()) {
-            entries.forEachRemaining(entry -> {
-                nextId = Longs.fromByteArray(entry.key.get());
-                HeldEntry heldEntry = enqueue(StoredHeldRecord.decode(entry.value));
-                if (heldEntry.first) {
-                    retrySchedule.scheduleNow(heldEntry);
-                }
-            });
-        }
+        store.forEach((held, id) -> {
+            nextId = id;
+            HeldEntry heldEntry = enqueue(held);
+            if (heldEntry.first) {
+                retrySchedule.scheduleNow(heldEntry);
+            }
+        });
     }
 
     public int size() {
@@ -98,7 +99,7 @@ public final class HeldRecordStore implements AutoCloseable {
     private void add(InputRecord record, PendingMatch wait) {
         StoredHeldRecord held = new StoredHeldRecord(wait.hold(), record);
         HeldEntry heldEntry = enqueue(held);
-        store.put(key(heldEntry), held.encode());
+        store.put(heldEntry.id, held);
         if (heldEntry.first) {
             heldEntry.untried = false;
             retrySchedule.schedule(heldEntry, wait);
@@ -127,7 +128,7 @@ public final class HeldRecordStore implements AutoCloseable {
             for (int left = heldEntry.untried ? FOLLOWERS : 0;
                     heldEntry != null && left >= 0 && bytes < RETRY_BYTES;
                     left--) {
-                StoredHeldRecord held = StoredHeldRecord.decode(store.get(key(heldEntry)));
+                StoredHeldRecord held = store.get(heldEntry.id);
                 retry.heldEntries.add(heldEntry);
                 retry.records.add(held.record());
                 retry.holds.add(held.hold());
@@ -151,7 +152,7 @@ public final class HeldRecordStore implements AutoCloseable {
                 release(heldEntry);
             } else {
                 if (!wait.hold().equals(retry.holds.get(i))) {
-                    store.put(key(heldEntry), new StoredHeldRecord(wait.hold(), retry.records.get(i)).encode());
+                    store.put(heldEntry.id, new StoredHeldRecord(wait.hold(), retry.records.get(i)));
                 }
                 heldEntry.untried = false;
                 retrySchedule.schedule(heldEntry, wait);
@@ -174,7 +175,7 @@ public final class HeldRecordStore implements AutoCloseable {
 
     private void release(HeldEntry heldEntry) {
         retrySchedule.remove(heldEntry);
-        store.put(key(heldEntry), null);
+        store.delete(heldEntry.id);
         seconds.remove(heldEntry.since);
         if (heldEntry.next == null) {
             lastOfQueue.remove(heldEntry.queue, heldEntry);
@@ -187,10 +188,6 @@ public final class HeldRecordStore implements AutoCloseable {
     /** The merge tells queues apart by the same hash. */
     private static long queueOf(byte[] kafkaKey) {
         return Arrivals.hash(kafkaKey, kafkaKey.length);
-    }
-
-    private static Bytes key(HeldEntry heldEntry) {
-        return Bytes.wrap(Longs.toByteArray(heldEntry.id));
     }
 
     @Override

@@ -1,8 +1,7 @@
-package io.weft.runtime;
+package io.weft.runtime.streams;
 
 import io.weft.connector.file.FileDrains;
 import io.weft.connector.kafka.Application;
-import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.TopicPolicy;
@@ -13,6 +12,8 @@ import io.weft.merge.Destination;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.Target;
+import io.weft.runtime.RejectsPlace;
+import io.weft.runtime.RunEnvironment;
 import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import io.weft.support.progress.Progress;
@@ -63,14 +64,7 @@ public final class OutputTopics {
                 rejectsFile == null
                         ? topics.ensure(RejectsPlace.topic(plan.topology()), 1, Topics.KEPT)
                         : openOwn(OwnTopics.REJECTS));
-        return opened.stream()
-                .map(topic -> destination(topics.cluster(), topic.name()))
-                .toList();
-    }
-
-    public static Destination destination(Cluster cluster, String topic) {
-        TopicPolicy policy = new Topics(cluster).policy(topic);
-        return new Destination(topic, Math.min(policy.largestMessage(), cluster.largestRequest()), policy.compacted());
+        return opened.stream().map(topic -> topics.destination(topic.name())).toList();
     }
 
     /** The offsets of their records are committed, so rows that no output takes from their topic would be lost. */
@@ -116,9 +110,7 @@ public final class OutputTopics {
     private TopicInfo openTopic(Target.Topic topic) {
         topic.values().prepare();
         Optional.ofNullable(topic.key()).ifPresent(key -> key.encoder().prepare());
-        if (runInput instanceof ScratchInput) {
-            return topics.ensure(topic.name(), null, Map.of());
-        }
+
         TopicPolicy input = topics.policy(runInput.topic().name());
         return topics.ensure(
                 topic.name(),
@@ -133,25 +125,22 @@ public final class OutputTopics {
     }
 
     /** @param succeeded false writes the rejects alone, and leaves the outputs' files as they were */
-    void writeFiles(boolean succeeded, long rejected, Progress progress) throws IOException {
-        boolean ownsRejects = rejected > 0 || runInput.isResumed();
-        try (FileDrains drains = new FileDrains(progress)) {
+    void writeFiles(boolean succeeded, Progress progress) throws IOException {
+
+        try (FileDrains drains = new FileDrains(topics.cluster().retrier(), progress)) {
             for (int i = 0; succeeded && i < plan.outputs().size(); i++) {
                 if (plan.outputs().get(i).target() instanceof Target.File file) {
-                    drains.writeOutput(plan.outputs().get(i), file, new Offsets(topics.cluster(), opened.get(i)));
+                    drains.writeOutput(plan.outputs().get(i), i, file, new Offsets(topics.cluster(), opened.get(i)));
                 }
             }
-            if (rejectsFile != null && ownsRejects) {
+            if (rejectsFile != null) {
                 drains.writeRejects(
                         rejectsFile,
+                        plan.rejectsIndex(),
                         new Offsets(topics.cluster(), opened.get(opened.size() - 1)),
                         runInput.isResumed());
             }
             drains.publish();
-        }
-        if (rejectsFile != null && !ownsRejects) {
-            // Every record was read again, so the old rejects no longer stand.
-            Files.deleteIfExists(rejectsFile);
         }
     }
 }

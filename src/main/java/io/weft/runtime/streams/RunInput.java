@@ -1,14 +1,13 @@
-package io.weft.runtime;
+package io.weft.runtime.streams;
 
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.merge.InputRecord;
-import io.weft.runtime.streams.StartOffsets;
 import java.io.Closeable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The input as Kafka Streams reads it: the user's topic, or one that stands in for a file or a database. */
+/** The input as Kafka Streams reads it: the user's topic, or the rejects that are replayed. */
 public interface RunInput extends StartOffsets, Closeable {
     Application application();
 

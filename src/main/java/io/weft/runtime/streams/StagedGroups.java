@@ -1,8 +1,7 @@
-package io.weft.runtime;
+package io.weft.runtime.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.connector.jdbc.StagingTable;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
@@ -12,18 +11,13 @@ import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.group.GroupStage;
 import io.weft.merge.group.GroupWriter;
 import io.weft.merge.group.Signal;
-import io.weft.merge.group.SortStage;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.Target;
-import io.weft.runtime.streams.GroupPublisher;
-import io.weft.support.FileFailures;
+import io.weft.runtime.GroupStaging;
 import io.weft.support.RunFailedException;
 import io.weft.support.progress.Progress;
 import io.weft.support.progress.Step;
-import io.weft.topology.GroupSpec;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -35,7 +29,7 @@ final class StagedGroups {
     private static final int REPORT_EVERY = 4096;
 
     private final OutputPlan output;
-    private final Plan plan;
+
     private final int index;
     private final Offsets parts;
     private final List<Destination> destinations;
@@ -45,7 +39,7 @@ final class StagedGroups {
     private long writtenBefore;
 
     StagedGroups(Plan plan, int index, Offsets parts, List<Destination> destinations) {
-        this.plan = plan;
+
         this.index = index;
         this.output = plan.outputs().get(index);
         this.parts = parts;
@@ -53,10 +47,7 @@ final class StagedGroups {
         this.writer = new GroupWriter(plan, index, destinations);
     }
 
-    /** @param folder where a database's groups are put in order */
-    void finish(RunInput runInput, Path folder, CommittedCounts committedCounts, Progress progress) {
-        GroupSpec.Stage stage = requireNonNull(output.grouping()).spec().stage();
-        Path place = stage instanceof GroupSpec.InDirectory directory ? directory.path() : folder;
+    void finish(RunInput runInput, GroupStaging staging, CommittedCounts committedCounts, Progress progress) {
         Cluster cluster = parts.cluster();
         try (Step step = progress.begin("Grouping " + output.name());
                 GroupPublisher publisher =
@@ -64,37 +55,26 @@ final class StagedGroups {
             publisher.start();
             // An outage can only end the staging, which starts from nothing each time, and comes before the first row.
             cluster.retrier().retry(() -> {
-                try (SortStage sorted = new SortStage(writer.layout(), place)) {
-                    long end = requireNonNull(parts.highWatermarks().get(0));
-                    StagingTable.of(plan, output)
-                            .ifPresentOrElse(
-                                    table -> table.group(staging -> read(end, step, staging), sorted),
-                                    () -> read(end, step, sorted));
-                    publish(sorted, publisher);
-                    publisher.finish(Signal.written(Math.max(1, end)));
-                    return end;
-                } catch (IOException failure) {
-                    throw FileFailures.cannot("sort in " + place, failure);
+                long end = requireNonNull(parts.highWatermarks().get(0));
+                boolean toFile = output.target() instanceof Target.File;
+                if (toFile) {
+                    // Rows that a run left when it was cut short would be in the file twice.
+                    new Offsets(
+                                    cluster,
+                                    new Topics(cluster)
+                                            .require(destinations.get(index).topic(), "Weft"))
+                            .deleteAll();
                 }
+                staging.group(writer.layout(), stage -> read(end, step, stage), group -> {
+                    if (toFile || group.lastOffset() >= writtenBefore) {
+                        publisher.send(writer.write(group, publisher.counts()));
+                    }
+                });
+                publisher.finish(Signal.written(Math.max(1, end)));
+                return end;
             });
             step.complete();
         }
-    }
-
-    private void publish(SortStage sorted, GroupPublisher publisher) throws IOException {
-        boolean toFile = output.target() instanceof Target.File;
-        if (toFile) {
-            // Rows that a run left when it was cut short would be in the file twice.
-            Offsets rows = new Offsets(
-                    parts.cluster(),
-                    new Topics(parts.cluster()).require(destinations.get(index).topic(), "Weft"));
-            rows.deleteAll();
-        }
-        sorted.finish(group -> {
-            if (toFile || group.lastOffset() >= writtenBefore) {
-                publisher.send(writer.write(group, publisher.counts()));
-            }
-        });
     }
 
     private void read(long end, Step step, GroupStage stage) {

@@ -1,16 +1,14 @@
-package io.weft.runtime;
+package io.weft.runtime.streams;
 
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Source;
 import io.weft.plan.Target;
-import io.weft.runtime.streams.GroupTopics;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The roles of the topics that an application keeps for itself. {@link Application#topic} makes names of them. */
 public final class OwnTopics {
-    static final String INPUT = "input";
+
     static final String OUTPUT = "output-";
     static final String REJECTS = "rejects";
 
@@ -31,10 +29,9 @@ public final class OwnTopics {
         return "started-" + topicId;
     }
 
-    /** The roles that this plan has on any cluster. */
+    /** The roles that a plan with a topic input has on any cluster. */
     public static List<String> roles(Plan plan) {
-        List<String> roles =
-                new ArrayList<>(List.of(plan.input().source() instanceof Source.Topic ? started("ID") : INPUT));
+        List<String> roles = new ArrayList<>(List.of(started("ID")));
         plan.outputs().stream().filter(OwnTopics::carries).forEach(output -> roles.add(output(output)));
         plan.outputs().stream()
                 .filter(output -> output.grouping() != null)

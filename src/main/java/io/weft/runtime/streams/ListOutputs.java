@@ -1,4 +1,4 @@
-package io.weft.runtime;
+package io.weft.runtime.streams;
 
 import com.google.common.io.Closer;
 import io.weft.connector.kafka.Cluster;
@@ -6,9 +6,10 @@ import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
-import io.weft.connector.xref.ListOverwrite;
+import io.weft.connector.xref.ListOverwriteOutput;
 import io.weft.connector.xref.ListRecord;
 import io.weft.connector.xref.XrefList;
+import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.Summary;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
@@ -22,24 +23,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The lists that a run writes. Appends go straight to their list. An overwrite is gathered in a topic of the run's own,
  * as a file is, and replaces the list only when the run has ended well.
  */
 final class ListOutputs implements Closeable {
-    private static final Logger LOG = LoggerFactory.getLogger(ListOutputs.class);
 
-    private record Draft(String list, String output, TopicInfo topic, ListOverwrite overwrite) {}
+    private record Draft(String list, String output, TopicInfo topic, ListOverwriteOutput overwrite) {}
 
     private final Plan plan;
     private final RunInput runInput;
     private final Cluster cluster;
     private final Closer closer = Closer.create();
     private final List<Draft> drafts = new ArrayList<>();
-    private final List<Draft> sealed = new ArrayList<>();
 
     /** @throws ConfigException if the run would replace a list with only a part of its input */
     ListOutputs(Plan plan, RunInput runInput) {
@@ -62,37 +59,27 @@ final class ListOutputs implements Closeable {
      *
      * @return for each list that is overwritten, the topic of its new entries
      */
-    Map<String, TopicInfo> begin() {
+    Map<String, TopicInfo> begin(CommittedCounts counts) {
         for (OutputPlan output : plan.outputs()) {
             if (output.target() instanceof Target.Xref list && list.overwrites()) {
                 TopicInfo topic =
                         new Topics(cluster).require(runInput.application().topic(OwnTopics.output(output)), "Weft");
-                ListOverwrite overwrite = new ListOverwrite(new XrefList(cluster, list.name()));
-                closer.register(overwrite::close);
+                ListOverwriteOutput overwrite =
+                        closer.register(new ListOverwriteOutput(new XrefList(cluster, list.name()), counts));
                 drafts.add(new Draft(list.name(), output.name(), topic, overwrite));
             }
         }
         return drafts.stream().collect(Collectors.toMap(Draft::list, Draft::topic));
     }
 
-    /** Writes the new generations, which nobody sees yet, or says why there are none. */
+    /** Writes the new generations, which nobody sees yet. A run with rejects replaces no list, so it needs none. */
     void seal(Summary summary, Progress progress) {
-        for (Draft draft : drafts) {
-            if (summary.rejected() > 0) {
-                LOG.warn(
-                        "The xref list '{}' was not replaced, since the run has rejects ({}).",
-                        draft.list(),
-                        summary.rejected());
-            } else if (copy(draft, progress) == 0) {
-                LOG.warn("The xref list '{}' was not replaced, since the run wrote no rows to it.", draft.list());
-            } else {
-                draft.overwrite().seal();
-                sealed.add(draft);
-            }
+        if (summary.rejected() == 0) {
+            drafts.forEach(draft -> copy(draft, progress));
         }
     }
 
-    private long copy(Draft draft, Progress progress) {
+    private void copy(Draft draft, Progress progress) {
         Offsets offsets = new Offsets(cluster, draft.topic());
         Map<Integer, Long> ends = offsets.highWatermarks();
         double total = Offsets.distance(Map.of(), ends);
@@ -102,13 +89,13 @@ final class ListOutputs implements Closeable {
                 draft.overwrite().add((ListRecord.Entry) ListRecord.read(record));
                 step.advance(1, record.offset() / total);
             });
+            draft.overwrite().flush();
             step.complete();
-            return step.records();
         }
     }
 
     void complete() {
-        sealed.forEach(draft -> draft.overwrite().complete());
+        drafts.forEach(draft -> draft.overwrite().publish());
         for (Draft draft : drafts) {
             Offsets offsets = new Offsets(cluster, draft.topic());
             offsets.deleteAll();

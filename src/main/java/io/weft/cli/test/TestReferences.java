@@ -1,0 +1,77 @@
+package io.weft.cli.test;
+
+import com.google.common.io.Closer;
+import io.weft.connector.LocalRunContext;
+import io.weft.connector.StorePlan;
+import io.weft.merge.ListStores;
+import io.weft.merge.Workers;
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.reference.Reference;
+import io.weft.runtime.local.Lookups;
+import io.weft.store.BulkLoad;
+import io.weft.store.RowFeed;
+import io.weft.store.RowStore;
+import io.weft.store.StoreMemory;
+import io.weft.support.Retrier;
+import io.weft.topology.yaml.Node;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The references and lists of one test, filled with its rows. Each reference has a real store in a temporary folder. */
+final class TestReferences implements Lookups {
+    private final Closer closer = Closer.create();
+    private final TestShared shared;
+    private final List<Workers> workers = new ArrayList<>();
+
+    TestReferences(Plan plan, TestCase test) {
+        this.shared = new TestShared(plan, test);
+        closer.register(shared::close);
+    }
+
+    void load(LocalRunContext context, TestCase test, StoreMemory memory) throws IOException {
+        for (ReferencePlan reference : context.plan().references()) {
+            Reference rows = shared.open(reference).orElse(null);
+            if (rows == null) {
+                RowStore store = store(reference, test, context.folder().resolve("store-" + workers.size()), memory);
+                closer.register(store::close);
+                rows = store;
+            }
+            Workers pool = new Workers(reference.spec(), rows, context.counts().reference(workers.size()));
+            closer.register(pool::close);
+            workers.add(pool);
+        }
+    }
+
+    private static RowStore store(ReferencePlan reference, TestCase test, Path place, StoreMemory memory)
+            throws IOException {
+        List<Node.Mapping> rows = Optional.ofNullable(test.references().get(reference.name()))
+                .map(TestCase.Rows::rows)
+                .orElse(List.of());
+        try (BulkLoad load = new BulkLoad(place, new StorePlan(reference).layout(), memory)) {
+            RowFeed feed = load.newFeed();
+            for (int i = 0; i < rows.size(); i++) {
+                feed.put(YamlRows.keyBytes(rows.get(i)), YamlRows.soundRow(rows.get(i), reference.type()), 0, i, 0);
+            }
+            return load.finish(1, Retrier.endless());
+        }
+    }
+
+    @Override
+    public List<Workers> workers() {
+        return workers;
+    }
+
+    @Override
+    public ListStores lists() {
+        return shared;
+    }
+
+    @Override
+    public void close() throws IOException {
+        closer.close();
+    }
+}

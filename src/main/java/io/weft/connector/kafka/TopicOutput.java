@@ -1,0 +1,42 @@
+package io.weft.connector.kafka;
+
+import io.weft.connector.LocalOutput;
+import io.weft.connector.LocalRunContext;
+import io.weft.merge.Destination;
+import io.weft.merge.InputRecord;
+import io.weft.merge.Message;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A topic that a local run writes as it goes. All such topics share one {@link TopicTransaction}. */
+public final class TopicOutput implements LocalOutput {
+    private final Destination destination;
+    private final TopicTransaction transaction;
+
+    /** @param topic must exist */
+    public TopicOutput(TopicInfo topic, LocalRunContext context) {
+        this.destination = new Topics(context.cluster()).destination(topic.name());
+        this.transaction = context.shared(TopicTransaction.class, TopicTransaction::new);
+        transaction.include(destination);
+    }
+
+    @Override
+    public Destination destination() {
+        return destination;
+    }
+
+    @Override
+    public void write(Message message, @Nullable InputRecord origin) {
+        transaction.add(new ProducerRecord<>(destination.topic(), message.key(), message.value()));
+    }
+
+    @Override
+    public boolean hasUnsent() {
+        return transaction.hasUnsent();
+    }
+
+    @Override
+    public void flush() {
+        transaction.commit();
+    }
+}

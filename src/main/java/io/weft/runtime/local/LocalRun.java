@@ -1,0 +1,116 @@
+package io.weft.runtime.local;
+
+import com.google.common.io.Closer;
+import io.weft.connector.LocalInput;
+import io.weft.connector.LocalOutput;
+import io.weft.connector.LocalRunContext;
+import io.weft.connector.file.FileInput;
+import io.weft.connector.file.FileOutput;
+import io.weft.connector.file.RejectsFileOutput;
+import io.weft.connector.jdbc.DatabaseInput;
+import io.weft.connector.jdbc.TableOutput;
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.RejectsTopicOutput;
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.TopicOutput;
+import io.weft.connector.kafka.Topics;
+import io.weft.connector.xref.ListOverwriteOutput;
+import io.weft.connector.xref.XrefList;
+import io.weft.format.PendingFile;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Selections;
+import io.weft.plan.Source;
+import io.weft.plan.Target;
+import io.weft.runtime.GroupStaging;
+import io.weft.runtime.RejectsPlace;
+import io.weft.runtime.RunParts;
+import io.weft.runtime.RunStores;
+import io.weft.runtime.StateDirectory;
+import io.weft.topology.Topology;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Runs a topology with the real connectors on the {@link LocalRuntime}. */
+public final class LocalRun {
+    private final RunParts parts;
+    private final Plan plan;
+    private final StateDirectory.Claim state;
+    private final Supplier<Cluster> cluster;
+
+    public LocalRun(RunParts parts, StateDirectory.Claim state, Supplier<Cluster> cluster) {
+        this.parts = parts;
+        this.plan = parts.plan();
+        this.state = state;
+        this.cluster = cluster;
+    }
+
+    /** Reads the topology's own input, which is a file or a database. */
+    public void execute() throws IOException {
+        execute(
+                context -> plan.input().source() instanceof Source.File file
+                        ? new FileInput(file.rows(), file.endpoint().path())
+                        : DatabaseInput.read(
+                                Selections.of(
+                                        plan.input(), (Source.Jdbc) plan.input().source()),
+                                context),
+                false);
+    }
+
+    /** @param compacted whether the records come from a compacted topic */
+    public void execute(Function<LocalRunContext, LocalInput> input, boolean compacted) throws IOException {
+        try (Closer closer = Closer.create()) {
+            LocalResources context = closer.register(new LocalResources(
+                    plan,
+                    parts.retrier(),
+                    parts.progress(),
+                    parts.committedCounts(),
+                    state.folder(),
+                    cluster,
+                    this::openRejects));
+            List<LocalOutput> outputs = context.openOutputs(output -> open(output, context));
+            LocalRuntime runtime = closer.register(new LocalRuntime(
+                    context,
+                    outputs,
+                    output -> GroupStaging.of(plan, output, state.folder()).checked(parts.retrier()),
+                    compacted));
+            // The input is read before the references are loaded, so they have every change that came before its rows.
+            runtime.read(closer.register(input.apply(context)));
+            Map<String, TopicInfo> drafts = ListOverwriteOutput.drafts(outputs, plan);
+            try (RunStores stores = new RunStores(parts, state, cluster)) {
+                stores.recovering(() -> stores.withReferences(runtime::askedKeys, false, drafts, runtime::merge));
+            }
+            runtime.finish();
+        }
+    }
+
+    private LocalOutput open(OutputPlan output, LocalRunContext context) {
+        if (output.target() instanceof Target.File file) {
+            return FileOutput.open(
+                    file.path(), file.rows(), output, plan.outputs().indexOf(output), context.retrier());
+        } else if (output.target() instanceof Target.Table table) {
+            return new TableOutput(table.rows(), output, context);
+        } else if (output.target() instanceof Target.Xref xref) {
+            XrefList list = new XrefList(context.cluster(), xref.name());
+            return xref.overwrites()
+                    ? new ListOverwriteOutput(list, context.counts())
+                    : new TopicOutput(list.ensure(), context);
+        }
+        Target.Topic topic = (Target.Topic) output.target();
+        topic.values().prepare();
+        Optional.ofNullable(topic.key()).ifPresent(key -> key.encoder().prepare());
+        return new TopicOutput(new Topics(context.cluster()).ensure(topic.name(), null, Map.of()), context);
+    }
+
+    private LocalOutput openRejects(LocalRunContext context) {
+        Topology topology = plan.topology();
+        Optional.ofNullable(topology.rejects().file()).ifPresent(PendingFile::checkWritable);
+        return RejectsPlace.file(topology, parts.options().environment())
+                .<LocalOutput>map(file -> new RejectsFileOutput(file, false))
+                .orElseGet(() -> new RejectsTopicOutput(RejectsPlace.topic(topology), context));
+    }
+}
