@@ -50,7 +50,7 @@ final class Usage {
                 fieldsOf(Plan.RECORD_SLOT).stream().map(recordFields::get).collect(Collectors.toSet());
         Set<Integer> used = fieldsOf(Plan.INPUT_SLOT);
         Projection projection = usedRecordFields.contains(RecordField.BEFORE)
-                ? Projection.all(source.type())
+                ? Projection.withBefore(source.type())
                 : new Projection(
                         used,
                         used.stream().filter(field -> staysBytes(source, field)).collect(Collectors.toSet()));

@@ -12,7 +12,10 @@ import io.weft.record.Type;
 import io.weft.support.Problems;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -99,6 +102,38 @@ public final class AvroRows {
             return Resolution.refuse(String.valueOf(badDefault.getMessage()));
         }
         return decoded.equals(type) ? reader : input -> overrides.apply(row(reader.read(input)));
+    }
+
+    /** Like {@link #reader}, but leaves null in each field whose value does not fit. */
+    public ValueReader lenientReader(Schema writer, Set<Integer> fields) {
+        ValueReader whole = reader(writer, Projection.of(fields));
+        Skipper skipper = Skipper.of(writer);
+        Map<Integer, ValueReader> singles = new ConcurrentHashMap<>();
+        return input -> {
+            int start = input.position();
+            try {
+                return whole.read(input);
+            } catch (BadValueException unfit) {
+                Object[] row = new Object[type.size()];
+                for (int field : fields) {
+                    input.rewind(start);
+                    ValueReader single =
+                            singles.computeIfAbsent(field, only -> reader(writer, Projection.of(Set.of(only))));
+                    row[field] = readIfFits(single, input.duplicate(), field);
+                }
+                input.rewind(start);
+                skipper.read(input);
+                return row;
+            }
+        };
+    }
+
+    private static @Nullable Object readIfFits(ValueReader single, AvroInput input, int field) {
+        try {
+            return row(single.read(input))[field];
+        } catch (BadValueException unfit) {
+            return null;
+        }
     }
 
     /** What a {@link #reader} gave, where there must be a record. */

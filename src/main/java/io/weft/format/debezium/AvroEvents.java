@@ -76,7 +76,11 @@ public final class AvroEvents {
         Schema text = Schema.createUnion(Schema.create(Schema.Type.NULL), Schema.create(Schema.Type.STRING));
         ValueReader[] fields = writer.getFields().stream()
                 .map(field -> switch (field.name()) {
-                    case Events.BEFORE, Events.AFTER -> rows.reader(field.schema(), Projection.of(projection.used()));
+                    case Events.BEFORE ->
+                        projection.readsBefore()
+                                ? rows.reader(field.schema(), Projection.of(projection.used()))
+                                : rows.lenientReader(field.schema(), projection.used());
+                    case Events.AFTER -> rows.reader(field.schema(), Projection.of(projection.used()));
                     case Events.OPERATION -> Resolution.of(field.schema(), text, Type.VARCHAR);
                     default -> Skipper.of(field.schema());
                 })

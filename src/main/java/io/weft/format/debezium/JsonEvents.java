@@ -71,12 +71,15 @@ public final class JsonEvents {
                 row(members, Events.AFTER, rows));
     }
 
-    private static Object @Nullable [] row(List<JsonSpan.Member> event, String name, JsonDecoder rows) {
+    private Object @Nullable [] row(List<JsonSpan.Member> event, String name, JsonDecoder rows) {
         JsonSpan object = ConnectWrapper.find(event, name);
         if (object == null || object.isNull()) {
             return null;
         }
         try {
+            if (name.equals(Events.BEFORE) && !projection.readsBefore()) {
+                return rows.readWhatFits(object);
+            }
             JsonRow row = rows.read(object);
             // The old row may hold only the table's key, which the pipe need not declare.
             if (row.isUnrelated() && name.equals(Events.AFTER)) {

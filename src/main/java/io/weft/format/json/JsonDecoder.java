@@ -54,6 +54,38 @@ public final class JsonDecoder {
         return read(object.bytes(), object.from(), object.to());
     }
 
+    /**
+     * Reads an object, leaving null in each field whose value does not fit.
+     *
+     * @throws BadValueException if the span is not one JSON object
+     */
+    public Object[] readWhatFits(JsonSpan object) {
+        JsonRow row = readDirectly(object.bytes(), object.from(), object.to());
+        if (row != null) {
+            return row.values;
+        }
+        try {
+            return object.read(reader);
+        } catch (BadValueException unfit) {
+            Object[] values = reader.newRow().values;
+            for (JsonSpan.Member member : object.members()) {
+                ObjectReader.Target target = reader.targetOf(member.name());
+                if (target.reading() != null && !member.value().isNull()) {
+                    values[target.field()] = readIfFits(target.reading(), member.value());
+                }
+            }
+            return values;
+        }
+    }
+
+    private static @Nullable Object readIfFits(ValueReading reading, JsonSpan value) {
+        try {
+            return reading.read(value);
+        } catch (BadValueException unfit) {
+            return null;
+        }
+    }
+
     /** The fault of an object whose row {@link JsonRow#isUnrelated is unrelated}. */
     public BadValueException unrelated(JsonSpan object) {
         return Faults.noDeclaredField(

@@ -97,15 +97,13 @@ public final class UsualTimes {
                 return null;
             }
             int fraction = Math.max(0, length - SECONDS_END - 1);
-            int nanos = digits(bytes, from + SECONDS_END + 1, fraction);
+            int parts = digits(bytes, from + SECONDS_END + 1, fraction);
+            int nanos = parts < 0 ? parts : parts * IntMath.pow(10, DIGITS_OF_NANOS - fraction);
             LocalTime time = LocalTime.of(
-                    digits(bytes, from + 11, 2),
-                    digits(bytes, from + 14, 2),
-                    digits(bytes, from + 17, 2),
-                    nanos < 0 ? nanos : nanos * IntMath.pow(10, DIGITS_OF_NANOS - fraction));
+                    digits(bytes, from + 11, 2), digits(bytes, from + 14, 2), digits(bytes, from + 17, 2), nanos);
             return kind == Kind.TIMESTAMP
                     ? LocalDateTime.of(date, time)
-                    : Instant.ofEpochSecond(date.toEpochSecond(time, ZoneOffset.UTC), time.getNano());
+                    : Instant.ofEpochSecond(date.toEpochSecond(time, ZoneOffset.UTC), nanos);
         } catch (DateTimeException noSuchTime) {
             return null;
         }

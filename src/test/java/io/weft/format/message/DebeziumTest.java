@@ -26,6 +26,7 @@ import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -76,11 +77,31 @@ class DebeziumTest {
                 "{'id':1}",
                 "{'op':'x','after':{}}",
                 "{'op':'c'}",
+                "{'op':'c','after':{'other':1}}",
                 "{'op':'c','after':'{}'}",
                 "{'op':'c','op':'d','after':{}}"
             })
     void refusesWhatIsNoEvent(String event) {
         assertThatThrownBy(() -> decode(event)).isInstanceOf(BadValueException.class);
+    }
+
+    @Test
+    void readsTheEventThatCorrectsAValueWhichDidNotFit() {
+        String schema = record(
+                "Envelope",
+                "before " + record("Value", "id 'string'", "name 'string'"),
+                "after 'Value'",
+                "op 'string'");
+        String event = "{'before':{'id':'one','name':'Ann'},'after':{'id':'1','name':'Bo'},'op':'u'}";
+        MessageSource avro = formats.source(changes(Format.AVRO, schema, new Field("id", Type.INT)));
+        Map.of(people, bytes(event), avro, avro(schema, event)).forEach((source, message) -> {
+            Change change = all(source).decode(message);
+            assertThat(change.values()).containsExactly(1, "Bo");
+            assertThat(change.before()).containsExactly(null, "Ann");
+            assertThatThrownBy(() ->
+                            source.decoder(Projection.withBefore(source.type())).decode(message))
+                    .hasMessageContaining("'one'");
+        });
     }
 
     @Test
