@@ -31,7 +31,7 @@ public final class FieldsKey {
         return sink.toArray();
     }
 
-    /** Nothing for any other key. */
+    /** The type that the key describes, or empty if it is not a key of this layout. */
     public static Optional<RecordType> type(byte @Nullable [] key) {
         return key != null && key.length > MARK.length && Arrays.equals(key, 0, MARK.length, MARK, 0, MARK.length)
                 ? Optional.of((RecordType) read(new ByteSource(key, MARK.length)))

@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One record's reads of lists. A batch is looked up as if none of its records wrote anything. This notes what the
- * record read of the lists that the topology writes, so that it can be merged again if an earlier one has changed that.
+ * Reads xref lists for one record, and notes which ids it read from the lists that the topology also writes. A batch is
+ * looked up as if none of its records wrote anything, so a record is merged again if an earlier one wrote such an id.
  */
 final class ListReading implements IdReader {
     private record Read(OwnWrites list, Direction direction, String id) {}
@@ -47,7 +47,7 @@ final class ListReading implements IdReader {
         List<String> found = own.cover(direction, id, stored);
         reads.add(new Read(own, direction, id));
         if (direction == Direction.BACK) {
-            // An old id that is given another new one leaves this one.
+            // The answer also changes if one of these old ids is mapped to another new id, so they count as read too.
             found.forEach(oldId -> reads.add(new Read(own, Direction.FORWARD, oldId)));
         }
         return found;

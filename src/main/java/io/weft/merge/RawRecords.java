@@ -6,10 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * An input record with its origin as bytes, for holding it and for routing it.
+ * Encodes an input record together with its origin, so that it can be held or routed.
  *
  * <p>Layout: topic, partition, offset, timestamp, key, value, the number of headers, and each one's name and value, as
- * {@link ByteSink} writes them. Whatever stores this puts its own version in front.
+ * {@link ByteSink} writes them. The caller puts a version of its own in front.
  */
 public final class RawRecords {
     private RawRecords() {}

@@ -24,7 +24,7 @@ public final class Router {
         this.keys = new InputKeys(plan, plan.partitioned().orElseThrow());
     }
 
-    /** A record with no grouping key looks nothing up, so any shard will do. */
+    /** A record whose join key is null looks nothing up, so it can go to any shard. */
     public int shard(InputRecord record) {
         JoinKey key = keys.of(record);
         return key == null ? record.partition() % Shards.COUNT : Shards.of(key);

@@ -53,13 +53,15 @@ class TopicRunIT extends KafkaTest {
 
     @Test
     void aResumedRunDoesNotReplaceAFile() {
+        accounts(0, 5);
         payments(0, 3, 5);
         job.topology(ENRICH.replace("topic: ${K}-out", "file: out.csv")).run(0, "--until-end");
         payments(3, 4, 5);
         assertThat(job.command("run", "--until-end").expect(ExitCode.MISTAKE).err())
                 .contains("--from-beginning");
         job.run(0, "--until-end", "--from-beginning");
-        assertThat(job.lines("out.csv")).hasSize(5);
+        assertThat(job.lines("out.csv"))
+                .containsExactlyInAnyOrder("n,name", "0,name0", "1,name1", "2,name2", "3,name3");
     }
 
     @Test
@@ -73,7 +75,7 @@ class TopicRunIT extends KafkaTest {
                         "{\"n\":1}".getBytes(UTF_8),
                         List.of(new RecordHeader("trace", new byte[] {7}))))
                 .add(new ProducerRecord<>(topics.name("in"), 0, 2000L, null, new byte[] {(byte) 0xC3, '('}))
-                .add("in", "deleted", null)
+                .add("in", null, null)
                 .flush();
         Summary summary = job.run(ExitCode.REJECTS, "--until-end");
         assertThat(List.of(summary.emitted(), summary.rejected(), summary.filtered()))
@@ -101,8 +103,10 @@ class TopicRunIT extends KafkaTest {
         topics.add("ref", "big", "{'id':'big','name':'" + "x".repeat(3000) + "'}")
                 .add("in", "k", "{'n':1,'acct':'big'}")
                 .add("in", null, "{'n':2}");
+        accounts(0, 5);
         payments(3, 500, 5);
         assertThat(job.run(ExitCode.REJECTS, "--until-end").emitted()).isEqualTo(497);
+        assertThat(sortedOutput(497)).isEqualTo(enriched(3, 500, 5));
         assertThat(topics.values(".rejects"))
                 .hasSize(2)
                 .anyMatch(reject -> reject.contains("3018 bytes"))

@@ -10,11 +10,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Takes the parts of groups out of a batch's messages, and sends them combined. */
+/** Takes the partial aggregates out of a batch's messages, and sends one for each group. */
 public final class BatchAggregates {
     private final Map<Integer, Combiner> combiners = new HashMap<>();
 
-    /** Takes the combined parts. */
+    /** Receives the combined partial aggregates. */
     public interface Sink {
         void send(int destination, byte[] key, byte[] part);
     }
@@ -34,7 +34,7 @@ public final class BatchAggregates {
         }
     }
 
-    /** Whether the message is a part, which is then kept until {@link #flush}. */
+    /** Keeps the message until {@link #flush} if it is a partial aggregate, and tells whether it was. */
     public boolean take(Message message) {
         Combiner combiner = combiners.isEmpty() ? null : combiners.get(message.destination());
         if (combiner != null) {
@@ -43,7 +43,7 @@ public final class BatchAggregates {
         return combiner != null;
     }
 
-    /** Must come before the transaction of the batch's other messages can end. */
+    /** Sends what was kept. This must happen in the same transaction as the batch's other messages. */
     public void flush() {
         combiners.values().forEach(Combiner::flush);
     }

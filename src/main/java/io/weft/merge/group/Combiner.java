@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
-/** Joins the parts that a batch has for each group, so that a busy group costs one message for each batch. */
+/** Combines the partial aggregates that a batch has for each group, so that a busy group costs one message a batch. */
 public final class Combiner {
     private static final int LARGEST = 64 << 10;
 
@@ -16,7 +16,7 @@ public final class Combiner {
     private final BiConsumer<byte[], byte[]> sink;
     private Map<ByteBuffer, List<byte[]>> parts = new LinkedHashMap<>();
 
-    /** @param room the most bytes of a key and a part that the sink takes */
+    /** @param room the most bytes that the sink accepts for a key and its partial aggregate */
     public Combiner(GroupLayout layout, int room, BiConsumer<byte[], byte[]> sink) {
         this.layout = layout;
         this.room = Math.min(LARGEST, room / 2);
@@ -28,7 +28,7 @@ public final class Combiner {
                 .add(part);
     }
 
-    /** Sends everything that was added. Joined parts are about as large as they were apart, at most. */
+    /** Sends everything that was added. A combined message is at most about as large as its parts together. */
     @SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole key.
     public void flush() {
         parts.forEach((key, ofGroup) -> {

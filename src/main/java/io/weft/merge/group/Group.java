@@ -3,7 +3,7 @@ package io.weft.merge.group;
 /**
  * A group's totals so far.
  *
- * @param lastOffset that of its latest part
+ * @param lastOffset the offset of the last partial aggregate that they include
  */
 @SuppressWarnings("ArrayRecordComponent") // Groups are handed on, never compared.
 public record Group(byte[] key, long lastOffset, Object[] state) {}

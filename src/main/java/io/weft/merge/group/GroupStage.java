@@ -1,7 +1,7 @@
 package io.weft.merge.group;
 
-/** Takes all the parts of an ended input, in any order. */
+/** Works out the groups of a bounded run from all its partial aggregates, which may come in any order. */
 public interface GroupStage {
-    /** @param offset the part's place in its topic */
+    /** @param offset the partial aggregate's offset in its topic */
     void add(byte[] key, long offset, PartialAggregate part);
 }

@@ -3,15 +3,18 @@ package io.weft.merge.group;
 import io.weft.record.ByteSink;
 import java.util.stream.Stream;
 
-/** A message among the parts, about all that came before it. It has no key; its value is the version and a letter. */
+/**
+ * A control message in a topic of partial aggregates, which applies to all messages before it. It has no key, and its
+ * value is the version and a letter.
+ */
 public enum Signal {
     /** A continuous run has started: write what a bounded run left unwritten. */
     CATCH_UP('C'),
     /** A bounded run's input has ended: write the groups that have changed. */
     WRITE_CHANGED('E'),
-    /** The same for a file, which must have every group. */
+    /** A bounded run's input has ended, and the output is a file: write every group. */
     WRITE_ALL('A'),
-    /** Asks for nothing. Once it is committed, all signals before it have been obeyed. */
+    /** Does nothing. Once its offset is committed, all signals before it have been carried out. */
     PASS('P');
 
     private final char letter;
@@ -24,7 +27,10 @@ public enum Signal {
         return new ByteSink().put(GroupLayout.VERSION).put(letter).toArray();
     }
 
-    /** A {@link GroupStage} notes instead, in the transaction of its groups, the offset before which it had all parts. */
+    /**
+     * Written by a {@link GroupStage} in the transaction of its groups. It has the offset up to which they include the
+     * partial aggregates.
+     */
     public static byte[] written(long before) {
         return new ByteSink().put(GroupLayout.VERSION).putUnsigned(before).toArray();
     }

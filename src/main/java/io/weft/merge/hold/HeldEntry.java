@@ -2,7 +2,10 @@ package io.weft.merge.hold;
 
 import org.jspecify.annotations.Nullable;
 
-/** A held record's place in memory. The records of one Kafka key form a queue, of which only the first is ever due. */
+/**
+ * What is kept in memory for a held record. The held records of one Kafka key form a queue, and only the first of a
+ * queue is scheduled for a retry.
+ */
 public final class HeldEntry {
     public final long id;
 
@@ -12,13 +15,16 @@ public final class HeldEntry {
     /** The second in which it was first held. */
     public final long since;
 
-    /** The hash of the grouping key that it waits for. */
+    /** The hash of the join key that it waits for. */
     long awaited;
 
     long retryAt;
     public boolean first;
 
-    /** Whether it has not been tried since it came first, so that those behind it may well be ready too. */
+    /**
+     * Whether it has not been retried since it became the first of its queue. It may then be ready at once, so the
+     * records behind it are retried in the same batch.
+     */
     public boolean untried = true;
 
     @Nullable

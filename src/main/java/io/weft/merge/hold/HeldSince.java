@@ -5,12 +5,12 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Since when a held record has waited, in milliseconds of the wall clock. The length of a wait is the topology's, so a
- * changed one applies to what is held already.
+ * When a held record began to wait, in milliseconds of the wall clock. The deadline is not stored, so a change of
+ * {@code wait} also applies to the records that are already held.
  *
- * @param queuedAt when it fell in behind another record of its Kafka key, or 0. All its waits count from then, so that a
- *     queue of misses takes one wait in all and not one each.
- * @param missedAt by reference
+ * @param queuedAt when it was queued behind another record of its Kafka key, or 0. All its waits count from then, so
+ *     that a queue of misses expires after one wait and not after one for each record.
+ * @param missedAt for each reference that it has missed, the time of the first miss
  */
 public record HeldSince(long queuedAt, Map<String, Long> missedAt) {
     public static final HeldSince NONE = new HeldSince(0, Map.of());

@@ -3,7 +3,10 @@ package io.weft.merge.hold;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
-/** The tickets that are first in their queues, by what will make each due: a time, or the arrival of a key. */
+/**
+ * The first entry of each queue, indexed by the two things that make it due for a retry: a time, and the arrival of a
+ * key.
+ */
 public final class RetrySchedule {
     private final NavigableSet<HeldEntry> byTime = new TreeSet<>((left, right) -> left.retryAt != right.retryAt
             ? Long.compare(left.retryAt, right.retryAt)
@@ -20,7 +23,7 @@ public final class RetrySchedule {
         byKey.add(entry);
     }
 
-    /** Those that are due at once go in the order in which they were held. */
+    /** Entries that are made due in this way are retried in the order in which they were held. */
     public void scheduleNow(HeldEntry entry) {
         remove(entry);
         entry.retryAt = 0;

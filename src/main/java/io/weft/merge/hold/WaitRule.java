@@ -15,7 +15,10 @@ public final class WaitRule {
     private final String reference;
     private final long millis;
 
-    /** A database announces nothing, so it is asked again: soon at first, and after a tenth of the record's age later. */
+    /**
+     * A database does not announce new rows, so it is polled. The pause between polls grows to a tenth of the time
+     * waited.
+     */
     private final boolean polled;
 
     public WaitRule(ReferencePlan plan) {
@@ -24,7 +27,10 @@ public final class WaitRule {
         this.polled = plan.source() instanceof Source.Jdbc;
     }
 
-    /** Null if {@code missing} applies now. No row ever has a null key, and a delete needs none. */
+    /**
+     * What the record must wait for, or null if {@code missing} applies now. A null key never waits, since no row can
+     * match it. A delete does not wait either, since it needs no reference row.
+     */
     @Nullable
     public PendingMatch of(RecordState state, @Nullable JoinKey key) {
         BatchHolds holds = state.holds;

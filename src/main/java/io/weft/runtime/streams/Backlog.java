@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** The records that a task has taken in and not finished, in order. The first of them may be out being merged. */
+/**
+ * The records that a task has received and not finished, in order: the batch that is being merged, and those that wait.
+ */
 final class Backlog {
     private static final long BATCH_BYTES = 8 << 20;
 
@@ -49,7 +51,7 @@ final class Backlog {
         return merging;
     }
 
-    /** The batch's other records go back to the front. */
+    /** Drops the first records of the batch, which are finished. The others wait again, ahead of all newer ones. */
     void endBatch(int finished) {
         for (InputRecord record : Lists.reverse(merging.subList(finished, merging.size()))) {
             waiting.addFirst(record);

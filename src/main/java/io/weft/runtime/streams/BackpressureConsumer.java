@@ -20,7 +20,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.slf4j.LoggerFactory;
 
-/** A stream thread's consumer, which leaves congested partitions alone and never resets an offset unasked. */
+/** A stream thread's consumer. It pauses the partitions of congested tasks, and it never resets an offset by itself. */
 final class BackpressureConsumer extends KafkaConsumer<byte[], byte[]> {
     private static final ThreadLocal<BackpressureConsumer> ON_THIS_THREAD = new ThreadLocal<>();
 
@@ -44,8 +44,11 @@ final class BackpressureConsumer extends KafkaConsumer<byte[], byte[]> {
         } catch (OffsetOutOfRangeException lost) {
             throw startOffsets.lost(lost.offsetOutOfRangePartitions());
         } finally {
-            // A task that was replaced during the poll may be restoring, and then its pause is Kafka Streams' own.
-            congested.entrySet().retainAll(OpenTask.ON_THIS_THREAD.get().entrySet());
+            // If a rebalance replaced a task during the poll, Kafka Streams may have paused its partition to restore
+            // it. That partition must not be resumed here.
+            congested
+                    .entrySet()
+                    .retainAll(OpenTasks.ofThisThread().byPartition().entrySet());
             if (!congested.isEmpty()) {
                 congested.keySet().retainAll(assignment());
                 resume(congested.keySet());
@@ -53,18 +56,22 @@ final class BackpressureConsumer extends KafkaConsumer<byte[], byte[]> {
         }
     }
 
-    /** The group's offsets for the tasks of the calling thread. Their owner may send them again, and nobody else. */
+    /**
+     * The committed offsets of this thread's tasks. Committing them again is safe, since this thread owns the
+     * partitions.
+     */
     static Map<TopicPartition, OffsetAndMetadata> committedOfOpenTasks() {
         return Maps.filterValues(
                 requireNonNull(ON_THIS_THREAD.get())
-                        .committed(Set.copyOf(OpenTask.ON_THIS_THREAD.get().keySet())),
+                        .committed(Set.copyOf(
+                                OpenTasks.ofThisThread().byPartition().keySet())),
                 Objects::nonNull);
     }
 
-    /** Those that only this class pauses. */
+    /** The congested partitions, without those that Kafka Streams has paused itself and will resume itself. */
     private Map<TopicPartition, OpenTask> congested() {
         Map<TopicPartition, OpenTask> congested =
-                new HashMap<>(Maps.filterValues(OpenTask.ON_THIS_THREAD.get(), OpenTask::isCongested));
+                new HashMap<>(Maps.filterValues(OpenTasks.ofThisThread().byPartition(), OpenTask::isCongested));
         if (!congested.isEmpty()) {
             congested.keySet().retainAll(assignment());
             congested.keySet().removeAll(paused());

@@ -9,7 +9,10 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.Options;
 
-/** Charges the stores of Kafka Streams to the one memory budget, which reaches it among the properties. */
+/**
+ * Makes Kafka Streams' RocksDB stores share the process's memory budget. Kafka Streams creates this class by its name,
+ * so the budget is passed as a property.
+ */
 public final class BudgetedStores implements RocksDBConfigSetter {
     private static final String MEMORY = "weft.store.memory";
 

@@ -19,9 +19,9 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds one partition's parts to its totals. A continuous run writes each change at once; a bounded one writes nothing
- * until a {@link Signal} comes. A signal's offset is committed only once it has been obeyed, which is how the run
- * learns that it is done, whichever instance did it.
+ * Adds one partition's partial aggregates to its totals. A continuous run writes each change at once. A bounded run
+ * writes nothing until a {@link Signal} comes. A signal's offset is committed only once it has been carried out, so the
+ * run can tell from the offsets that it is done, whichever instance did the work.
  */
 final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     private static final Duration TICK = Duration.ofMillis(1);
@@ -46,9 +46,8 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     public void init(ProcessorContext<byte[], byte[]> context) {
         close();
         task = new Task(context);
-        OpenTask.ON_THIS_THREAD
-                .get()
-                .put(new TopicPartition(branch.parts().name(), context.taskId().partition()), task);
+        OpenTasks.ofThisThread()
+                .add(new TopicPartition(branch.parts().name(), context.taskId().partition()), task);
     }
 
     @Override
@@ -59,7 +58,7 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     @Override
     public void close() {
         if (task != null) {
-            OpenTask.ON_THIS_THREAD.get().values().remove(task);
+            OpenTasks.ofThisThread().remove(task);
             task.stopClock();
             task = null;
         }
@@ -114,11 +113,6 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         @Override
         public OptionalLong firstUnfinished() {
             return totals.firstUnfinished();
-        }
-
-        @Override
-        public boolean isCongested() {
-            return false;
         }
 
         @Override

@@ -24,13 +24,16 @@ public final class GroupTopology {
     private GroupTopology() {}
 
     /**
-     * One output's share.
+     * The part of the topology that serves one output.
      *
-     * @param index the output's
-     * @param parts its topic of parts
+     * @param index the output's index
+     * @param parts its topic of partial aggregates
      */
     public record Branch(int index, TopicInfo parts, int largestMessage) {
-        /** It has the topic's id, so that totals from before a reset are never taken for current ones, on any instance. */
+        /**
+         * The store's name includes the topic's id, so that no instance takes totals from before a reset for current
+         * ones.
+         */
         public String store() {
             return "totals-" + parts.shortId();
         }
@@ -51,7 +54,7 @@ public final class GroupTopology {
         for (Branch branch : branches) {
             String source = "parts-" + branch.index();
             String processor = "totals-" + branch.index();
-            // Going back does no harm, since the totals know which parts they have had.
+            // Reading from the earliest offset does no harm, since each total has the offset of the last message in it.
             topology.addSource(
                             AutoOffsetReset.earliest(),
                             source,

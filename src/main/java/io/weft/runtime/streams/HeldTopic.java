@@ -27,10 +27,16 @@ import org.apache.kafka.common.errors.InvalidPartitionsException;
 
 /** The changelog of an application's held records. Once it exists it is read, even by a topology that has no wait. */
 record HeldTopic(Application application) {
-    /** An instance whose disk was away for longer would miss that records were released, and send them again. */
+    /**
+     * How long the changelog keeps tombstones. A local copy that was offline for longer would still have records that
+     * were released, and would send them again.
+     */
     private static final Duration TOMBSTONE_LIFE = Duration.ofDays(30);
 
-    /** Well within the tombstones' life. An older local copy is restored anew. */
+    /**
+     * A local copy that is older than this is restored from the changelog again. It is well below the tombstones'
+     * retention.
+     */
     private static final Duration TRUSTED_AGE = Duration.ofDays(7);
 
     private static final String FOLDER = "held-";
@@ -49,7 +55,9 @@ record HeldTopic(Application application) {
         return new Topics(application.cluster());
     }
 
-    /** The topic with a partition for each task, unless nothing waits and nothing ever has. */
+    /**
+     * Makes sure that the changelog has a partition for each task. Empty if no reference waits and no changelog exists.
+     */
     Optional<TopicInfo> open(int tasks, boolean needed) {
         TopicInfo found = topics().find(name()).orElse(null);
         if (found != null && found.partitionCount() > tasks) {
@@ -63,7 +71,7 @@ record HeldTopic(Application application) {
             }
             topics().delete(List.of(name()));
         } else if (found != null && found.partitionCount() < tasks) {
-            // What is held stays with the task that held it.
+            // Adding partitions is safe: a held record stays in the partition of the task that held it.
             application
                     .cluster()
                     .callUnless(
@@ -97,7 +105,10 @@ record HeldTopic(Application application) {
         return !held.isEmpty();
     }
 
-    /** Named by the topic's id, so that records from before a reset are never taken for current ones, on any instance. */
+    /**
+     * The folder's name includes the topic's id, so that no instance takes records from before a reset for current
+     * ones.
+     */
     static Path folder(Path streams, TopicInfo topic) throws IOException {
         Path current = streams.resolve(FOLDER + topic.id());
         try (Stream<Path> folders = Files.list(Files.createDirectories(streams))) {

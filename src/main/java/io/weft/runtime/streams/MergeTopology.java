@@ -23,7 +23,7 @@ public final class MergeTopology {
     private static final String SOURCE = "input";
     private static final String MERGE = "merge";
 
-    /** Kafka Streams would stop at a record with no timestamp, or skip it. */
+    /** Gives a record with no timestamp the current time. Kafka Streams' own extractors would fail on it or skip it. */
     static final TimestampExtractor ANY_TIME =
             (record, partitionTime) -> record.timestamp() < 0 ? System.currentTimeMillis() : record.timestamp();
 
@@ -75,7 +75,7 @@ public final class MergeTopology {
             TopicPartition partition = new TopicPartition(
                     taskContext.taskInput().topic(), context.taskId().partition());
             task = new MergeTask(taskContext, context, partition);
-            OpenTask.ON_THIS_THREAD.get().put(partition, task);
+            OpenTasks.ofThisThread().add(partition, task);
         }
 
         @Override
@@ -86,7 +86,7 @@ public final class MergeTopology {
         @Override
         public void close() {
             if (task != null) {
-                OpenTask.ON_THIS_THREAD.get().values().remove(task);
+                OpenTasks.ofThisThread().remove(task);
                 task.close();
                 task = null;
             }

@@ -1,7 +1,6 @@
 package io.weft.runtime.streams;
 
 import io.weft.connector.kafka.Transactions;
-import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -19,14 +18,11 @@ final class OffsetHoldingProducer extends KafkaProducer<byte[], byte[]> {
 
     @Override
     public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
-        Map<TopicPartition, OffsetAndMetadata> finished = new HashMap<>(offsets);
-        OpenTask.ON_THIS_THREAD
-                .get()
-                .forEach((partition, task) -> task.firstUnfinished()
-                        .ifPresent(first -> finished.computeIfPresent(
-                                partition, (unused, taken) -> new OffsetAndMetadata(first, taken.metadata()))));
+        Map<TopicPartition, OffsetAndMetadata> finished =
+                OpenTasks.ofThisThread().committable(offsets);
         if (finished.isEmpty()) {
-            // Only sending offsets fences a zombie, and a task can release held records with no input at all.
+            // The group coordinator fences a former owner of a partition only when it sends offsets. A transaction that
+            // only releases held records has no new ones, so it sends the committed offsets again.
             finished.putAll(BackpressureConsumer.committedOfOpenTasks());
         }
         super.sendOffsetsToTransaction(finished, group);
@@ -40,11 +36,12 @@ final class OffsetHoldingProducer extends KafkaProducer<byte[], byte[]> {
             if (!Transactions.wasLost(failure)) {
                 throw failure;
             }
-            // Told this, Kafka Streams recovers in place. A new thread would wait out the old one's session first.
+            // Kafka Streams recovers from this exception on the same thread. Any other would replace the thread, and
+            // the new one would have to wait for the session of the old one to time out.
             ProducerFencedException fenced = new ProducerFencedException("The broker has aborted the transaction.");
             fenced.initCause(failure);
             throw fenced;
         }
-        OpenTask.ON_THIS_THREAD.get().values().forEach(OpenTask::committed);
+        OpenTasks.ofThisThread().committed();
     }
 }

@@ -1,21 +1,22 @@
 package io.weft.runtime.streams;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.OptionalLong;
-import org.apache.kafka.common.TopicPartition;
 
-/** What the Kafka clients of a stream thread need to know of each task that it runs. */
+/**
+ * What the Kafka clients of a stream thread need to know about a task that it runs. The defaults suit a task that
+ * finishes each record before it takes the next.
+ */
 interface OpenTask {
-    /** The tasks of the calling thread, by their input partition. Clients and tasks meet only on that thread. */
-    ThreadLocal<Map<TopicPartition, OpenTask>> ON_THIS_THREAD = ThreadLocal.withInitial(HashMap::new);
+    /** The offset of the first record that the task has taken and whose messages it has not sent yet. */
+    default OptionalLong firstUnfinished() {
+        return OptionalLong.empty();
+    }
 
-    /** The offset of the first record that was taken in and whose messages are not yet sent. */
-    OptionalLong firstUnfinished();
+    /** Whether the task has no room for more records, so that its partition must be paused. */
+    default boolean isCongested() {
+        return false;
+    }
 
-    /** Whether it has all the records that it can hold. */
-    boolean isCongested();
-
-    /** All that it has sent is now committed. */
-    void committed();
+    /** Called once all that the task has sent is committed. */
+    default void committed() {}
 }

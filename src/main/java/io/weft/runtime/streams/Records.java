@@ -11,7 +11,7 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
 
-/** Between Kafka's records and the merge's own. */
+/** Converts between the records of Kafka Streams and those of the merge. */
 final class Records {
     private Records() {}
 
@@ -33,7 +33,7 @@ final class Records {
                 record.timestamp());
     }
 
-    /** With the time and the headers of its input record. */
+    /** The message as a record with the timestamp and the headers of its input record. */
     static Record<byte[], byte[]> output(Message message, InputRecord input) {
         Headers headers = null;
         if (!input.headers().isEmpty()) {

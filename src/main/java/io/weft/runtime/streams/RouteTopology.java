@@ -6,11 +6,13 @@ import io.weft.merge.Router;
 import io.weft.plan.Plan;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 
 /** Moves the input, exactly once, to a topic with a partition for each shard of the partitioned references. */
@@ -28,7 +30,7 @@ public final class RouteTopology {
                         new ByteArrayDeserializer(),
                         new ByteArrayDeserializer(),
                         input)
-                .addProcessor("route", () -> new RouteProcessor(new Router(plan)), "input")
+                .addProcessor("route", () -> new RouteProcessor(new Router(plan), input), "input")
                 .addSink(
                         "routed",
                         routed,
@@ -38,11 +40,26 @@ public final class RouteTopology {
                         "route");
     }
 
-    private static final class RouteProcessor extends ContextualProcessor<byte[], byte[], byte[], byte[]> {
+    private static final class RouteProcessor extends ContextualProcessor<byte[], byte[], byte[], byte[]>
+            implements OpenTask {
         private final Router router;
+        private final String topic;
 
-        RouteProcessor(Router router) {
+        RouteProcessor(Router router, String topic) {
             this.router = router;
+            this.topic = topic;
+        }
+
+        @Override
+        public void init(ProcessorContext<byte[], byte[]> context) {
+            super.init(context);
+            OpenTasks.ofThisThread()
+                    .add(new TopicPartition(topic, context.taskId().partition()), this);
+        }
+
+        @Override
+        public void close() {
+            OpenTasks.ofThisThread().remove(this);
         }
 
         @Override

@@ -21,8 +21,8 @@ import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The topic through which the input reaches the shards of partitioned references. It is named by the keys that route,
- * so the cluster's list of topics tells whether what is under way was routed as this topology would.
+ * The repartition topic that takes the input to the shards of partitioned references. Its name has a hash of the join
+ * keys, so the list of topics shows whether records in flight were routed by other keys.
  */
 public final class Routing implements StartOffsets {
     private static final String ROLE = "routed-";
@@ -103,7 +103,10 @@ public final class Routing implements StartOffsets {
         return offsets.afterLastRecords(offsets.unread(merge.id()));
     }
 
-    /** Deleting what is merged also keeps the place, should the group's offsets expire. */
+    /**
+     * Deletes the records that are merged. The start of the topic then marks the position, even if the group's offsets
+     * expire.
+     */
     void trim() {
         offsets.deleteBefore(offsets.committed(merge.id()));
     }

@@ -49,7 +49,7 @@ public final class RunningStreams implements AutoCloseable {
         streams.start();
     }
 
-    /** Whether it has had its first assignment and is still at work. A later rebalance does not count against it. */
+    /** Whether it has had its first assignment and has not stopped since. It stays true during a later rebalance. */
     public boolean isRunning() {
         return hasRun && streams.state().isRunningOrRebalancing();
     }

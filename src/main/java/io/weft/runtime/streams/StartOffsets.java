@@ -3,7 +3,7 @@ package io.weft.runtime.streams;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
-/** Hears what becomes of the input's offsets. */
+/** Is told when a partition of the input gets its first offset, and when its offset is no longer in the topic. */
 public interface StartOffsets {
     /** A partition has been given its first offset. */
     void seeded();

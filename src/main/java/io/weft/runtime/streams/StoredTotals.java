@@ -86,7 +86,7 @@ public final class StoredTotals {
         }
     }
 
-    /** Takes a signal, for {@link #writeSome} to obey. */
+    /** Queues a signal, which {@link #writeSome} carries out. */
     public void request(Signal signal, long offset) {
         if (signal == Signal.PASS) {
             return;
@@ -106,7 +106,7 @@ public final class StoredTotals {
         return requests.stream().mapToLong(Request::offset).findFirst();
     }
 
-    /** Goes on with the first signal, through so many groups at most, so that a transaction stays short. */
+    /** Continues the first queued signal for at most this many groups, so that each transaction stays short. */
     public void writeSome(int most) {
         Request request = requests.element();
         long written = offsetAt(WRITTEN);

@@ -14,13 +14,13 @@ import org.apache.kafka.streams.KafkaClientSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives Kafka Streams the guarded clients, through its public way of supplying them.
+ * Gives Kafka Streams the producer that holds offsets back and the consumer that pauses congested partitions.
  *
  * @param instanceId the same after a restart; null if there is none
  */
 record StreamsClientSupplier(
         StartOffsets startOffsets, @Nullable String instanceId) implements KafkaClientSupplier {
-    /** Within a transactional id, where the thread's number follows it. */
+    /** Finds the process id in a transactional id, where the thread's number follows it. */
     private static final Pattern PROCESS_ID = Pattern.compile("[0-9a-f-]{36}(?=-\\d+$)");
 
     @Override

@@ -8,7 +8,7 @@ import org.apache.kafka.streams.processor.Punctuator;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.jspecify.annotations.Nullable;
 
-/** A task's ticks by the wall clock. It runs no faster than the task needs, since each tick makes Kafka Streams commit. */
+/** Calls a task at intervals of the wall clock. Each call makes Kafka Streams commit, so an idle task stops it. */
 final class TaskClock {
     private final ProcessorContext<?, ?> context;
     private final Punctuator tick;

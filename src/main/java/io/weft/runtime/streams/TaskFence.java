@@ -12,16 +12,18 @@ import org.apache.kafka.common.KafkaException;
  * at hand, so a backlog needs two passes in all and not one for each batch.
  */
 public final class TaskFence {
-    /** In place of an offset: a pass that begins now is needed, as before a wait may expire. */
+    /** In place of an offset: asks for a new pass, whatever earlier ones covered. A wait may expire only after one. */
     static final long AFRESH = -1;
 
     private final Fence fence;
     private final Supplier<Future<Long>> inputEnd;
 
-    /** Records before this offset were written before a pass that is over. */
+    /** The records before this offset were written before a completed pass began, so they need no further pass. */
     private long covered;
 
-    /** Where the input partition ended at some time that is now past. */
+    /**
+     * The end of the input partition, as asked during the previous pass. The next pass covers the records before it.
+     */
     private Future<Long> earlierEnd = CompletableFuture.completedFuture(0L);
 
     public TaskFence(Fence fence, Supplier<Future<Long>> inputEnd) {
@@ -39,7 +41,7 @@ public final class TaskFence {
         }
     }
 
-    /** An answer that has not come, or is a failure, only costs another pass. */
+    /** The earlier end, or 0 if the broker has not answered or has failed. That only costs another pass. */
     private long knownEnd() {
         try {
             return earlierEnd.isDone() ? Futures.join(earlierEnd) : 0;

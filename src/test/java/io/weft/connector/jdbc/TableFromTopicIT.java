@@ -12,6 +12,9 @@ import io.weft.testing.TestDatabase;
 import io.weft.testing.TestDatabase.Product;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -43,7 +46,7 @@ class TableFromTopicIT extends DatabaseTest {
 
         Job.Running running = job.start();
         payments(100, 200, 10);
-        awaitRows(198);
+        awaitRows(200, n -> n == 5 || n == 150);
         assertThat(running.stop().expect(0).out()).contains("100 read = 99 emitted");
         assertThat(rejects())
                 .map(reject -> reject.path("key").asText() + " "
@@ -59,7 +62,7 @@ class TableFromTopicIT extends DatabaseTest {
                         .err())
                 .contains("--from-beginning");
         job.run(3, "--until-end", "--from-beginning", "--set", "outputs.out.mode=overwrite");
-        awaitRows(198);
+        awaitRows(200, n -> n == 5 || n == 150);
     }
 
     @Test
@@ -78,8 +81,10 @@ class TableFromTopicIT extends DatabaseTest {
         job.topology(FOLLOW);
         job.run(0, "--until-end", "--set", "outputs.out.fields.twice=t.n * 2");
 
-        assertThat(database.rows("SELECT COUNT(*), SUM(n), SUM(twice) FROM paid"))
-                .containsExactly("15|105|120");
+        assertThat(database.rows("SELECT n, COALESCE(twice, -1) FROM paid ORDER BY n"))
+                .isEqualTo(IntStream.range(0, 15)
+                        .mapToObj(n -> n + "|" + (n < 10 ? -1 : 2 * n))
+                        .toList());
         job.topology(FOLLOW.replace(" out:", " renamed:")).run(0, "--until-end");
     }
 
@@ -203,20 +208,30 @@ class TableFromTopicIT extends DatabaseTest {
         job.start("--state-dir", job.path("second").toString());
         payments(60_000, 100_000, 10);
 
-        awaitRows(99_900);
+        awaitRows(100_000, n -> n % 1000 == 7);
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> database.rows("SELECT 1 FROM weft_outbox_v1").isEmpty());
         assertThat(rejects())
                 .map(reject -> reject.path("key").asText())
-                .hasSize(100)
-                .doesNotHaveDuplicates();
+                .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 100)
+                        .mapToObj(n -> "t" + (n * 1000 + 7))
+                        .toList());
     }
 
-    private void awaitRows(int count) {
+    /** Waits for the table to have each of the first payments once, apart from those that it refuses. */
+    private void awaitRows(int payments, IntPredicate refused) {
+        List<String> expected = IntStream.range(0, payments)
+                .filter(refused.negate())
+                .mapToObj(n -> n + "|A" + n % 10)
+                .toList();
         await().atMost(Duration.ofMinutes(2))
                 .ignoreExceptions()
                 .untilAsserted(() -> assertThat(database.rows("SELECT COUNT(DISTINCT n) FROM paid"))
-                        .containsExactly(String.valueOf(count)));
-        assertThat(database.rows("SELECT COUNT(*) FROM paid")).containsExactly(String.valueOf(count));
+                        .containsExactly(String.valueOf(expected.size())));
+        assertThat(database.rows("SELECT n, acct FROM paid ORDER BY n")).isEqualTo(expected);
+    }
+
+    private void awaitRows(int payments) {
+        awaitRows(payments, n -> false);
     }
 }

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
@@ -76,6 +77,9 @@ class WaitIT extends KafkaTest {
                         summary.waiting(),
                         summary.references().get("a").missed()))
                 .containsExactly(1000L, 0L, 1000L);
+        assertThat(topics.values(".rejects"))
+                .map(reject -> StringUtils.substringBetween(reject, "the key 'Z", "'"))
+                .isEqualTo(IntStream.range(0, 1000).mapToObj(String::valueOf).toList());
     }
 
     @Test

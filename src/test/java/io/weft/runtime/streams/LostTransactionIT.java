@@ -18,6 +18,7 @@ import java.util.function.Function;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -48,6 +49,7 @@ class LostTransactionIT extends KafkaTest {
         // A test cannot time an abort between two requests of Kafka Streams, so it loses a transaction of its own.
         builder.stream(topics.name("in"))
                 .peek((key, value) -> {
+                    OpenTasks.ofThisThread().add(new TopicPartition(topics.name("in"), 0), new OpenTask() {});
                     if (first.getAndSet(false)) {
                         commitAfterTheTimeout(topics.cluster()::newProducer);
                     }

@@ -8,7 +8,6 @@ import io.weft.testing.TestBroker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
@@ -17,20 +16,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class ZombieIT extends KafkaTest {
-    private final OpenTask silent = new OpenTask() {
-        @Override
-        public OptionalLong firstUnfinished() {
-            return OptionalLong.empty();
-        }
-
-        @Override
-        public boolean isCongested() {
-            return false;
-        }
-
-        @Override
-        public void committed() {}
-    };
+    private final OpenTask silent = new OpenTask() {};
 
     @Test
     void aTransactionWithNoInputOfItsOwnIsRefusedOnceItsPartitionsAreLost() {
@@ -52,7 +38,7 @@ class ZombieIT extends KafkaTest {
                 consumer.poll(Duration.ofMillis(50));
             }
             consumer.commitSync(Map.of(partition, new OffsetAndMetadata(0)));
-            OpenTask.ON_THIS_THREAD.get().put(partition, silent);
+            OpenTasks.ofThisThread().add(partition, silent);
             ConsumerGroupMetadata membership = consumer.groupMetadata();
             producer.initTransactions();
             release(producer, membership);
@@ -63,7 +49,7 @@ class ZombieIT extends KafkaTest {
             assertThatThrownBy(() -> release(producer, membership)).isInstanceOf(CommitFailedException.class);
             producer.abortTransaction();
         } finally {
-            OpenTask.ON_THIS_THREAD.remove();
+            OpenTasks.ofThisThread().remove(silent);
         }
         assertThat(topics.values("out")).containsExactly("released");
     }

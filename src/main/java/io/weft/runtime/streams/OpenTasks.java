@@ -1,0 +1,60 @@
+package io.weft.runtime.streams;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The open tasks of one stream thread, by their input partition. Kafka Streams creates the processors and the clients
+ * separately, so the thread that they share is the only place where they can find each other.
+ */
+final class OpenTasks {
+    private static final ThreadLocal<OpenTasks> OF_THREAD = ThreadLocal.withInitial(OpenTasks::new);
+
+    private final Map<TopicPartition, OpenTask> tasks = new HashMap<>();
+
+    static OpenTasks ofThisThread() {
+        return OF_THREAD.get();
+    }
+
+    void add(TopicPartition partition, OpenTask task) {
+        tasks.put(partition, task);
+    }
+
+    void remove(OpenTask task) {
+        tasks.values().remove(task);
+    }
+
+    Map<TopicPartition, OpenTask> byPartition() {
+        return Collections.unmodifiableMap(tasks);
+    }
+
+    /**
+     * Lowers each offset to the first record of its partition whose messages are not in the transaction.
+     *
+     * @param consumed the offsets that Kafka Streams wants to commit
+     * @throws CommitFailedException if a partition has no open task, so that nobody knows which of its records are
+     *     finished. Kafka Streams then aborts the transaction and starts again from the committed offsets.
+     */
+    Map<TopicPartition, OffsetAndMetadata> committable(Map<TopicPartition, OffsetAndMetadata> consumed) {
+        Map<TopicPartition, OffsetAndMetadata> finished = new HashMap<>(consumed);
+        consumed.forEach((partition, offset) -> {
+            OpenTask task = tasks.get(partition);
+            if (task == null) {
+                throw new CommitFailedException(
+                        "The task of " + partition + " is closed, so its offset is not committed.");
+            }
+            task.firstUnfinished()
+                    .ifPresent(first -> finished.put(partition, new OffsetAndMetadata(first, offset.metadata())));
+        });
+        return finished;
+    }
+
+    /** Tells every task that all it has sent is committed. */
+    void committed() {
+        tasks.values().forEach(OpenTask::committed);
+    }
+}
