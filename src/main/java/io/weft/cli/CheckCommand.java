@@ -1,5 +1,8 @@
 package io.weft.cli;
 
+import io.weft.connector.kafka.ClusterSettings;
+import io.weft.connector.kafka.ExpiringTopics;
+import io.weft.plan.Plan;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -8,14 +11,20 @@ final class CheckCommand extends Subcommand {
     @Mixin
     private TopologyOptions topology;
 
-    /** Taken and not used, so that a {@code run} command line can be checked as it is. */
     @Mixin
-    @SuppressWarnings("UnusedVariable")
     private EnvironmentOptions environment;
 
     @Override
     public Integer call() {
-        session().out().println(topology.plan(session(), retrier()).topology().file() + " has no mistakes.");
+        Plan plan = topology.plan(session(), retrier());
+        ClusterSettings cluster =
+                environment.environment(session(), plan.topology().kafka()).cluster();
+        if (cluster != null) {
+            ExpiringTopics.findIfReachable(cluster, plan)
+                    .forEach(
+                            warning -> session().err().println(warning.position() + ": warning: " + warning.message()));
+        }
+        session().out().println(plan.topology().file() + " has no mistakes.");
         return ExitCode.DONE;
     }
 }

@@ -14,21 +14,20 @@ import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.record.RowCodec;
 import io.weft.reference.JoinKey;
-import io.weft.reference.Shards;
 import io.weft.store.StoreLayout;
 import io.weft.support.FileFailures;
+import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a reference's store holds, and the name that says so: any change that matters gives another store. */
 public final class StorePlan {
-    public static final long ALL_SHARDS = (1L << Shards.COUNT) - 1;
-
     private final ReferencePlan reference;
     private final StoreLayout layout;
     private final List<Expression> conditions;
@@ -45,16 +44,12 @@ public final class StorePlan {
                 reference.keyEncoding(),
                 reference.id(),
                 conditions.isEmpty() ? row -> true : this::mayMatch,
-                changeEvents);
+                StoreLayout.Source.FILE);
     }
 
+    /** For a file, or for rows that are given outright. */
     public StoreLayout layout() {
         return layout;
-    }
-
-    /** @param shards a bit for each shard of a partitioned reference whose rows are kept */
-    public StoreLayout layout(long shards) {
-        return shards == ALL_SHARDS ? layout : layout(key -> has(shards, key));
     }
 
     /** Keeps only the rows of the wanted keys. */
@@ -65,11 +60,7 @@ public final class StorePlan {
                 layout.keyEncoding(),
                 layout.idFields(),
                 row -> !isUnwanted(row, wanted) && layout.keeps().test(row),
-                layout.stamped());
-    }
-
-    public boolean isElsewhere(Object[] row, long shards) {
-        return isUnwanted(row, key -> has(shards, key));
+                layout.source());
     }
 
     private boolean isUnwanted(Object[] row, Predicate<JoinKey> wanted) {
@@ -79,8 +70,15 @@ public final class StorePlan {
         return key != null && !wanted.test(key);
     }
 
-    public static boolean has(long shards, JoinKey key) {
-        return (shards & (1L << Shards.of(key))) != 0;
+    /** The failure for a reference that has rows, of which none can ever match. */
+    public RunFailedException noJoinKeys(String source) {
+        String fields = layout.keyFields().stream()
+                .map(field -> "'" + reference.type().field(field).name() + "'")
+                .collect(Collectors.joining(" and "));
+        return new RunFailedException(
+                "No row of the " + source + " has a value for " + fields + ", so the reference '" + reference.name()
+                        + "' would match no record. Check that 'match' and 'types' name the field as the rows do. A value that is only in the Kafka key"
+                        + " must be put into the rows too.");
     }
 
     /** Every store of this reference has a folder that starts so. */
@@ -93,7 +91,12 @@ public final class StorePlan {
      * @param files whose content counts too
      */
     public String folderName(String source, Stream<Path> files) {
-        Hasher hasher = Hashing.murmur3_128().newHasher().putInt(StoreLayout.VERSION);
+        return folderName(StoreLayout.VERSION, source, files);
+    }
+
+    /** The name in a format version. It must never change for an earlier one, or that store could not be carried over. */
+    public String folderName(int version, String source, Stream<Path> files) {
+        Hasher hasher = Hashing.murmur3_128().newHasher().putInt(version);
         Stream.of(
                         source,
                         reference.type(),

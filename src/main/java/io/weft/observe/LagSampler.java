@@ -1,8 +1,5 @@
 package io.weft.observe;
 
-import io.weft.connector.kafka.Cluster;
-import io.weft.connector.kafka.Follower;
-import io.weft.connector.kafka.Offsets;
 import io.weft.reference.Size;
 import io.weft.runtime.References;
 import io.weft.runtime.RunParts;
@@ -15,7 +12,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -80,17 +76,12 @@ final class LagSampler implements AutoCloseable {
                                 .references()
                                 .forEach(reference -> references
                                         .followers(reference)
-                                        .forEach(follower -> measured.merge(
-                                                reference.name(), lag(input.cluster(), follower), Math::max))));
+                                        .forEach(follower ->
+                                                measured.merge(reference.name(), follower.lag(), Math::max))));
             });
         } finally {
             lags = measured;
         }
-    }
-
-    private static long lag(Cluster cluster, Follower follower) {
-        Map<Integer, Long> ends = InputLag.ask(cluster, follower.topic(), OffsetSpec.latest());
-        return Offsets.distance(follower.positions(), ends);
     }
 
     private void measureSizes(References references) {

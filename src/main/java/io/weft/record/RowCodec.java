@@ -44,6 +44,10 @@ public final class RowCodec {
                 .toArray(ValueCodec[]::new);
     }
 
+    public RecordType type() {
+        return type;
+    }
+
     /** Equal for two codecs only if each reads what the other wrote, with the same meaning. */
     public String layout() {
         return IntStream.of(fields)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Booleans;
 import io.weft.record.ByteSink;
+import io.weft.record.ByteSource;
 import io.weft.record.Texts;
 import io.weft.record.Uuids;
 import java.util.Collections;
@@ -14,19 +15,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns keys into bytes that are equal exactly when the keys match: numbers by value, text letter for letter.
  *
- * <p>Every part is encoded as its standard spelling would be, so a Kafka key that spells a grouping key has the same
+ * <p>Every part is encoded as its standard spelling would be, so a Kafka key that spells a join key has the same
  * bytes. Parts delimit themselves, so no key is a prefix of another:
  *
  * <pre>
  * 0x10+n, n bytes      a whole number from 0, of up to 18 digits, spelled with no sign or leading zero
  * 0x20+n, n bytes      the same below 0, by its magnitude
  * 0x01, length, UTF-8  anything else, such as 007
- * 0x02, 4 + 8 bytes    no key: the partition and offset (or line) that make a row distinct
  * </pre>
  */
 public final class KeyEncoding {
     private static final int TEXT = 0x01;
-    private static final int PLACE = 0x02;
     private static final int POSITIVE = 0x10;
     private static final int NEGATIVE = 0x20;
     private static final int MOST_DIGITS = 18;
@@ -95,8 +94,14 @@ public final class KeyEncoding {
         }
     }
 
-    public static void writePlace(int partition, long offset, ByteSink sink) {
-        sink.put(PLACE).putFixed(partition, Integer.BYTES).putFixed(offset, Long.BYTES);
+    /** Reads one part of a key, as the bytes that {@link #writeSpelled} would have taken. */
+    public static byte[] readSpelled(ByteSource source) {
+        int mark = source.get();
+        if (mark == TEXT) {
+            return source.getSized();
+        }
+        long magnitude = source.getFixed(mark % POSITIVE);
+        return Long.toString(mark < NEGATIVE ? magnitude : -magnitude).getBytes(UTF_8);
     }
 
     /** Spreads keys evenly in all 32 bits. Stores are laid out by it, so it must never change. */

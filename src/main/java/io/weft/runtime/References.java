@@ -9,6 +9,7 @@ import io.weft.connector.StorePlan;
 import io.weft.connector.file.FileLoader;
 import io.weft.connector.jdbc.DatabaseReferences;
 import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.ExpiringTopics;
 import io.weft.connector.kafka.Fence;
 import io.weft.connector.kafka.Follower;
 import io.weft.connector.kafka.ShardDemand;
@@ -29,6 +30,7 @@ import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
+import io.weft.reference.Shards;
 import io.weft.reference.Size;
 import io.weft.runtime.local.Lookups;
 import io.weft.store.RowStore;
@@ -37,16 +39,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The references of a running topology: loaded, followed, and each with its pool of workers. */
 public final class References implements Lookups {
+    private static final Logger LOG = LoggerFactory.getLogger(References.class);
+
     private final Closer closer = Closer.create();
     private final List<Workers> workers = new ArrayList<>();
-    private final List<Follower> followers = new ArrayList<>();
 
-    /** For each reference, the followers of its topic. */
+    /** For each reference to a list or a sequence, the followers of its topic. */
     private final ListMultimap<String, Follower> sources = ArrayListMultimap.create();
 
     private final Supplier<Cluster> cluster;
@@ -54,7 +61,7 @@ public final class References implements Lookups {
     private final Plan plan;
     private final SharedStores shared;
     private final Arrivals arrivals = new Arrivals();
-    private final List<TopicReference> topics = new ArrayList<>();
+    private final Map<String, TopicReference> topics = new ConcurrentHashMap<>();
     private final @Nullable ShardDemand shards;
 
     /** @param routed whether the input is routed, so that this instance keeps only its shards of partitioned references */
@@ -69,6 +76,7 @@ public final class References implements Lookups {
     /** Fails before anything is created or loaded if something that the references read is absent. */
     static void require(Supplier<Cluster> cluster, Plan plan) {
         topics(cluster, plan);
+        ExpiringTopics.find(cluster, plan).forEach(problem -> LOG.warn(problem.message()));
         SharedStores.require(cluster, plan);
     }
 
@@ -89,20 +97,28 @@ public final class References implements Lookups {
      * @param drafts for each list that the run overwrites, the topic in which it gathers the new entries
      */
     public void load(CommittedCounts committedCounts, Map<String, TopicInfo> drafts) {
-        List<String> prefixes = plan.references().stream()
-                .map(reference -> new StorePlan(reference).prefix())
-                .toList();
-        StoreFolders.removeIf(
-                context.folder(),
-                name -> !name.equals(SharedStores.FOLDER) && prefixes.stream().noneMatch(name::startsWith));
         shared.load(plan, drafts);
-        followers.addAll(shared.followers());
         for (ReferencePlan reference : plan.references()) {
             ReferenceMeter meter = committedCounts.reference(workers.size());
             Workers pool = new Workers(reference.spec(), open(reference, meter), meter);
             closer.register(pool::close);
             workers.add(pool);
             meter.markLoaded();
+        }
+        removeObsoleteStores();
+    }
+
+    /** A reference that was renamed may fail to build, so the stores of the earlier topology go only once all have a store. */
+    private void removeObsoleteStores() {
+        if (workers.size() == plan.references().size()
+                && topics.values().stream().noneMatch(topic -> topic.followers().isEmpty())) {
+            List<String> prefixes = plan.references().stream()
+                    .map(reference -> new StorePlan(reference).prefix())
+                    .toList();
+            StoreFolders.removeIf(
+                    context.folder(),
+                    name -> !name.equals(SharedStores.FOLDER)
+                            && prefixes.stream().noneMatch(name::startsWith));
         }
     }
 
@@ -130,25 +146,19 @@ public final class References implements Lookups {
             return DatabaseReferences.open(reference, database, context.retrier(), meter, closer);
         }
         Source.Topic source = (Source.Topic) reference.source();
-        Cluster cluster = this.cluster.get();
         ShardDemand demand = reference.isPartitioned() ? shards : null;
-        TopicReference replica = new TopicReference(
-                reference, source, cluster, context, meter, reference.waits() ? arrivals : new Arrivals(), demand);
-        topics.add(replica);
-        closer.register(replica::close);
-        Follower follower = new Follower(
-                cluster,
-                new Topics(cluster).require(source.name(), "the reference '" + reference.name() + "'"),
-                replica);
-        closer.register(follower::close);
-        followers.add(follower);
-        sources.put(reference.name(), follower);
-        follower.start();
-        // Which shards to load is known only once Kafka Streams has given out the tasks.
-        if (demand == null) {
-            new Fence(cluster, List.of(follower)).pass();
-        }
-        return replica;
+        TopicReference topic = new TopicReference(
+                reference,
+                source,
+                cluster.get(),
+                context,
+                meter,
+                reference.waits() ? arrivals : new Arrivals(),
+                demand);
+        closer.register(topic::close);
+        topics.put(reference.name(), topic);
+        topic.start();
+        return topic;
     }
 
     @Override
@@ -158,7 +168,7 @@ public final class References implements Lookups {
 
     /** Whether every shard that this instance has been given is loaded. */
     public boolean areComplete() {
-        return topics.stream().allMatch(TopicReference::isComplete);
+        return topics.values().stream().allMatch(TopicReference::isComplete);
     }
 
     @Override
@@ -173,7 +183,7 @@ public final class References implements Lookups {
 
     @Override
     public void catchUp() {
-        catchUp(followers);
+        catchUp(followers());
     }
 
     private void catchUp(List<Follower> behind) {
@@ -191,23 +201,36 @@ public final class References implements Lookups {
     }
 
     public Fence fence() {
-        return new Fence(cluster.get(), List.copyOf(followers));
+        return new Fence(cluster.get(), this::followers);
     }
 
     @Override
     public void throwIfFailed() {
-        followers.forEach(Follower::throwIfFailed);
+        shared.followers().forEach(Follower::throwIfFailed);
+        topics.values().forEach(TopicReference::throwIfFailed);
+    }
+
+    /** Those that a fence waits for. */
+    private List<Follower> followers() {
+        return Stream.concat(
+                        shared.followers().stream(),
+                        topics.values().stream().flatMap(topic -> topic.followers().stream()))
+                .toList();
     }
 
     public List<Follower> followers(ReferencePlan reference) {
-        return List.copyOf(sources.get(reference.name()));
+        TopicReference topic = topics.get(reference.name());
+        return topic == null ? List.copyOf(sources.get(reference.name())) : topic.followers();
     }
 
     /** Absent for a database, and while the store is being built again. */
     public Optional<Size> size(ReferencePlan reference) {
         return workersOf(reference).reference() instanceof RowStore store
                 ? store.size()
-                : followers(reference).stream().findFirst().flatMap(Follower::size);
+                : followers(reference).stream()
+                        .limit(reference.isPartitioned() ? Shards.COUNT : 1)
+                        .flatMap(follower -> follower.size().stream())
+                        .reduce((left, right) -> new Size(left.rows() + right.rows(), left.bytes() + right.bytes()));
     }
 
     /** As {@link Reference#peek}, once the store has all that was committed before the call. */
@@ -222,6 +245,10 @@ public final class References implements Lookups {
 
     @Override
     public void close() throws IOException {
-        closer.close();
+        try (closer) {
+            if (shards != null) {
+                removeObsoleteStores();
+            }
+        }
     }
 }

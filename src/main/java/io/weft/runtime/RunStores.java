@@ -6,6 +6,7 @@ import io.weft.connector.kafka.TopicInfo;
 import io.weft.format.KeyFilter;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
+import io.weft.store.RowStore;
 import io.weft.store.StoreException;
 import io.weft.store.StoreMemory;
 import java.io.Closeable;
@@ -16,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
@@ -85,7 +85,7 @@ public final class RunStores implements Closeable {
         }
     }
 
-    /** Runs the work again if it meets a damaged store, which is deleted first so that it is built anew. */
+    /** Runs the work again if it meets a damaged store, which is condemned first so that it is built anew. */
     public void recovering(IORunnable work) throws IOException {
         while (true) {
             try {
@@ -96,7 +96,7 @@ public final class RunStores implements Closeable {
                     throw failure;
                 }
                 LOG.warn("The store in {} is corrupt, so it is built again", failure.folder());
-                FileUtils.deleteDirectory(failure.folder().toFile());
+                RowStore.condemn(failure.folder());
             }
         }
     }

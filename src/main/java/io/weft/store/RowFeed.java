@@ -1,93 +1,281 @@
 package io.weft.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.primitives.Ints;
+import io.weft.record.ByteSink;
 import io.weft.reference.KeyEncoding;
+import io.weft.reference.Shards;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
-import java.util.Optional;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a source's records into changes of a store. It is for one thread. */
+/**
+ * Turns a source's records into changes of a store. It is for one thread, which gives it each partition's records in
+ * order. Wherever it takes a Kafka key, that is the key's identity: bytes that are equal for keys of equal value.
+ */
 public final class RowFeed {
     private final StoreLayout layout;
-    private final RowSink sink;
+    private final StoreState.Seen seen;
+    private final long epochMillis;
+    private final long shards;
+    private final EntrySink sink;
     private final int[] keyFields;
     private final int[] idFields;
     private final KeyEncoding idEncoding;
-    private final RowImage image = new RowImage();
 
-    RowFeed(StoreLayout layout, RowSink sink) {
-        this.layout = layout;
+    /** Offsets take room, and only truncates and the rules for an {@code id} compare them. */
+    private final boolean keepsOffsets;
+
+    private final Map<Integer, Stamp> truncates = new HashMap<>();
+
+    // The record at hand. The id is empty if the row has none, and the owner if the Kafka key is absent or is the id.
+    private final ByteSink id = new ByteSink();
+    private final ByteSink owner = new ByteSink();
+    private final ByteSink joinKey = new ByteSink();
+    private final ByteSink value = new ByteSink();
+
+    RowFeed(RowStore store, EntrySink sink) {
+        this.layout = store.layout();
+        this.seen = store.seen();
+        this.epochMillis = store.epochMillis();
+        this.shards = store.shards();
         this.sink = sink;
         this.keyFields = Ints.toArray(layout.keyFields());
         this.idFields = Ints.toArray(layout.idFields());
         this.idEncoding = new KeyEncoding(Collections.nCopies(idFields.length, false));
+        this.keepsOffsets = layout.source().changeEvents() || idFields.length > 0;
+    }
+
+    /** What this feed has added to the store's state. */
+    StoreState state(Checkpoint reached) {
+        return new StoreState(reached, Map.copyOf(truncates), seen.bits(), shards);
     }
 
     /**
-     * @param offset in a file, the row's number
-     * @param millis of a change event, when it happened
+     * Adds a row, in place of any with its id.
+     *
+     * @param offset in a file, the row's number; a file's rows may come in any order
      */
     public void put(byte @Nullable [] kafkaKey, Object[] row, int partition, long offset, long millis) {
-        image.partition = partition;
-        image.offset = offset;
-        boolean identified = identify(kafkaKey, row);
-        if (!layout.keeps().test(row) || !layout.keyEncoding().write(row, keyFields, image.group.clear())) {
+        identify(kafkaKey, row);
+        boolean placed = place(row) && layout.keeps().test(row);
+        if (placed && owner.size() == 0 && isInline() && RowVersion.fitsShortForm(partition) && isKept()) {
+            seen.add(StoreState.Seen.INLINE_ROW);
+            RowVersion.writeShort(
+                    value.clear(), partition, keepsOffsets ? offset : Stamp.UNKNOWN, millis - epochMillis);
+            layout.codec().write(row, value);
+            sink.add(Table.IDS, id, Entry.EMPTY, value);
+        } else if (placed) {
+            layout.codec().write(row, value.clear());
+            add(RowVersion.Kind.ROW, new Stamp(partition, offset, millis), value.toArray());
+        } else {
             // It can never match, but it still takes the place of the row that it follows.
-            if (identified) {
-                sink.remove(image.id);
-            }
-            return;
+            addDeleted(new Stamp(partition, offset, millis));
         }
-        if (!identified && kafkaKey != null) {
-            // With a null in its id it is distinct, but a tombstone must still find it.
-            KeyEncoding.writePlace(partition, offset, image.id);
-        }
-        image.row.clear();
-        if (layout.stamped()) {
-            new Stamp(partition, offset, millis).write(image.row);
-        }
-        layout.codec().write(row, image.row);
-        sink.put(image);
     }
 
-    /** Removes the rows written under the Kafka key. */
-    public void tombstone(byte @Nullable [] kafkaKey, long offset) {
-        if (kafkaKey == null) {
-            return;
+    /** Adds a row whose omitted values are those of the row that it replaces. Its id and join key must be there. */
+    public void putPartial(byte @Nullable [] kafkaKey, Object[] row, BitSet omitted, Stamp stamp) {
+        identify(kafkaKey, row);
+        if (place(row)) {
+            add(RowVersion.Kind.PARTIAL, stamp, PartialRows.encode(row, omitted, layout.codec()));
+        } else {
+            addDeleted(stamp);
         }
-        KeyEncoding.writeSpelled(kafkaKey, image.owner.clear());
+    }
+
+    /**
+     * Notes a record that cannot be read, in place of the row that it follows.
+     *
+     * @param known a row with the fields of the id and of the join key, or null if those are not known either
+     */
+    public void putUnreadable(byte @Nullable [] kafkaKey, Object @Nullable [] known, Stamp stamp, String reason) {
+        seen.add(StoreState.Seen.UNREADABLE_ROW);
+        identify(kafkaKey, known);
+        if (id.size() == 0) {
+            id.put(RowIds.ofPlace(stamp.partition(), stamp.offset()));
+        }
+        if (known == null) {
+            addToHistory(new RowVersion(RowVersion.Kind.UNPLACED, stamp, null, owner(), reason.getBytes(UTF_8)));
+        } else if (place(known)) {
+            add(RowVersion.Kind.UNREADABLE, stamp, reason.getBytes(UTF_8));
+        } else {
+            addDeleted(stamp);
+        }
+    }
+
+    /** Drops what {@link #putUnreadable} noted under a record's place, since the record is to be read again. */
+    public void forgetUnreadable(UnreadableRow row) {
+        id.clear().put(RowIds.ofPlace(row.partition(), row.offset()));
+        owner.clear();
+        addDeleted(new Stamp(row.partition(), row.offset(), 0));
+    }
+
+    /** Removes the rows that were last written under the Kafka key. */
+    public void tombstone(byte[] kafkaKey, Stamp stamp) {
+        identify(kafkaKey, null);
         if (idFields.length == 0) {
-            sink.remove(image.owner);
+            addDeleted(stamp);
         } else {
-            sink.removeOwnedBy(image.owner, offset);
+            endOwner(RowVersion.Kind.DELETED, stamp);
         }
     }
 
-    /** Removes the row that a delete event describes, or failing that the rows of its Kafka key. */
-    public void delete(byte @Nullable [] kafkaKey, Object[] old, long offset) {
-        if (identify(kafkaKey, old)) {
-            sink.remove(image.id);
-        } else {
-            tombstone(kafkaKey, offset);
+    /**
+     * Removes the row that a change event deletes.
+     *
+     * @param old what the event tells of the row, if anything. Beside a Kafka key, its values may be stand-ins.
+     * @return false if the event does not tell which row that is
+     */
+    public boolean delete(byte @Nullable [] kafkaKey, Object @Nullable [] old, Stamp stamp) {
+        identify(kafkaKey, old);
+        if (kafkaKey != null
+                && (idFields.length == 0 || id.size() == 0 || layout.source().compacted())) {
+            tombstone(kafkaKey, stamp);
+        } else if (kafkaKey != null) {
+            addToHistory(new RowVersion(RowVersion.Kind.RETRACTION, stamp, null, owner(), now()));
+        } else if (id.size() > 0) {
+            addDeleted(stamp);
+        } else if (old == null || idFields.length > 0 || !layout.source().changeEvents()) {
+            return false;
+        } else if (layout.keyEncoding().write(old, keyFields, joinKey.clear()) && isKept()) {
+            id.put(RowIds.ofContent(joinKey.toArray(), layout.codec().encode(old)));
+            addDeleted(stamp);
         }
+        return true;
     }
 
-    /** The id that {@link #put} would give the row. */
-    Optional<byte[]> idOf(byte @Nullable [] kafkaKey, Object[] row) {
-        return identify(kafkaKey, row) ? Optional.of(image.id.toArray()) : Optional.empty();
+    /**
+     * Removes the row that an update event replaces, if the update gives it another id. The new row is put afterwards.
+     *
+     * @return false if the event does not tell which row that is
+     */
+    public boolean deleteIfIdChanges(
+            byte @Nullable [] kafkaKey, Object @Nullable [] before, Object[] after, Stamp stamp) {
+        identify(kafkaKey, after);
+        byte[] newId = id.toArray();
+        identify(kafkaKey, before);
+        boolean sameId =
+                newId.length > 0 && (Arrays.equals(newId, id.toArray()) || (kafkaKey == null && id.size() == 0));
+        return sameId || delete(kafkaKey, before, stamp);
     }
 
-    private boolean identify(byte @Nullable [] kafkaKey, Object[] row) {
-        image.id.clear();
-        image.owner.clear();
+    /** Removes every earlier row. */
+    public void truncate(Stamp stamp) {
+        truncates.put(stamp.partition(), stamp);
+    }
+
+    /** Adds a row that is already encoded. An empty id or owner is an absent one. */
+    void carryOver(byte[] rowId, byte[] rowOwner, byte[] rowJoinKey, Stamp stamp, byte[] row) {
+        seen.add(StoreState.Seen.ROW | StoreState.Seen.JOIN_KEY);
+        id.clear().put(rowId);
+        owner.clear().put(rowOwner);
+        joinKey.clear().put(rowJoinKey);
+        add(RowVersion.Kind.ROW, stamp, row);
+    }
+
+    private void identify(byte @Nullable [] kafkaKey, Object @Nullable [] row) {
+        id.clear();
+        owner.clear();
         if (kafkaKey != null) {
-            KeyEncoding.writeSpelled(kafkaKey, image.owner);
+            KeyEncoding.writeSpelled(kafkaKey, idFields.length == 0 ? id : owner);
         }
-        if (idFields.length == 0) {
-            image.id.put(image.owner.buffer(), 0, image.owner.size());
-        } else if (!idEncoding.write(row, idFields, image.id)) {
-            image.id.clear();
+        if (idFields.length > 0 && (row == null || !idEncoding.write(row, idFields, id))) {
+            id.clear();
         }
-        return image.id.size() > 0;
+    }
+
+    /** Whether the row has a join key. */
+    private boolean place(Object[] row) {
+        boolean placed = layout.keyEncoding().write(row, keyFields, joinKey.clear());
+        seen.add(StoreState.Seen.ROW | (placed ? StoreState.Seen.JOIN_KEY : 0));
+        return placed;
+    }
+
+    private boolean isInline() {
+        return Arrays.equals(id.buffer(), 0, id.size(), joinKey.buffer(), 0, joinKey.size());
+    }
+
+    private boolean isKept() {
+        return shards == Shards.ALL || Shards.contain(shards, KeyEncoding.hash(joinKey.buffer(), 0, joinKey.size()));
+    }
+
+    private void add(RowVersion.Kind kind, Stamp stamp, byte[] body) {
+        boolean inline = isInline();
+        RowVersion version = new RowVersion(
+                kind,
+                kind == RowVersion.Kind.ROW ? stored(stamp) : stamp,
+                inline ? null : joinKey.toArray(),
+                owner(),
+                body);
+        if (id.size() > 0) {
+            seen.add(inline ? StoreState.Seen.INLINE_ROW : 0);
+            addToHistory(isKept() ? version : version.asForeign());
+            return;
+        }
+        supersede(stamp);
+        if (!isKept()) {
+            return;
+        }
+        if (kind == RowVersion.Kind.ROW
+                && idFields.length == 0
+                && layout.source().changeEvents()) {
+            seen.add(StoreState.Seen.COUNTED_ROW);
+            id.put(RowIds.ofContent(joinKey.toArray(), body));
+            addToHistory(version);
+        } else {
+            // Nothing can replace a row that has no id, so it needs no history.
+            sink.add(
+                    Table.GROUPS,
+                    joinKey,
+                    RowIds.ofPlace(stamp.partition(), stamp.offset()),
+                    encode(EntryMerger.asMember(version, layout)));
+        }
+    }
+
+    private void addDeleted(Stamp stamp) {
+        if (id.size() > 0) {
+            addToHistory(new RowVersion(RowVersion.Kind.DELETED, stored(stamp), null, owner(), now()));
+        } else {
+            supersede(stamp);
+        }
+    }
+
+    private void addToHistory(RowVersion version) {
+        supersede(version.stamp());
+        sink.add(Table.IDS, id, Entry.EMPTY, encode(version));
+    }
+
+    /** Compaction will remove the earlier records of the Kafka key, so their rows must go now. An unreadable one always does. */
+    private void supersede(Stamp stamp) {
+        if (owner.size() > 0) {
+            endOwner(layout.source().compacted() ? RowVersion.Kind.DELETED : RowVersion.Kind.UNPLACED, stamp);
+        }
+    }
+
+    private void endOwner(RowVersion.Kind kind, Stamp stamp) {
+        sink.add(Table.OWNERS, owner, Entry.EMPTY, encode(new RowVersion(kind, stamp, null, null, now())));
+    }
+
+    private Stamp stored(Stamp stamp) {
+        return keepsOffsets || stamp.equals(Stamp.BEFORE_ALL)
+                ? stamp
+                : new Stamp(stamp.partition(), Stamp.UNKNOWN, stamp.millis());
+    }
+
+    private byte @Nullable [] owner() {
+        return owner.size() == 0 ? null : owner.toArray();
+    }
+
+    private ByteSink encode(RowVersion version) {
+        return version.write(value.clear(), epochMillis, false);
+    }
+
+    private static byte[] now() {
+        return RowVersion.minute(System.currentTimeMillis());
     }
 }

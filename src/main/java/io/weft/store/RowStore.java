@@ -1,217 +1,363 @@
 package io.weft.store;
 
-import com.google.common.collect.Lists;
-import io.weft.record.ByteSink;
-import io.weft.record.ByteSource;
-import io.weft.reference.Arrivals;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import io.weft.reference.Budget;
-import io.weft.reference.JoinKey;
 import io.weft.reference.LookupRequest;
 import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
+import io.weft.reference.Shards;
 import io.weft.reference.Size;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.Options;
-import org.rocksdb.PerfLevel;
-import org.rocksdb.RocksDB;
-import org.rocksdb.RocksDBException;
-import org.rocksdb.RocksIterator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The rows of one reference. Any number of threads look up, while one at a time updates. */
+/**
+ * The rows of one reference: an immutable base of {@link HashFile}s, and RocksDB for the {@link Changes} since. Once there
+ * are many changes, they are {@linkplain Fold folded} into a new base in the background. Any number of threads look up,
+ * while one at a time updates or loads.
+ */
 public final class RowStore implements Reference, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RowStore.class);
-    private static final int USUAL_VALUE_BYTES = 1024;
 
-    final RocksDB database;
-    final StoreLayout layout;
-    final EntryKinds shape = new EntryKinds();
+    /** The cache of large groups may take one part in this many of the heap. */
+    private static final int CACHE_FRACTION = 4;
 
-    private final Path folder;
-    private final Options options;
+    /** A lookup met an unreadable row that may belong to any key. */
+    public static final class BlockedException extends RuntimeException {
+        BlockedException() {
+            super(null, null, false, false);
+        }
+    }
 
-    /** Closing under a reader would crash the process, not throw. */
-    private final ReadWriteLock closing = new ReentrantReadWriteLock();
+    private final StoreFiles files;
+    private final StoreLayout layout;
+    private final StoreState.Seen seen;
+    private final BackgroundFolder folding = new BackgroundFolder();
+    private final LargeGroupCache largeGroups =
+            new LargeGroupCache(Runtime.getRuntime().maxMemory() / CACHE_FRACTION);
 
-    private volatile Checkpoint checkpoint = Checkpoint.NONE;
+    /** Unmapping or closing a layer under a reader would crash the process, so every read holds this. */
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
-    /** Nobody hears these, until {@link #announceTo} gives others. */
-    volatile Arrivals arrivals = new Arrivals();
+    private volatile Layers layers;
+    private volatile StoreState state;
+    private volatile @Nullable UnreadableRow unplacedRow;
+    private volatile Consumer<Stream<byte[]>> changedKeys = joinKeys -> {};
+    private boolean closed;
 
-    RowStore(Path folder, StoreLayout layout, StoreMemory memory, boolean create) throws RocksDBException {
-        this.folder = folder;
+    /** The generation that the next live update belongs to. The changes of earlier ones are being folded. */
+    private long openGeneration;
+
+    private RowStore(StoreFiles files, StoreLayout layout) {
+        this.files = files;
         this.layout = layout;
-        this.options = memory.liveOptions().setCreateIfMissing(create);
+        this.layers = files.openLayers();
         try {
-            this.database = RocksDB.open(options, folder.toString());
-        } catch (RocksDBException failure) {
-            options.close();
+            this.state = StoreFiles.latestState(layers, files.manifest().state());
+            this.seen = new StoreState.Seen(state.seen());
+            this.openGeneration = layers.changes().stream()
+                    .mapToLong(Changes::generation)
+                    .max()
+                    .orElse(files.manifest().generation() + 1);
+            this.unplacedRow = findUnplacedRow();
+        } catch (StoreException failure) {
+            StoreFiles.close(layers);
             throw failure;
         }
     }
 
-    /** The store in the folder, unless there is none, its first load did not finish, or it is damaged. */
+    /**
+     * An empty store, in place of anything in the folder. It counts as {@linkplain #isLoaded loaded} once it has had a bulk
+     * load.
+     *
+     * @param shards a bit for each shard whose rows it keeps
+     */
+    public static RowStore create(Path folder, StoreLayout layout, StoreMemory memory, long shards) {
+        return new RowStore(
+                StoreFiles.create(folder, layout, memory, new StoreState(Checkpoint.NONE, Map.of(), 0, shards)),
+                layout);
+    }
+
+    /** The store in the folder, unless there is none, or it is damaged or was {@linkplain #condemn condemned}. */
     public static Optional<RowStore> open(Path folder, StoreLayout layout, StoreMemory memory) {
-        if (!Files.isDirectory(folder)) {
+        try {
+            return StoreFiles.open(folder, layout, memory).map(files -> new RowStore(files, layout));
+        } catch (StoreException failure) {
+            if (!failure.isDamaged()) {
+                throw failure;
+            }
+            LOG.warn("{} It is built again.", failure.getMessage());
             return Optional.empty();
         }
-        RowStore store = null;
+    }
+
+    /** Keeps any kind of store from being opened again. Its files stay until another store has taken its place. */
+    public static void condemn(Path folder) {
+        StoreFiles.condemn(folder);
+    }
+
+    public static boolean isCondemned(Path folder) {
+        return StoreFiles.isCondemned(folder);
+    }
+
+    /** The shards that the store in the folder was last written with, without opening it. */
+    public static Optional<Long> shardsIn(Path folder) {
         try {
-            store = new RowStore(folder, layout, memory, false);
-            byte[] saved = store.database.get(Entries.checkpointKey());
-            if (saved != null) {
-                ByteSource source = new ByteSource(saved);
-                store.shape.add(source.get());
-                store.checkpoint = Checkpoint.read(source);
-                PageCache.warmInBackground(folder);
-                return Optional.of(store);
-            }
-        } catch (RocksDBException damaged) {
-            LOG.warn("The store in {} cannot be opened, so it is built again: {}", folder, damaged.getMessage());
+            return Optional.of(Manifest.read(folder).state().shards());
+        } catch (IOException | StoreException unusable) {
+            return Optional.empty();
         }
-        if (store != null) {
-            store.close();
-        }
-        return Optional.empty();
+    }
+
+    public Path folder() {
+        return files.folder();
+    }
+
+    public boolean isLoaded() {
+        return files.manifest().generation() > 0;
+    }
+
+    /** Whether a bulk load was stopped. It must be finished before any live update. */
+    public boolean hasUnfinishedLoad() {
+        return !isLoaded() || Files.exists(files.spool());
+    }
+
+    /** Whether the load that was stopped has noted how far it had come. */
+    public boolean canResume() {
+        return Spool.startsWithNote(files.spool());
+    }
+
+    /** Whether so many records take less time as a bulk load, which writes the whole base again, than as live updates. */
+    public boolean prefersBulkLoad(long records) {
+        return BackgroundFolder.isWorthALoad(layers, records);
     }
 
     public Checkpoint checkpoint() {
-        return checkpoint;
+        return state.checkpoint();
     }
 
-    /** From now on, each committed update announces the grouping keys of its rows. */
-    public void announceTo(Arrivals listeners) {
-        arrivals = listeners;
+    public long shards() {
+        return state.shards();
     }
 
-    /** Changes that become visible, and durable, all at once. */
-    public StoreUpdate update() {
-        return new StoreUpdate(this);
+    /** Whether reading records again changes nothing. Inserts into a table with no key would count twice. */
+    public boolean canReadAgain() {
+        return !seen.has(StoreState.Seen.COUNTED_ROW);
     }
 
+    /** Whether it was given rows, and none of them had a join key. */
+    public boolean lacksJoinKeys() {
+        return seen.has(StoreState.Seen.ROW) && !seen.has(StoreState.Seen.JOIN_KEY);
+    }
+
+    /** One of the unreadable rows whose join key is not known, unless the reference skips those. No key can be looked up then. */
+    public Optional<UnreadableRow> blockingRow() {
+        return Optional.ofNullable(unplacedRow);
+    }
+
+    /** From now on the listener hears of the join keys that each live update may have given a row, once lookups can see it. */
+    public void onChange(Consumer<Stream<byte[]>> listener) {
+        changedKeys = listener;
+    }
+
+    /** @throws BlockedException while there is a {@link #blockingRow} */
     @Override
     public List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
-        List<JoinKey> keys = Lists.transform(requests, LookupRequest::key);
-        closing.readLock().lock();
-        try {
-            if (!database.isOwningHandle()) {
-                throw new CancellationException("The store is closed");
+        return read(() -> {
+            if (unplacedRow != null) {
+                throw new BlockedException();
             }
-            // RocksDB counts every step of a read for the calling thread, unless that thread says not to.
-            database.setPerfLevel(PerfLevel.DISABLE);
-            List<List<Object[]>> rows = new ArrayList<>(Collections.nCopies(keys.size(), List.of()));
-            if (shape.has(EntryKinds.INLINE)) {
-                readInline(keys, rows);
-                budget.spend(keys.size());
+            return finder().find(requests, budget);
+        });
+    }
+
+    /** Hands over every row that could not be decoded. */
+    public void forEachUnreadable(Consumer<UnreadableRow> handler) {
+        Predicate<RowVersion> visitor = version -> {
+            if (version.kind() == RowVersion.Kind.UNREADABLE || version.kind() == RowVersion.Kind.UNPLACED) {
+                handler.accept(UnreadableRow.of(version, layout));
             }
-            if (shape.has(EntryKinds.GROUPED)) {
-                readGroups(keys, rows, budget);
-            }
-            return Lists.transform(rows, LookupResult::of);
-        } catch (RocksDBException failure) {
-            throw failed(failure);
-        } finally {
-            closing.readLock().unlock();
+            return true;
+        };
+        if (seen.has(StoreState.Seen.UNREADABLE_ROW)) {
+            read(() -> {
+                Stream.of(Table.IDS, Table.GROUPS, Table.UNPLACED)
+                        .forEach(table -> finder().forEachWhile(table, visitor));
+                return layers;
+            });
         }
-    }
-
-    /** Key by key: the Java binding's multiGet gives null for a key in a corrupt block, which would pass for a miss. */
-    private void readInline(List<JoinKey> keys, List<List<Object[]>> rows) throws RocksDBException {
-        ByteSink id = new ByteSink();
-        byte[] value = new byte[USUAL_VALUE_BYTES];
-        for (int i = 0; i < keys.size(); i++) {
-            byte[] key = keys.get(i).bytes();
-            Entries.start(id, Entries.IDS, key, key.length);
-            int size = database.get(id.buffer(), 0, id.size(), value, 0, value.length);
-            while (size > value.length) {
-                value = new byte[2 * size];
-                size = database.get(id.buffer(), 0, id.size(), value, 0, value.length);
-            }
-            if (size != RocksDB.NOT_FOUND && (value[0] & Entries.POINTER) == 0) {
-                Object[] row = decode(Entries.IdEntry.bodyOf(value));
-                rows.set(i, row == null ? List.of() : Collections.singletonList(row));
-            }
-        }
-    }
-
-    private void readGroups(List<JoinKey> keys, List<List<Object[]>> rows, Budget budget) throws RocksDBException {
-        try (RocksIterator cursor = database.newIterator()) {
-            for (int i = 0; i < keys.size(); i++) {
-                byte[] prefix = Entries.key(Entries.GROUPS, keys.get(i).bytes());
-                List<Object[]> group = new ArrayList<>(rows.get(i));
-                for (cursor.seek(prefix); isWithin(cursor, prefix); cursor.next()) {
-                    budget.spend(1);
-                    Object[] row = decode(new ByteSource(cursor.value()));
-                    if (row != null) {
-                        group.add(row);
-                    }
-                }
-                rows.set(i, group);
-            }
-        }
-    }
-
-    /** Throws if the cursor stopped at a fault, which must not pass for the end of a group. */
-    static boolean isWithin(RocksIterator cursor, byte[] prefix) throws RocksDBException {
-        if (!cursor.isValid()) {
-            cursor.status();
-            return false;
-        }
-        byte[] key = cursor.key();
-        return key.length >= prefix.length && Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length);
-    }
-
-    /** The row, or null if a truncate came after it. */
-    Object @Nullable [] decode(ByteSource stored) {
-        if (layout.stamped() && checkpoint.truncates().values().stream().anyMatch(Stamp.read(stored)::isBefore)) {
-            return null;
-        }
-        return layout.codec().read(stored);
-    }
-
-    /** Takes the checkpoint as current, and gives the value of its entry. */
-    byte[] advanceTo(Checkpoint next) {
-        checkpoint = next;
-        ByteSink value = new ByteSink().put(shape.bits());
-        next.write(value);
-        return value.toArray();
-    }
-
-    StoreException failed(RocksDBException failure) {
-        return new StoreException(folder, failure);
     }
 
     /** Absent once the store is closed. */
     public Optional<Size> size() {
-        closing.readLock().lock();
         try {
-            return database.isOwningHandle() ? Optional.of(RowCountEstimator.of(database)) : Optional.empty();
-        } catch (RocksDBException failure) {
-            throw failed(failure);
-        } finally {
-            closing.readLock().unlock();
+            return read(() -> Optional.of(new Size(finder().estimateRows(), layers.bytes())));
+        } catch (CancellationException isClosed) {
+            return Optional.empty();
         }
+    }
+
+    public StoreUpdate update() {
+        return new StoreUpdate(this);
+    }
+
+    /** Begins a bulk load, or goes on with the one that was stopped. */
+    public BulkLoad load() {
+        folding.await();
+        // The spool goes on from this state, so a power cut must not take the state back.
+        layers.changes().forEach(changes -> changes.database().sync());
+        return new BulkLoad(this, files.spool(), state);
+    }
+
+    /** Gives up the other shards. The next fold frees their disk. */
+    public void retainShards(long kept) {
+        commit((unused, next) -> Map.of(), new StoreState(Checkpoint.NONE, Map.of(), 0, kept));
+    }
+
+    /** @param merge gives the entries to write, from the current layers and the next state */
+    void commit(BiFunction<Layers, StoreState, Map<EntryName, byte[]>> merge, StoreState progress) {
+        folding.throwIfFailed();
+        StoreState next = state.with(progress);
+        Map<EntryName, byte[]> entries = read(() -> merge.apply(layers, next));
+        Changes open = openChanges();
+        write(() -> {
+            open.write(entries, next);
+            boolean truncated = !next.truncates().equals(state.truncates());
+            state = next;
+            if (truncated) {
+                largeGroups.clear();
+            }
+            largeGroups.invalidate(entries);
+            if (unplacedRow != null || entries.keySet().stream().anyMatch(name -> name.table() == Table.UNPLACED)) {
+                unplacedRow = findUnplacedRow();
+            }
+        });
+        changedKeys.accept(entries.keySet().stream().map(EntryName::key));
+        boolean freesRows = !state.truncates().equals(files.manifest().state().truncates()) || dropsShards(state);
+        if (folding.isDue(layers, freesRows, entries.isEmpty())) {
+            open.database().sync();
+            Fold fold = new Fold(this, layers, state, openGeneration, dropsShards(state), folding::proceed);
+            long generation = openGeneration++;
+            folding.start(() -> install(generation, fold.run(List.of(), 1), next, () -> {}), freesRows);
+        }
+    }
+
+    private Changes openChanges() {
+        Changes newest = Iterables.getLast(layers.changes(), null);
+        if (newest != null && newest.generation() == openGeneration) {
+            return newest;
+        }
+        Changes created = files.openChanges(openGeneration, layers.baseEntries());
+        write(() -> layers = new Layers(
+                layers.base(),
+                Stream.concat(layers.changes().stream(), Stream.of(created)).toList()));
+        return created;
+    }
+
+    void foldIn(Spool spool, StoreState reached, int threads, Runnable proceed) {
+        StoreState next = reached.with(new StoreState(Checkpoint.NONE, Map.of(), seen.bits(), Shards.ALL));
+        List<BaseTable> base =
+                new Fold(this, layers, next, openGeneration, dropsShards(next), proceed).run(List.of(spool), threads);
+        install(openGeneration++, base, next, () -> {
+            state = next;
+            largeGroups.clear();
+            unplacedRow = findUnplacedRow();
+        });
+    }
+
+    private boolean dropsShards(StoreState next) {
+        return next.shards() != files.manifest().state().shards();
+    }
+
+    /** @param alongside runs while no lookup does, once the new base is in place */
+    private void install(long generation, List<BaseTable> base, StoreState folded, Runnable alongside) {
+        files.commit(generation, base, folded);
+        write(() -> {
+            Map<Boolean, List<Changes>> later = layers.changes().stream()
+                    .collect(Collectors.partitioningBy(changes -> changes.generation() > generation));
+            StoreFiles.close(new Layers(layers.base(), requireNonNull(later.get(false))));
+            layers = new Layers(base, requireNonNull(later.get(true)));
+            alongside.run();
+        });
+        files.deleteObsolete();
+    }
+
+    private @Nullable UnreadableRow findUnplacedRow() {
+        List<UnreadableRow> found = new ArrayList<>();
+        if (!layout.source().skipsUnreadable()) {
+            finder().forEachWhile(Table.UNPLACED, version -> !found.add(UnreadableRow.of(version, layout)));
+        }
+        return Iterables.getFirst(found, null);
+    }
+
+    private RowFinder finder() {
+        return new RowFinder(this, layers, state, largeGroups);
+    }
+
+    private <T> T read(Supplier<T> reading) {
+        lock.readLock().lock();
+        try {
+            if (closed) {
+                throw new CancellationException("The store is closed");
+            }
+            return reading.get();
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    private void write(Runnable writing) {
+        lock.writeLock().lock();
+        try {
+            writing.run();
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    StoreLayout layout() {
+        return layout;
+    }
+
+    StoreState.Seen seen() {
+        return seen;
+    }
+
+    long epochMillis() {
+        return files.manifest().epochMillis();
+    }
+
+    /** Returns once no fold is under way. */
+    void awaitFold() {
+        folding.await();
     }
 
     @Override
     public void close() {
-        closing.writeLock().lock();
-        try {
-            database.close();
-            options.close();
-        } finally {
-            closing.writeLock().unlock();
-        }
+        folding.close();
+        write(() -> {
+            if (!closed) {
+                closed = true;
+                StoreFiles.close(layers);
+            }
+        });
     }
 }

@@ -1,127 +1,135 @@
 package io.weft.store;
 
 import com.google.common.primitives.Longs;
-import io.weft.record.ByteSource;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.stream.LongStream;
-import org.rocksdb.RocksDBException;
+import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Entries of a {@link Spool} in key order, with only the last of each key. */
-final class SortedChunk {
-    /** Past this many equal bytes, keys are compared whole. It bounds the recursion. */
-    private static final int DEEPEST = 256;
+/**
+ * Entries of a {@link Spool}, sorted in memory. Entries of one name keep the order in which they were written. It is for
+ * one thread, which loads one chunk after another into the same buffers.
+ */
+final class SortedChunk implements EntryCursor {
+    /** The most that is sorted at once, unless one block is larger. */
+    static final int MOST_BYTES = 16 << 20;
 
-    private static final int LEAST_FOR_RADIX = 1024;
-    private static final long OVERTAKEN = -1;
+    private static final int DIGIT_BITS = 11;
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
-    private final byte[] bytes;
-    /** Four bytes of an entry's key above its position: a plain sort of these is quick, and keeps equal keys in order. */
-    private final long[] order;
+    private final Entry entry = new Entry();
+    private final Entry other = new Entry();
+    private byte[] bytes = Entry.EMPTY;
 
-    interface Visitor {
-        void visit(byte[] bytes, int keyStart, int keyEnd, int valueStart, int valueEnd) throws RocksDBException;
-    }
+    /** For each entry, its hash above its position. */
+    private long[] order = new long[16];
 
-    SortedChunk(byte[] bytes) {
-        this.bytes = bytes;
-        LongStream.Builder positions = LongStream.builder();
-        int firstKey = new ByteSource(bytes).skipSized();
-        int shared = Integer.MAX_VALUE;
-        for (ByteSource source = new ByteSource(bytes); source.hasMore(); source.skipSized()) {
-            positions.add(source.position());
-            int key = source.skipSized();
-            shared = Math.min(shared, source.position() - key);
-            while (!Arrays.equals(bytes, firstKey, firstKey + shared, bytes, key, key + shared)) {
-                shared--;
+    private long[] spare = new long[0];
+    private int count;
+    private int next;
+    private int names;
+    private int size;
+
+    /** Divides blocks into chunks that each fit in memory. There is always at least one, which may be empty. */
+    static List<List<Spool.Block>> divide(List<Spool.Block> blocks) {
+        List<List<Spool.Block>> chunks = new ArrayList<>(List.of(new ArrayList<>()));
+        long bytes = 0;
+        for (Spool.Block block : blocks) {
+            if (bytes > 0 && bytes + block.length() > MOST_BYTES) {
+                chunks.add(new ArrayList<>());
+                bytes = 0;
             }
+            chunks.get(chunks.size() - 1).add(block);
+            bytes += block.length();
         }
-        order = positions.build().toArray();
-        sort(0, order.length, shared);
+        return chunks;
     }
 
-    void forEach(Visitor visitor) throws RocksDBException {
-        for (long entry : order) {
-            if (entry != OVERTAKEN) {
-                ByteSource source = new ByteSource(bytes, (int) entry);
-                int keyStart = source.skipSized();
-                int keyEnd = source.position();
-                int valueStart = source.skipSized();
-                visitor.visit(bytes, keyStart, keyEnd, valueStart, source.position());
+    void load(List<Spool.Block> blocks) {
+        size = blocks.stream().mapToInt(Spool.Block::length).sum();
+        bytes = bytes.length < size ? new byte[size + size / 8] : bytes;
+        ByteBuffer buffer = ByteBuffer.wrap(bytes);
+        blocks.forEach(block -> block.spool().read(block, buffer));
+        count = 0;
+        for (int position = 0; position < size; position = entry.read(bytes, position + Integer.BYTES)) {
+            if (count == order.length) {
+                order = Arrays.copyOf(order, 2 * count);
             }
+            order[count++] = ((long) (int) INTS.get(bytes, position) << Integer.SIZE) | (position + Integer.BYTES);
         }
+        sortByHash();
+        sortEqualHashes();
+        next = 0;
     }
 
-    /** Sorts a range whose keys agree before {@code depth}. No key is a prefix of another, so padding is harmless. */
-    private void sort(int from, int to, int depth) {
-        if (depth > DEEPEST) {
-            sortByWholeKeys(from, to);
-            return;
-        }
-        for (int i = from; i < to; i++) {
-            int position = (int) order[i];
-            order[i] = ((long) digits(position, depth) << Integer.SIZE) | position;
-        }
-        sortByDigits(from, to);
-        int next = depth + Integer.BYTES;
-        for (int start = from, end; start < to; start = end) {
-            end = start + 1;
-            while (end < to && order[end] >> Integer.SIZE == order[start] >> Integer.SIZE) {
-                end++;
-            }
-            if (end - start > 1) {
-                if (next < new ByteSource(bytes, (int) order[start]).getCount()) {
-                    sort(start, end, next);
-                } else {
-                    Arrays.fill(order, start, end - 1, OVERTAKEN);
-                }
-            }
-        }
+    /** How many distinct names there are. */
+    int names() {
+        return names;
     }
 
-    /** With the top bit turned, so that signed numbers sort as the bytes do. */
-    private int digits(int position, int depth) {
-        ByteSource source = new ByteSource(bytes, position);
-        int digits = 0;
-        for (int at = source.skipSized() + depth, left = Integer.BYTES; left > 0; at++, left--) {
-            digits = (digits << Byte.SIZE) | (at < source.position() ? bytes[at] & 0xFF : 0);
-        }
-        return digits ^ Integer.MIN_VALUE;
+    /** About how many bytes one entry of each name takes. */
+    long bytesOfNames() {
+        return count == 0 ? 0 : (size - (long) Integer.BYTES * count) * names / count;
     }
 
-    /** The positions already rise, so a radix sort needs a pass only for each byte of the digits. */
-    private void sortByDigits(int from, int to) {
-        if (to - from < LEAST_FOR_RADIX) {
-            Arrays.sort(order, from, to);
-            return;
-        }
-        long[] dealt = new long[to - from];
-        for (int shift = Integer.SIZE; shift < Long.SIZE; shift += Byte.SIZE) {
-            int[] starts = new int[(1 << Byte.SIZE) + 1];
-            for (int i = from; i < to; i++) {
-                starts[digit(order[i], shift) + 1]++;
+    /** A radix sort, which is stable. */
+    private void sortByHash() {
+        spare = spare.length < order.length ? new long[order.length] : spare;
+        int mask = (1 << DIGIT_BITS) - 1;
+        for (int shift = Integer.SIZE; shift < Long.SIZE; shift += DIGIT_BITS) {
+            int[] starts = new int[mask + 2];
+            for (int i = 0; i < count; i++) {
+                starts[((int) (order[i] >>> shift) & mask) + 1]++;
             }
             for (int digit = 1; digit < starts.length; digit++) {
                 starts[digit] += starts[digit - 1];
             }
-            for (int i = from; i < to; i++) {
-                dealt[starts[digit(order[i], shift)]++] = order[i];
+            for (int i = 0; i < count; i++) {
+                spare[starts[(int) (order[i] >>> shift) & mask]++] = order[i];
             }
-            System.arraycopy(dealt, 0, order, from, dealt.length);
+            long[] sorted = spare;
+            spare = order;
+            order = sorted;
         }
     }
 
-    private static int digit(long entry, int shift) {
-        return (int) ((entry ^ Long.MIN_VALUE) >>> shift) & 0xFF;
+    private void sortEqualHashes() {
+        names = 0;
+        for (int from = 0, to; from < count; from = to) {
+            to = from + 1;
+            while (to < count && order[to] >>> Integer.SIZE == order[from] >>> Integer.SIZE) {
+                to++;
+            }
+            if (to - from == 2 && compare(order[from], order[from + 1]) > 0) {
+                ArrayUtils.swap(order, from, from + 1);
+            } else if (to - from > 2) {
+                Longs.asList(order).subList(from, to).sort(this::compare);
+            }
+            names++;
+            for (int i = from + 1; i < to; i++) {
+                names += compare(order[i - 1], order[i]) == 0 ? 0 : 1;
+            }
+        }
     }
 
-    private void sortByWholeKeys(int from, int to) {
-        NavigableMap<byte[], Long> last = new TreeMap<>(Arrays::compareUnsigned);
-        for (int i = from; i < to; i++) {
-            last.put(new ByteSource(bytes, (int) order[i]).getSized(), order[i]);
-        }
-        Arrays.fill(order, from, to, OVERTAKEN);
-        System.arraycopy(Longs.toArray(last.values()), 0, order, from, last.size());
+    private int compare(long left, long right) {
+        return view(entry, left).compareTo(view(other, right));
+    }
+
+    private Entry view(Entry view, long place) {
+        view.read(bytes, (int) place);
+        view.hash = (int) (place >>> Integer.SIZE);
+        return view;
+    }
+
+    /** The entry's bytes stay valid until the next {@link #load}. */
+    @Override
+    public @Nullable Entry next() {
+        return next < count ? view(entry, order[next++]) : null;
     }
 }

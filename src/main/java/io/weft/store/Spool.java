@@ -1,142 +1,247 @@
 package io.weft.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.record.ByteSink;
-import io.weft.support.FileFailures;
+import io.weft.record.ByteSource;
+import io.weft.reference.KeyEncoding;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Entries on their way to being sorted, dealt into buckets by their key's hash byte and spilled to one file. Within a
- * bucket, the entries of each writer keep their order.
+ * Entries on their way to being sorted, in one file. Each thread gathers some megabytes of them and appends these as a
+ * run, grouped by table and by the first byte of their hash. All entries of such a slot can then be read back and sorted
+ * in memory. Within a slot, the entries of each thread keep their order.
+ *
+ * <pre>
+ * 4 bytes   the length of the rest of the run, after the checksum
+ * 4 bytes   the CRC-32C of that
+ * sized     the writer's note of how far it had come
+ * varints   the length of each slot
+ * slots     for each entry, its hash in 4 bytes and then the {@link Entry}
+ * </pre>
  */
 final class Spool implements Closeable {
-    static final int BUCKETS = 256;
+    /** For each table. */
+    static final int SLOTS = 256;
 
-    /** The most of a bucket that is sorted at once. */
-    static final int CHUNK_BYTES = 32 << 20;
+    private static final int ALL_SLOTS = SLOTS * Table.values().length;
+    private static final int RUN_BYTES = 4 << 20;
+    private static final int HEADER_BYTES = 2 * Integer.BYTES;
 
-    private static final int BLOCK_BYTES = 16 << 10;
+    /** @param starts of each slot within the run's entries, and then their end */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Run(long position, int[] starts) {}
+
+    /** Some whole entries. */
+    record Block(Spool spool, long position, int length) {}
 
     private final Path path;
     private final FileChannel file;
-    private final List<List<Block>> blocks =
-            Stream.<List<Block>>generate(ArrayList::new).limit(BUCKETS).toList();
-    private final long[] sizes = new long[BUCKETS];
+    private final List<Run> runs = new ArrayList<>();
     private long end;
-    private volatile long largestBucket;
 
-    /** Whole entries, each a sized key and a sized value. */
-    record Block(long position, int length) {}
-
-    Spool(Path path) throws IOException {
+    /** Opens the file with the whole runs that it has, and hands over their notes in order. It is created if absent. */
+    Spool(Path path, Consumer<byte[]> notes) {
         this.path = path;
-        this.file = FileChannel.open(
-                path, StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE);
-    }
-
-    /** One thread's way in. What it holds reaches the spool by {@link #flush}. */
-    final class Writer {
-        private final ByteSink[] buffers =
-                Stream.generate(ByteSink::new).limit(BUCKETS).toArray(ByteSink[]::new);
-
-        void add(ByteSink key, byte[] value, int offset, int length) {
-            int bucket = key.buffer()[1] & 0xFF;
-            ByteSink buffer = buffers[bucket];
-            if (buffer.size() + key.size() + length > BLOCK_BYTES - 2 * Integer.BYTES) {
-                spill(bucket, buffer);
-            }
-            buffer.putUnsigned(key.size())
-                    .put(key.buffer(), 0, key.size())
-                    .putUnsigned(length)
-                    .put(value, offset, length);
-            if (buffer.size() > BLOCK_BYTES) {
-                spill(bucket, buffer);
-                buffers[bucket] = new ByteSink();
-            }
-        }
-
-        void flush() {
-            for (int bucket = 0; bucket < BUCKETS; bucket++) {
-                spill(bucket, buffers[bucket]);
-            }
-        }
-    }
-
-    private void spill(int bucket, ByteSink buffer) {
-        if (buffer.size() == 0) {
-            return;
-        }
-        long position = reserve(bucket, buffer.size());
         try {
-            ByteBuffer bytes = ByteBuffer.wrap(buffer.buffer(), 0, buffer.size());
-            while (bytes.hasRemaining()) {
-                file.write(bytes, position + bytes.position());
+            this.file = FileChannel.open(
+                    path, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+            for (byte[] run = readRun(); run != null; run = readRun()) {
+                ByteSource source = new ByteSource(run);
+                notes.accept(source.getSized());
+                int[] starts = new int[ALL_SLOTS + 1];
+                for (int slot = 0; slot < ALL_SLOTS; slot++) {
+                    starts[slot + 1] = starts[slot] + source.getCount();
+                }
+                runs.add(new Run(end + HEADER_BYTES + source.position(), starts));
+                end += HEADER_BYTES + run.length;
+            }
+            file.truncate(end);
+        } catch (IOException failure) {
+            throw failed(failure);
+        }
+    }
+
+    /** An empty spool, for work that starts again if it is stopped. */
+    static Spool temporary(Path path) {
+        FileUtils.deleteQuietly(path.toFile());
+        return new Spool(path, note -> {});
+    }
+
+    /** Whether the file's first run has a note, without reading the run. */
+    static boolean startsWithNote(Path path) {
+        try (InputStream bytes = Files.newInputStream(path)) {
+            return bytes.skip(HEADER_BYTES) == HEADER_BYTES && bytes.read() > 0;
+        } catch (IOException absent) {
+            return false;
+        }
+    }
+
+    /** Null at the end of the file, and at a run that a kill has left unfinished. */
+    private byte @Nullable [] readRun() throws IOException {
+        long left = file.size() - end - HEADER_BYTES;
+        if (left <= 0) {
+            return null;
+        }
+        ByteBuffer header = read(ByteBuffer.allocate(HEADER_BYTES), end);
+        int length = header.getInt(0);
+        if (length <= 0 || length > left) {
+            return null;
+        }
+        byte[] run = read(ByteBuffer.allocate(length), end + HEADER_BYTES).array();
+        return checksum(run, 0, length) == header.getInt(Integer.BYTES) ? run : null;
+    }
+
+    static int checksum(byte[] bytes, int from, int to) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, from, to - from);
+        return (int) crc.getValue();
+    }
+
+    private ByteBuffer read(ByteBuffer bytes, long position) throws IOException {
+        for (int start = bytes.position(); bytes.hasRemaining(); ) {
+            if (file.read(bytes, position + bytes.position() - start) < 0) {
+                throw new EOFException(path + " is cut short");
+            }
+        }
+        return bytes;
+    }
+
+    /** One thread's way in. */
+    final class Writer implements EntrySink {
+        private final boolean flushesItself;
+        private final ByteSink entries = new ByteSink();
+        private final int[] lengths = new int[ALL_SLOTS];
+
+        /** For each entry, its slot above its length. */
+        private long[] places = new long[16];
+
+        private int count;
+        private byte[] run = Entry.EMPTY;
+
+        /** @param flushesItself false if every run must end with a note, so that the caller decides where */
+        Writer(boolean flushesItself) {
+            this.flushesItself = flushesItself;
+        }
+
+        @Override
+        public void add(Table table, ByteSink key, byte[] member, ByteSink value) {
+            int hash = KeyEncoding.hash(key.buffer(), 0, key.size());
+            int start = entries.size();
+            Entry.writeHeader(entries.putFixed(hash, Integer.BYTES), key.size(), member.length, value.size())
+                    .put(key.buffer(), 0, key.size());
+            if (member.length > 0) {
+                entries.put(member);
+            }
+            entries.put(value.buffer(), 0, value.size());
+            int slot = table.index() * SLOTS + (hash >>> 24);
+            lengths[slot] += entries.size() - start;
+            if (count == places.length) {
+                places = Arrays.copyOf(places, 2 * count);
+            }
+            places[count++] = ((long) slot << Integer.SIZE) | (entries.size() - start);
+            if (flushesItself && isFull()) {
+                flush(Entry.EMPTY);
+            }
+        }
+
+        boolean isFull() {
+            return entries.size() >= RUN_BYTES;
+        }
+
+        void flush(byte[] note) {
+            ByteSink head = new ByteSink().putFixed(0, HEADER_BYTES).putSized(note);
+            int[] starts = new int[ALL_SLOTS + 1];
+            for (int slot = 0; slot < ALL_SLOTS; slot++) {
+                head.putUnsigned(lengths[slot]);
+                starts[slot + 1] = starts[slot] + lengths[slot];
+            }
+            int size = head.size() + entries.size();
+            run = run.length < size ? new byte[size + size / 8] : run;
+            System.arraycopy(head.buffer(), 0, run, 0, head.size());
+            int[] next = starts.clone();
+            for (int i = 0, position = 0; i < count; i++) {
+                int slot = (int) (places[i] >>> Integer.SIZE);
+                int length = (int) places[i];
+                System.arraycopy(entries.buffer(), position, run, head.size() + next[slot], length);
+                next[slot] += length;
+                position += length;
+            }
+            ByteBuffer bytes = ByteBuffer.wrap(run, 0, size);
+            append(
+                    bytes.putInt(0, size - HEADER_BYTES).putInt(Integer.BYTES, checksum(run, HEADER_BYTES, size)),
+                    head.size(),
+                    starts);
+            entries.clear();
+            Arrays.fill(lengths, 0);
+            count = 0;
+        }
+    }
+
+    private synchronized void append(ByteBuffer run, int headLength, int[] starts) {
+        try {
+            while (run.hasRemaining()) {
+                file.write(run, end + run.position());
             }
         } catch (IOException failure) {
-            throw FileFailures.cannot("write " + path, failure);
+            throw failed(failure);
         }
-        buffer.clear();
+        runs.add(new Run(end + headLength, starts));
+        end += run.limit();
     }
 
-    private synchronized long reserve(int bucket, int length) {
-        long position = end;
-        end += length;
-        blocks.get(bucket).add(new Block(position, length));
-        sizes[bucket] += length;
-        largestBucket = Math.max(largestBucket, sizes[bucket]);
-        return position;
+    /** The entries of a range of one table's slots. Each name's entries are in the order of their runs. */
+    synchronized List<Block> blocks(Table table, int fromSlot, int toSlot) {
+        int first = table.index() * SLOTS;
+        return runs.stream()
+                .map(run -> new Block(
+                        this,
+                        run.position() + run.starts()[first + fromSlot],
+                        run.starts()[first + toSlot] - run.starts()[first + fromSlot]))
+                .filter(block -> block.length() > 0)
+                .toList();
     }
 
-    long largestBucket() {
-        return largestBucket;
-    }
-
-    synchronized long size(int bucket) {
-        return sizes[bucket];
-    }
-
-    /** The bucket in parts of about {@code limit} bytes. */
-    synchronized List<List<Block>> chunks(int bucket, long limit) {
-        List<List<Block>> chunks = new ArrayList<>();
-        long room = 0;
-        for (Block block : blocks.get(bucket)) {
-            if (room <= 0) {
-                chunks.add(new ArrayList<>());
-                room = limit;
-            }
-            chunks.get(chunks.size() - 1).add(block);
-            room -= block.length();
+    /** Appends the block to the buffer. */
+    void read(Block block, ByteBuffer into) {
+        try {
+            read(into.limit(into.position() + block.length()), block.position());
+        } catch (IOException failure) {
+            throw failed(failure);
         }
-        return chunks;
     }
 
-    byte[] read(List<Block> chunk) throws IOException {
-        ByteBuffer bytes =
-                ByteBuffer.allocate(chunk.stream().mapToInt(Block::length).sum());
-        for (Block block : chunk) {
-            int start = bytes.position();
-            bytes.limit(start + block.length());
-            while (bytes.hasRemaining()) {
-                if (file.read(bytes, block.position() + bytes.position() - start) < 0) {
-                    throw new EOFException(path + " is cut short");
-                }
-            }
-        }
-        return bytes.array();
+    private StoreException failed(IOException failure) {
+        return StoreException.of(requireNonNull(path.getParent()), failure);
     }
 
+    /** Closes the file, and leaves it for the next run to go on with. */
     @Override
-    public void close() throws IOException {
-        file.close();
-        Files.deleteIfExists(path);
+    public void close() {
+        try {
+            file.close();
+        } catch (IOException failure) {
+            throw failed(failure);
+        }
+    }
+
+    void delete() {
+        close();
+        FileUtils.deleteQuietly(path.toFile());
     }
 }

@@ -1,68 +1,74 @@
 package io.weft.store;
 
+import io.weft.record.ByteSink;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import org.rocksdb.EnvOptions;
-import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.Options;
-import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.SstFileWriter;
 
-/** Writes entries that come in key order to table files, and hands each finished file to the store. */
+/** Writes entries that come in order to one of RocksDB's table files, which an {@link EntryDatabase} then takes over whole. */
 final class SstWriter implements AutoCloseable {
-    private final RocksDB database;
-    private final Path folder;
+    private final EntryDatabase database;
+    private final Path file;
     private final Options options;
     private final EnvOptions environment = new EnvOptions();
-    private ByteBuffer key = ByteBuffer.allocateDirect(1024);
-    private ByteBuffer value = ByteBuffer.allocateDirect(1024);
-    private @Nullable SstFileWriter writer;
-    private String file = "";
+    private final SstFileWriter writer;
+    private final ByteSink key = new ByteSink();
+    private final ByteSink value = new ByteSink();
+    private ByteBuffer directKey = ByteBuffer.allocateDirect(1024);
+    private ByteBuffer directValue = ByteBuffer.allocateDirect(1024);
+    private boolean opened;
 
-    SstWriter(RocksDB database, Path folder, StoreMemory memory) {
+    SstWriter(EntryDatabase database, Path folder, StoreMemory memory) {
         this.database = database;
-        this.folder = folder;
+        this.file = folder.resolve(UUID.randomUUID() + ".bulk");
         this.options = memory.bulkOptions();
+        this.writer = new SstFileWriter(environment, options);
     }
 
-    void put(byte[] bytes, int keyStart, int keyEnd, int valueStart, int valueEnd) throws RocksDBException {
-        if (writer == null) {
-            file = folder.resolve(UUID.randomUUID() + ".bulk").toString();
-            writer = new SstFileWriter(environment, options);
-            writer.open(file);
-        }
-        key = fill(key, bytes, keyStart, keyEnd);
-        value = fill(value, bytes, valueStart, valueEnd);
-        writer.put(key, value);
-    }
-
-    /** Ends the current file, if it has anything. The next entry may have any key. */
-    void ingest() throws RocksDBException {
-        if (writer != null) {
-            try (SstFileWriter finished = writer;
-                    IngestExternalFileOptions moving = new IngestExternalFileOptions()) {
-                writer = null;
-                finished.finish();
-                PageCache.warm(Path.of(file));
-                database.ingestExternalFile(List.of(file), moving.setMoveFiles(true));
+    void add(Table table, Entry entry) {
+        EntryDatabase.writeKey(key, table, entry.hash)
+                .put(entry.bytes, entry.keyStart, entry.valueStart - entry.keyStart);
+        value.clear()
+                .putUnsigned(entry.keyEnd - entry.keyStart)
+                .put(entry.bytes, entry.valueStart, entry.end - entry.valueStart);
+        directKey = fill(directKey, key);
+        directValue = fill(directValue, value);
+        try {
+            if (!opened) {
+                writer.open(file.toString());
+                opened = true;
             }
+            writer.put(directKey, directValue);
+        } catch (RocksDBException failure) {
+            throw database.failed(failure);
         }
     }
 
-    private static ByteBuffer fill(ByteBuffer buffer, byte[] bytes, int start, int end) {
-        ByteBuffer roomy = buffer.capacity() >= end - start ? buffer : ByteBuffer.allocateDirect(2 * (end - start));
-        return roomy.clear().put(bytes, start, end - start).flip();
+    void finish() {
+        if (opened) {
+            try {
+                writer.finish();
+            } catch (RocksDBException failure) {
+                throw database.failed(failure);
+            }
+            // RocksDB drops a file that it has written in bulk from the page cache.
+            PageCache.warm(file);
+            database.ingest(file);
+        }
+    }
+
+    private static ByteBuffer fill(ByteBuffer buffer, ByteSink bytes) {
+        ByteBuffer roomy = buffer.capacity() >= bytes.size() ? buffer : ByteBuffer.allocateDirect(2 * bytes.size());
+        return roomy.clear().put(bytes.buffer(), 0, bytes.size()).flip();
     }
 
     @Override
     public void close() {
-        if (writer != null) {
-            writer.close();
-        }
+        writer.close();
         environment.close();
         options.close();
     }

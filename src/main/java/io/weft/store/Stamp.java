@@ -4,20 +4,29 @@ import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
 
 /**
- * When a change event happened, for telling which rows a truncate removes. Within a partition the offset decides. Across
- * partitions only the records' timestamps can, and a row of the truncate's own millisecond stays, as it must after
- * TRUNCATE and INSERT in one transaction.
+ * Which record wrote a row. Within a partition the offset orders records. Across partitions only their timestamps can.
+ *
+ * @param offset {@link #UNKNOWN} in a store that needs no offsets, since it takes each partition's records in order
  */
 public record Stamp(int partition, long offset, long millis) {
-    static Stamp read(ByteSource source) {
-        return new Stamp(source.getCount(), source.getUnsigned(), source.getSigned());
+    static final long UNKNOWN = -1;
+
+    /** For a row that is older than any record, such as one that was carried over from an earlier format. */
+    static final Stamp BEFORE_ALL = new Stamp(-1, UNKNOWN, -2);
+
+    static Stamp read(ByteSource source, long epochMillis) {
+        return new Stamp((int) source.getSigned(), source.getSigned(), epochMillis + source.getSigned());
     }
 
-    void write(ByteSink sink) {
-        sink.putUnsigned(partition).putUnsigned(offset).putSigned(millis);
+    void write(ByteSink sink, long epochMillis) {
+        sink.putSigned(partition).putSigned(offset).putSigned(millis - epochMillis);
     }
 
+    /**
+     * A row of another partition and the same millisecond is not before this, as it must stay after TRUNCATE and INSERT
+     * in one transaction.
+     */
     boolean isBefore(Stamp other) {
-        return partition == other.partition ? offset < other.offset : millis < other.millis;
+        return (partition == other.partition && offset != UNKNOWN) ? offset < other.offset : millis < other.millis;
     }
 }

@@ -2,6 +2,7 @@ package io.weft.store;
 
 import io.weft.record.RowCodec;
 import io.weft.reference.KeyEncoding;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -11,7 +12,6 @@ import java.util.function.Predicate;
  * @param codec of the fields in use
  * @param idFields empty if the Kafka key is the id
  * @param keeps whether a row could ever match
- * @param stamped whether rows come from change events, and so carry a {@link Stamp}
  */
 public record StoreLayout(
         RowCodec codec,
@@ -19,6 +19,31 @@ public record StoreLayout(
         KeyEncoding keyEncoding,
         List<Integer> idFields,
         Predicate<Object[]> keeps,
-        boolean stamped) {
-    public static final int VERSION = Entries.VERSION;
+        Source source) {
+    /** Of the stored format, which {@link Manifest}, {@link HashFile}, {@link EntryDatabase} and {@link RowVersion} give. */
+    public static final int VERSION = 2;
+
+    /**
+     * What the store must know of where its rows come from.
+     *
+     * @param name as in messages, such as "the topic 'accounts'"
+     * @param durable whether the store may become the only whole copy, and so must outlast a power cut
+     * @param changeEvents whether records may be truncates, or name a row by its old values
+     * @param compacted whether a record ends all that was written under its Kafka key
+     * @param tombstoneLife how long a delete is remembered, so that it hides an older version in another partition
+     * @param skipsUnreadable whether lookups go on while there is an unreadable row that may belong to any key
+     */
+    public record Source(
+            String name,
+            boolean durable,
+            boolean changeEvents,
+            boolean compacted,
+            Duration tombstoneLife,
+            boolean skipsUnreadable) {
+        public static final Source FILE = new Source("the file", false, false, false, Duration.ZERO, false);
+    }
+
+    public StoreLayout from(Source other) {
+        return new StoreLayout(codec, keyFields, keyEncoding, idFields, keeps, other);
+    }
 }

@@ -1,8 +1,12 @@
 package io.weft.store;
 
+import static java.util.Objects.requireNonNull;
+
+import io.weft.support.FileFailures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
@@ -15,7 +19,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.WriteBufferManager;
 
-/** The one memory budget of the process: every store's write buffers and cached blocks are charged to one cache. */
+/** The one memory budget of the process: every RocksDB's write buffers and cached blocks are charged to one cache. */
 public final class StoreMemory implements AutoCloseable {
     /** A lookup reads and checks one whole block, so small blocks make fast lookups. */
     private static final int BLOCK_BYTES = 1024;
@@ -26,38 +30,58 @@ public final class StoreMemory implements AutoCloseable {
     private static final int BLOOM_BITS_PER_KEY = 10;
 
     private final long bytes;
-    private final Cache cache;
-    private final WriteBufferManager writeBuffers;
-    private final Filter bloom;
+    private final Path libraryFolder;
+    private @Nullable Shared shared;
+    private boolean closed;
+
+    private record Shared(Cache cache, WriteBufferManager writeBuffers, Filter bloom) {}
 
     /** @param libraryFolder where RocksDB's native library is unpacked, so that no kill leaves a copy elsewhere */
-    public StoreMemory(long bytes, Path libraryFolder) throws IOException {
-        NativeLibraryLoader.getInstance()
-                .loadLibrary(
-                        Files.createDirectories(libraryFolder).toAbsolutePath().toString());
-        RocksDB.loadLibrary();
+    public StoreMemory(long bytes, Path libraryFolder) {
         this.bytes = bytes;
-        this.cache = new LRUCache(bytes);
-        this.writeBuffers = new WriteBufferManager(bytes / 2, cache);
-        this.bloom = new BloomFilter(BLOOM_BITS_PER_KEY);
+        this.libraryFolder = libraryFolder;
+    }
+
+    /** Loads RocksDB's library, which a run over files never needs. It must come before anything else uses RocksDB. */
+    public void loadLibrary() {
+        requireNonNull(shared());
+    }
+
+    private synchronized Shared shared() {
+        if (shared == null) {
+            try {
+                NativeLibraryLoader.getInstance()
+                        .loadLibrary(Files.createDirectories(libraryFolder)
+                                .toAbsolutePath()
+                                .toString());
+            } catch (IOException failure) {
+                throw FileFailures.cannot("unpack RocksDB into " + libraryFolder, failure);
+            }
+            RocksDB.loadLibrary();
+            Cache cache = new LRUCache(bytes);
+            shared = new Shared(cache, new WriteBufferManager(bytes / 2, cache), new BloomFilter(BLOOM_BITS_PER_KEY));
+        }
+        return shared;
     }
 
     /** For files written in bulk. They lie in one level, where a filter would cost more to build than it saves. */
     Options bulkOptions() {
+        loadLibrary();
         return options(table());
     }
 
     Options liveOptions() {
+        Filter bloom = shared().bloom();
         return options(table().setFilterPolicy(bloom));
     }
 
     /** Has a store that someone else opens use this budget in place of its own. */
     public void charge(Options options) {
         BlockBasedTableConfig table = (BlockBasedTableConfig) options.tableFormatConfig();
-        options.setTableFormatConfig(table.setBlockCache(cache)
+        options.setTableFormatConfig(table.setBlockCache(shared().cache())
                         .setCacheIndexAndFilterBlocks(true)
                         .setPinL0FilterAndIndexBlocksInCache(true))
-                .setWriteBufferManager(writeBuffers)
+                .setWriteBufferManager(shared().writeBuffers())
                 .setWriteBufferSize(Math.min(64L << 20, bytes / 8))
                 .setAllowFAllocate(false);
     }
@@ -76,7 +100,7 @@ public final class StoreMemory implements AutoCloseable {
                 .setTableFormatConfig(table)
                 .setAllowMmapReads(true)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
-                .setWriteBufferManager(writeBuffers)
+                .setWriteBufferManager(shared().writeBuffers())
                 .setWriteBufferSize(Math.min(64L << 20, bytes / 4))
                 .setAllowFAllocate(false)
                 .setAvoidFlushDuringShutdown(true)
@@ -85,13 +109,16 @@ public final class StoreMemory implements AutoCloseable {
     }
 
     public synchronized long used() {
-        return cache.isOwningHandle() ? cache.getUsage() : 0;
+        return shared == null || closed ? 0 : shared.cache().getUsage();
     }
 
     @Override
     public synchronized void close() {
-        bloom.close();
-        writeBuffers.close();
-        cache.close();
+        closed = true;
+        if (shared != null) {
+            shared.bloom().close();
+            shared.writeBuffers().close();
+            shared.cache().close();
+        }
     }
 }

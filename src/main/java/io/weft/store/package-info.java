@@ -1,5 +1,5 @@
 /**
- * Reference rows in RocksDB. A store is a cache of its source, and is rebuilt whenever there is doubt.
- * {@link io.weft.store.Entries} gives the layout.
+ * Reference data on local disk. {@link io.weft.store.RowStore} holds the rows of a topic or a file, and
+ * {@link io.weft.store.PairStore} those of an xref list or a sequence.
  */
 package io.weft.store;

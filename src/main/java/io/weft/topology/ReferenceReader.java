@@ -34,6 +34,12 @@ final class ReferenceReader {
         int workerSize = section.value("workerSize", Setting.whole(1, 1_000_000))
                 .orElse(assigns ? DEFAULT_WORKERS * DEFAULT_WORKER_SIZE : DEFAULT_WORKER_SIZE);
         boolean allowPartial = section.value("allowPartial", Setting.FLAG).orElse(false);
+        ReferenceSpec.Unreadable unreadable = section.value(
+                        "unreadable", Setting.oneOf(ReferenceSpec.Unreadable.values()))
+                .orElse(ReferenceSpec.Unreadable.STOP);
+        ReferenceSpec.OpenTransactions openTransactions = section.value(
+                        "openTransactions", Setting.oneOf(ReferenceSpec.OpenTransactions.values()))
+                .orElse(ReferenceSpec.OpenTransactions.WAIT);
         Duration wait = section.value("wait", Setting.DURATION).orElse(Duration.ZERO);
         ReferenceSpec.Distribution distribution = section.value(
                         "distribution", Setting.oneOf(ReferenceSpec.Distribution.values()))
@@ -43,6 +49,10 @@ final class ReferenceReader {
         }
         if (!section.has("topic") && distribution == ReferenceSpec.Distribution.PARTITIONED) {
             section.refuse("distribution", "can be partitioned only for a topic. Remove it.");
+        }
+        if (!section.has("topic")) {
+            Stream.of("unreadable", "openTransactions")
+                    .forEach(key -> section.refuse(key, "is only for a topic. Remove it."));
         }
         if (SharedReader.isShared(section)) {
             Stream.of("id", "allowPartial")
@@ -69,6 +79,8 @@ final class ReferenceReader {
                 maxWorkers,
                 workerSize,
                 allowPartial,
+                unreadable,
+                openTransactions,
                 wait,
                 distribution));
     }

@@ -25,6 +25,8 @@ public record ReferenceSpec(
         int maxWorkers,
         int workerSize,
         boolean allowPartial,
+        Unreadable unreadable,
+        OpenTransactions openTransactions,
         Duration waitFor,
         Distribution distribution) {
     /** One grouping key: a field of the reference, and the expression that it must equal. */
@@ -41,6 +43,18 @@ public record ReferenceSpec(
         KEEP,
         DROP,
         REJECT
+    }
+
+    /** What a topic's unreadable row does if its join key is not known. */
+    public enum Unreadable {
+        STOP,
+        SKIP
+    }
+
+    /** Whether a record waits for the transactions that are open on the reference's topic. */
+    public enum OpenTransactions {
+        WAIT,
+        IGNORE
     }
 
     public enum Distribution {

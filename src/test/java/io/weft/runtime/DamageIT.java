@@ -28,9 +28,9 @@ class DamageIT extends KafkaTest {
         accounts(0, 20_000);
     }
 
-    /** RocksDB finds a damaged manifest when it opens the store, and a damaged table only when a lookup reads it. */
+    /** A damaged manifest is found when the store is opened, and a damaged base only when a lookup reads it. */
     @ParameterizedTest
-    @ValueSource(strings = {"MANIFEST", ".sst"})
+    @ValueSource(strings = {"MANIFEST", ".hash"})
     void aCorruptStoreIsBuiltAgain(String kind) throws IOException {
         job.run(0, "--until-end");
         List<File> files = FileUtils.listFiles(job.path("state").toFile(), null, true).stream()

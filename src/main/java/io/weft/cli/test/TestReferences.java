@@ -8,6 +8,7 @@ import io.weft.merge.Workers;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.reference.Reference;
+import io.weft.reference.Shards;
 import io.weft.runtime.local.Lookups;
 import io.weft.store.BulkLoad;
 import io.weft.store.RowFeed;
@@ -51,12 +52,14 @@ final class TestReferences implements Lookups {
         List<Node.Mapping> rows = Optional.ofNullable(test.references().get(reference.name()))
                 .map(TestCase.Rows::rows)
                 .orElse(List.of());
-        try (BulkLoad load = new BulkLoad(place, new StorePlan(reference).layout(), memory)) {
+        RowStore store = RowStore.create(place, new StorePlan(reference).layout(), memory, Shards.ALL);
+        try (BulkLoad load = store.load()) {
             RowFeed feed = load.newFeed();
             for (int i = 0; i < rows.size(); i++) {
                 feed.put(YamlRows.keyBytes(rows.get(i)), YamlRows.soundRow(rows.get(i), reference.type()), 0, i, 0);
             }
-            return load.finish(1, Retrier.endless());
+            load.finish(1, Retrier.endless());
+            return store;
         }
     }
 

@@ -18,6 +18,7 @@ final class Scratch implements Closeable {
     Scratch(Path parent) throws IOException {
         this.folder = Files.createTempDirectory(Files.createDirectories(parent), "export-");
         this.memory = new StoreMemory(MEMORY, folder);
+        memory.loadLibrary();
     }
 
     Path store() {

@@ -13,6 +13,7 @@ import io.weft.format.FileSettings;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.store.Checkpoint;
 import io.weft.support.FileFailures;
 import io.weft.support.progress.Progress;
 import io.weft.support.progress.Step;
@@ -67,11 +68,11 @@ public final class SequenceFile {
                 records.add(record);
                 step.advance(1, record.offset() / (double) end);
                 if (records.size() == BATCH) {
-                    store.add(records, record.offset() + 1);
+                    store.add(records, Checkpoint.NONE);
                     records.clear();
                 }
             });
-            store.add(records, end);
+            store.add(records, Checkpoint.NONE);
         }
     }
 

@@ -8,12 +8,11 @@ import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.reference.JoinKey;
+import io.weft.reference.Shards;
 import io.weft.store.BulkLoad;
-import io.weft.store.Checkpoint;
 import io.weft.store.RowFeed;
 import io.weft.store.RowStore;
 import io.weft.store.StoreLayout;
-import io.weft.store.StoreUpdate;
 import io.weft.support.FileFailures;
 import io.weft.support.Retrier;
 import io.weft.support.RunFailedException;
@@ -52,42 +51,27 @@ public final class FileLoader {
                                 Stream.ofNullable(settings.declaration().schema()))));
         plan.removeOthers(folder);
         return RowStore.open(folder, plan.layout(), context.memory())
+                .filter(RowStore::isLoaded)
                 .orElseGet(() -> build(reference, source, folder, plan.layout(), context));
     }
 
     private static RowStore build(
             ReferencePlan reference, Source.File source, Path folder, StoreLayout layout, LoadContext context) {
         Path file = source.endpoint().path();
+        RowStore store = RowStore.create(folder, layout, context.memory(), Shards.ALL);
         try (Step step = context.progress().begin(Step.LOADING + reference.name());
-                BulkLoad load = new BulkLoad(folder, layout, context.memory());
+                BulkLoad load = store.load();
                 RowReader reader = source.rows().open(reference.projection())) {
-            RowStore store = fill(load, new Rows(reader, file, step, context.retrier()), context);
+            Rows rows = new Rows(reader, file, step, context.retrier());
+            RowFeed feed = load.newFeed();
+            for (boolean more = true; more; ) {
+                more = rows.feed(feed);
+            }
+            load.finish(context.threads(), context.retrier());
             step.complete();
             return store;
         } catch (IOException failure) {
             throw FileFailures.cannot("load " + file + " into " + folder, failure);
-        }
-    }
-
-    private static RowStore fill(BulkLoad load, Rows rows, LoadContext context) throws IOException {
-        RowFeed feed = load.newFeed();
-        boolean more = true;
-        while (more && !load.isFull()) {
-            more = rows.feed(feed);
-        }
-        RowStore store = load.finish(context.threads(), context.retrier());
-        try {
-            do {
-                try (StoreUpdate update = store.update()) {
-                    more = more && rows.feed(update.feed());
-                    // Only a whole file gets a checkpoint, so a store that is cut short counts as absent.
-                    update.commit(more ? null : Checkpoint.NONE);
-                }
-            } while (more);
-            return store;
-        } catch (IOException | RuntimeException failure) {
-            store.close();
-            throw failure;
         }
     }
 

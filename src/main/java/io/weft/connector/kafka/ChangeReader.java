@@ -1,109 +1,184 @@
 package io.weft.connector.kafka;
 
+import com.google.common.primitives.Ints;
 import io.weft.format.Change;
+import io.weft.format.KeyReader;
 import io.weft.format.MessageDecoder;
+import io.weft.format.Projection;
 import io.weft.merge.count.ReferenceMeter;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.record.BadValueException;
-import io.weft.store.Checkpoint;
 import io.weft.store.RowFeed;
 import io.weft.store.Stamp;
-import io.weft.store.StoreUpdate;
-import java.time.Instant;
-import java.util.Arrays;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies the records of a reference topic to a store. It is safe on several threads, each with its own partitions. */
+/** Turns the records of a reference topic into changes of its store. It is safe on several threads, each with its own partitions. */
 final class ChangeReader {
     private static final Logger LOG = LoggerFactory.getLogger(ChangeReader.class);
     private static final int LOGGED_ONE_BY_ONE = 10;
 
-    private final String name;
-    private final MessageDecoder decoder;
-    private final ReferenceMeter meter;
-    private final Map<Integer, Stamp> truncates;
+    /** A topic in the wrong format would otherwise fill the disk with one reason for each record. */
+    private static final int MOST_STORED_REASONS = 10_000;
 
-    /** Whether a row is of a shard that another instance keeps. */
-    private final Predicate<Object[]> elsewhere;
+    private static final int LONGEST_REASON = 500;
+    private static final String UNKNOWN_ROW =
+            "the change event has no Kafka key, and does not tell which row it changes. Set 'id' to the fields that identify"
+                    + " a row, and have the source send them (in PostgreSQL: REPLICA IDENTITY FULL)";
+
+    private final String name;
+    private final boolean enveloped;
+    private final boolean hasId;
+    private final boolean compacted;
+    private final MessageDecoder decoder;
+    private final KeyReader keys;
+    private final ReferenceMeter meter;
+
+    /** The fields of the join key and of the id, which say where a row belongs. */
+    private final Set<Integer> placing = new HashSet<>();
+
+    private final MessageDecoder placingDecoder;
 
     ChangeReader(
-            ReferencePlan reference,
-            Source.Topic source,
-            ReferenceMeter meter,
-            Map<Integer, Stamp> truncates,
-            Predicate<Object[]> elsewhere) {
-        this.elsewhere = elsewhere;
+            ReferencePlan reference, Source.Topic source, KeyReader keys, boolean compacted, ReferenceMeter meter) {
         this.name = reference.name();
+        this.enveloped = source.hasChangeEvents();
+        this.hasId = !reference.id().isEmpty();
+        this.compacted = compacted;
         this.decoder = source.values().decoder(reference.projection());
+        this.keys = keys;
         this.meter = meter;
-        this.truncates = new ConcurrentHashMap<>(truncates);
+        placing.addAll(Ints.asList(reference.keyFields()));
+        placing.addAll(reference.id());
+        this.placingDecoder = source.values().decoder(Projection.of(placing));
     }
 
-    Checkpoint checkpoint(Map<Integer, Long> positions) {
-        return new Checkpoint(Map.copyOf(positions), Instant.now(), Map.copyOf(truncates));
+    void apply(ConsumerRecord<byte[], byte[]> record, RowFeed feed) {
+        byte[] key;
+        try {
+            key = record.key() == null ? null : keys.identity(record.key());
+        } catch (BadValueException unreadable) {
+            feed.putUnreadable(null, null, stamp(record), report(record, unreadable));
+            return;
+        }
+        try {
+            Change change = record.value() == null ? null : decoder.decode(record.value());
+            if (change != null && change.action() == Change.Action.ROW && !enveloped) {
+                feed.put(key, change.values(), record.partition(), record.offset(), record.timestamp());
+            } else {
+                apply(change, key, stamp(record), feed, null);
+            }
+        } catch (BadValueException unreadable) {
+            applyUnreadable(record, key, feed, report(record, unreadable));
+        }
     }
 
     /**
-     * @param live null in a bulk load
-     * @return false, with nothing done, if the record needs the stored row and this is a bulk load
+     * @param change null for a tombstone
+     * @param fault why the change has only the fields that place its row, or null if it has all
      */
-    boolean apply(ConsumerRecord<byte[], byte[]> record, RowFeed feed, @Nullable StoreUpdate live) {
-        if (record.value() == null) {
-            feed.tombstone(record.key(), record.offset());
-            return true;
+    private void apply(
+            @Nullable Change change, byte @Nullable [] key, Stamp stamp, RowFeed feed, @Nullable String fault) {
+        // On a compacted topic, any record takes the place of the earlier ones with its key.
+        if (change == null || change.isTombstone() || (compacted && change.action() == Change.Action.NONE)) {
+            if (key != null) {
+                feed.tombstone(key, stamp);
+            }
+            return;
+        }
+        switch (change.action()) {
+            case ROW, PARTIAL_ROW -> put(change, key, stamp, feed, fault);
+            case DELETE -> require(feed.delete(key, enveloped ? change.before() : change.values(), stamp));
+            case TRUNCATE -> feed.truncate(stamp);
+            case NONE -> {}
+        }
+    }
+
+    private void put(Change change, byte @Nullable [] key, Stamp stamp, RowFeed feed, @Nullable String fault) {
+        Object[] row = change.values();
+        BitSet omitted = change.action() == Change.Action.ROW ? null : takeOmitted(row);
+        if (omitted != null && placing.stream().anyMatch(omitted::get)) {
+            throw new BadValueException("the change event leaves out a value of the row's id or join key");
+        }
+        if (enveloped && (hasId || key == null) && "u".equals(change.operation())) {
+            require(feed.deleteIfIdChanges(key, change.before(), row, stamp));
+        }
+        if (fault != null) {
+            feed.putUnreadable(key, row, stamp, fault);
+        } else if (omitted != null) {
+            feed.putPartial(key, row, omitted, stamp);
+        } else {
+            feed.put(key, row, stamp.partition(), stamp.offset(), stamp.millis());
+        }
+    }
+
+    /** The fields whose values the row does not have. Those become null. */
+    private static BitSet takeOmitted(Object[] row) {
+        BitSet omitted = new BitSet();
+        for (int field = 0; field < row.length; field++) {
+            if (row[field] == Change.UNAVAILABLE) {
+                omitted.set(field);
+                row[field] = null;
+            }
+        }
+        return omitted;
+    }
+
+    private static void require(boolean rowIsKnown) {
+        if (!rowIsKnown) {
+            throw new BadValueException(UNKNOWN_ROW);
+        }
+    }
+
+    /** The fault may lie in another field, or the Kafka key may say where the row belongs. Then only that join key is affected. */
+    private void applyUnreadable(
+            ConsumerRecord<byte[], byte[]> record, byte @Nullable [] key, RowFeed feed, String reason) {
+        // Without a key or an id, a change event names its row by all of its values.
+        if (key == null && enveloped && !hasId) {
+            feed.putUnreadable(null, null, stamp(record), reason);
+            return;
         }
         try {
-            Change change = decoder.decode(record.value());
-            long millis = record.timestamp();
-            switch (change.action()) {
-                case ROW -> feed.put(record.key(), change.values(), record.partition(), record.offset(), millis);
-                case PARTIAL_ROW -> {
-                    if (live == null) {
-                        return false;
-                    }
-                    feed.put(
-                            record.key(),
-                            complete(record, change.values(), live),
-                            record.partition(),
-                            record.offset(),
-                            millis);
-                }
-                case DELETE -> feed.delete(record.key(), change.values(), record.offset());
-                case TRUNCATE ->
-                    truncates.put(record.partition(), new Stamp(record.partition(), record.offset(), millis));
-                case NONE -> {}
-            }
+            apply(placingDecoder.decode(record.value()), key, stamp(record), feed, reason);
+        } catch (BadValueException unplaced) {
+            feed.putUnreadable(key, key == null ? null : placeByKey(record.key()), stamp(record), reason);
+        }
+    }
+
+    private Object @Nullable [] placeByKey(byte[] kafkaKey) {
+        try {
+            Object[] row = keys.fields(kafkaKey);
+            return placing.stream().anyMatch(takeOmitted(row)::get) ? null : row;
         } catch (BadValueException unreadable) {
-            // The row that it would have replaced is out of date, and a miss is safer than a wrong match.
-            feed.tombstone(record.key(), record.offset());
-            report(record, unreadable);
+            return null;
         }
-        return true;
     }
 
-    private Object[] complete(ConsumerRecord<byte[], byte[]> record, Object[] partial, StoreUpdate live) {
-        Object[] row = Stream.of(partial)
-                .map(value -> value == Change.UNAVAILABLE ? null : value)
-                .toArray();
-        if (elsewhere.test(row)) {
-            return row;
+    /** Whether the record can be decoded now. This counts and logs nothing. */
+    boolean canRead(ConsumerRecord<byte[], byte[]> record) {
+        try {
+            Optional.ofNullable(record.key()).ifPresent(keys::identity);
+            Optional.ofNullable(record.value()).ifPresent(decoder::decode);
+            return true;
+        } catch (BadValueException unreadable) {
+            return false;
         }
-        Object[] stored = live.replacedBy(record.key(), row)
-                .orElseThrow(() -> new BadValueException("it leaves out a value that no earlier event has given"));
-        Arrays.setAll(row, field -> partial[field] == Change.UNAVAILABLE ? stored[field] : partial[field]);
-        return row;
     }
 
-    /** The first few are logged, and then ever fewer. */
-    private void report(ConsumerRecord<byte[], byte[]> record, BadValueException unreadable) {
+    private static Stamp stamp(ConsumerRecord<byte[], byte[]> record) {
+        return new Stamp(record.partition(), record.offset(), record.timestamp());
+    }
+
+    /** Logs the first few, and then ever fewer. It returns the reason to store. */
+    private String report(ConsumerRecord<byte[], byte[]> record, BadValueException unreadable) {
         long count = meter.countUnreadable();
         if (count <= LOGGED_ONE_BY_ONE || Long.bitCount(count) == 1) {
             LOG.warn(
@@ -115,5 +190,8 @@ final class ChangeReader {
                     count,
                     unreadable.getMessage());
         }
+        return count > MOST_STORED_REASONS
+                ? "one of very many"
+                : StringUtils.abbreviate(String.valueOf(unreadable.getMessage()), LONGEST_REASON);
     }
 }

@@ -1,116 +1,116 @@
 package io.weft.connector.kafka;
 
+import io.weft.support.Futures;
 import io.weft.support.OutageException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.clients.admin.OffsetSpec;
+import java.util.function.Supplier;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /**
- * Keeps the promise that a record sees every reference change that was visible before it was written. After a record
+ * Keeps the promise that a record sees every reference change that was committed before the record was. After a record
  * has been read, and before it is looked up, the fence asks where each reference topic ends, and waits for its store to
  * get there.
+ *
+ * <p>The end is the high watermark, and not the last stable offset: a committed row can lie behind another producer's open
+ * transaction, and a transaction's commit can reach the input's partition before it reaches the reference's.
  */
 public final class Fence {
     private static final Duration RECHECK = Duration.ofSeconds(2);
 
     private final Cluster cluster;
-    private final List<Follower> followers;
+    private final Supplier<List<Follower>> followers;
 
     public Fence(Cluster cluster, List<Follower> followers) {
+        this(cluster, () -> followers);
+    }
+
+    /** @param followers asked at each pass, since a partitioned reference gains and loses them */
+    public Fence(Cluster cluster, Supplier<List<Follower>> followers) {
         this.cluster = cluster;
         this.followers = followers;
     }
 
     public boolean isNeeded() {
-        return !followers.isEmpty();
+        return !followers.get().isEmpty();
     }
 
-    /** Returns once every store has all that a read-committed consumer could see when this was called. */
+    /** Returns once every store has all that was committed when this was called. */
     public void pass() {
-        probes(IsolationLevel.READ_COMMITTED).forEach(Probe::await);
+        probes().forEach(Probe::await);
     }
 
-    /** Returns at once, with a way to ask whether the stores have come past all that is written now, committed or not. */
+    /** Returns at once, with a way to ask whether a pass that began now would be over. */
     public BooleanSupplier watchWritten() {
-        List<Probe> probes = probes(IsolationLevel.READ_UNCOMMITTED);
+        List<Probe> probes = probes();
         return () -> probes.stream().allMatch(Probe::isReached);
     }
 
-    private List<Probe> probes(IsolationLevel isolation) {
-        return followers.stream()
-                .map(follower -> new Probe(follower, isolation))
-                .toList();
+    private List<Probe> probes() {
+        return followers.get().stream().map(Probe::new).toList();
     }
 
-    /** Its first questions are on their way once it is made, so that all references share one round trip. */
+    /** Its first question is on its way once it is made, so that the round trips of all references overlap. */
     private final class Probe {
         private final Follower follower;
-        private final IsolationLevel isolation;
-        private TopicInfo topic;
-        private KafkaFuture<TopicInfo> description;
-        private KafkaFuture<Map<Integer, Long>> ends;
+        private Future<EndOffsets> ends;
 
-        Probe(Follower follower, IsolationLevel isolation) {
+        Probe(Follower follower) {
             this.follower = follower;
-            this.isolation = isolation;
-            this.topic = follower.topic();
-            this.description = describe();
-            this.ends = listEnds();
+            this.ends = follower.queryEnds();
         }
 
         boolean isReached() {
-            Map<Integer, Long> target = cluster.retrier().retry(this::answer);
-            return follower.reaches(topic, target, Duration.ZERO);
+            return follower.reaches(cluster.retrier().retry(this::answer), Duration.ZERO);
         }
 
         void await() {
-            Map<Integer, Long> target = cluster.retrier().retry(this::answer);
-            while (!follower.reaches(topic, target, RECHECK)) {
-                // Asking again names an outage and notices a new topic. The old target stands, or a busy topic is never
-                // reached.
+            EndOffsets target = cluster.retrier().retry(this::answer);
+            while (!follower.reaches(target, RECHECK)) {
                 cluster.retrier().proceed();
-                TopicInfo before = topic;
-                askAgain();
-                Map<Integer, Long> fresh = cluster.retrier().retry(this::answer);
-                if (!topic.equals(before) || Offsets.distance(fresh, target) > 0) {
-                    target = fresh;
-                }
+                EndOffsets earlier = target;
+                target = cluster.retrier().retry(() -> recheck(earlier));
             }
         }
 
-        private Map<Integer, Long> answer() {
+        /**
+         * Queries the broker again, to detect an outage, an open transaction, or a topic that was re-created or truncated.
+         * Otherwise the original target stands, or we would chase a busy topic for ever.
+         */
+        private EndOffsets recheck(EndOffsets earlier) {
+            ends = follower.queryEnds();
+            EndOffsets fresh = answer();
+            boolean sameLog = fresh.topic().equals(earlier.topic())
+                    && !fresh.hasNewLeaderSince(earlier)
+                    && Offsets.distance(fresh.offsets(), earlier.offsets()) == 0;
+            EndOffsets target = sameLog ? earlier : fresh;
+            cluster.once(admin -> EndOffsets.query(admin, target.topic(), IsolationLevel.READ_COMMITTED))
+                    .offsets()
+                    .forEach((partition, stable) -> {
+                        if (stable < target.offsets().getOrDefault(partition, 0L)) {
+                            throw new OutageException(
+                                    "the end of a transaction that is open on the topic '"
+                                            + target.topic().name() + "', at offset " + stable + " of partition "
+                                            + partition,
+                                    null);
+                        }
+                    });
+            return target;
+        }
+
+        private EndOffsets answer() {
             try {
-                TopicInfo now = cluster.once(unused -> description);
-                if (!now.equals(topic)) {
-                    topic = now;
-                    follower.observe(now);
-                    ends = listEnds();
-                }
-                return cluster.once(unused -> ends);
-            } catch (OutageException away) {
-                askAgain();
-                throw away.getCause() instanceof UnknownTopicOrPartitionException
-                        ? new OutageException("the topic '" + topic.name() + "', which has been deleted", away)
-                        : away;
+                return Futures.join(ends);
+            } catch (KafkaException failure) {
+                ends = follower.queryEnds();
+                throw failure instanceof UnknownTopicOrPartitionException
+                        ? Follower.deleted(follower.topic().name(), failure)
+                        : cluster.explain(failure);
             }
-        }
-
-        private void askAgain() {
-            description = describe();
-            ends = listEnds();
-        }
-
-        private KafkaFuture<TopicInfo> describe() {
-            return cluster.send(admin -> Topics.describe(admin, topic.name()));
-        }
-
-        private KafkaFuture<Map<Integer, Long>> listEnds() {
-            return cluster.send(admin -> Offsets.list(admin, topic, OffsetSpec.latest(), isolation));
         }
     }
 }

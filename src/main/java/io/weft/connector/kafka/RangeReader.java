@@ -20,11 +20,12 @@ import org.apache.kafka.common.TopicPartition;
 public final class RangeReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(200);
 
-    /** Few enough to be still in the processor's cache when they are handled. */
-    private static final int POLL_RECORDS = 1000;
+    /** A poll gives few enough records for them to be still in the processor's cache when they are handled. */
+    static final Map<String, Object> TUNING =
+            Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1000);
 
     /** After this many polls that bring nothing, the cluster is asked, so that an outage is named and timed. */
-    private static final int QUIET_POLLS = 25;
+    static final int QUIET_POLLS = 25;
 
     private final Cluster cluster;
     private final String topic;
@@ -33,8 +34,7 @@ public final class RangeReader implements AutoCloseable {
     public RangeReader(Cluster cluster, String topic) {
         this.cluster = cluster;
         this.topic = topic;
-        this.consumer = cluster.newConsumer(Map.of(
-                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, POLL_RECORDS));
+        this.consumer = cluster.newConsumer(TUNING);
     }
 
     /** Hands over each committed record of the partitions in {@code to}. */

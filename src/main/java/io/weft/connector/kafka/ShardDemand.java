@@ -6,17 +6,30 @@ import io.weft.reference.JoinKey;
 import io.weft.reference.Shards;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntPredicate;
 
 /** The shards of partitioned references that this instance's tasks need. */
 public final class ShardDemand {
-    /** Tasks open one by one, and each change of a store means reading its topic again. */
-    private static final Duration SETTLING = Duration.ofSeconds(1);
+    /** Tasks open one by one, and each load of more shards reads the whole topic. */
+    private static final Duration SETTLING = Duration.ofMillis(500);
 
     /** A shard that is given up often comes straight back, as when an instance restarts. */
     private static final Duration SHRINKING = Duration.ofSeconds(10);
 
     private final Multiset<Integer> tasks = HashMultiset.create();
+    private final List<IntPredicate> references = new CopyOnWriteArrayList<>();
     private long changedAt = System.nanoTime();
+
+    /** @param hasShard whether a reference can be asked for the keys of a shard */
+    void require(IntPredicate hasShard) {
+        references.add(hasShard);
+    }
+
+    /** A task begins no batch before this, as it would take a thread from the tasks whose shards are there. */
+    public boolean isLoaded(int shard) {
+        return references.stream().allMatch(reference -> reference.test(shard));
+    }
 
     public synchronized void open(int shard) {
         tasks.add(shard);
@@ -48,12 +61,12 @@ public final class ShardDemand {
     }
 
     synchronized boolean isSettled() {
-        return !tasks.isEmpty() && age().compareTo(SETTLING) > 0;
+        return wanted() == Shards.ALL || (!tasks.isEmpty() && age().compareTo(SETTLING) > 0);
     }
 
-    /** Whether a store with these shards should be built again. */
-    synchronized boolean outgrows(long held) {
-        return isSettled() && wanted() != held && ((wanted() & ~held) != 0 || age().compareTo(SHRINKING) > 0);
+    /** Whether the shards that no task has can be given up. */
+    synchronized boolean mayShrink() {
+        return age().compareTo(SHRINKING) > 0;
     }
 
     private Duration age() {

@@ -3,9 +3,9 @@ package io.weft.connector.kafka;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.connector.LoadContext;
-import io.weft.connector.StorePlan;
-import io.weft.format.MessageSettings;
 import io.weft.merge.count.ReferenceMeter;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
@@ -15,51 +15,55 @@ import io.weft.reference.JoinKey;
 import io.weft.reference.LookupRequest;
 import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
-import io.weft.reference.Size;
-import io.weft.store.Checkpoint;
-import io.weft.store.RowStore;
-import io.weft.store.Stamp;
-import io.weft.store.StoreUpdate;
-import io.weft.support.RunFailedException;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
+import io.weft.reference.Shards;
+import io.weft.support.Futures;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** A reference that is kept current from its topic, with no changelog: the topic itself is the way to build it again. */
-public final class TopicReference implements Reference, Replica, AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(TopicReference.class);
-    private static final int SHARD_POLL_MILLIS = 20;
+/**
+ * A reference that is kept current from its topic.
+ *
+ * <p>A replicated reference has one {@link TopicReplica}. A partitioned one has a few, each with some of the shards that
+ * this instance's tasks need. New shards are loaded into a replica of their own, so the tasks of the other shards go on
+ * meanwhile, and the rows of those are not read again.
+ */
+public final class TopicReference implements Reference, AutoCloseable {
+    private static final int POLL_MILLIS = 10;
 
-    private final ReferencePlan reference;
-    private final Source.Topic source;
-    private final StorePlan plan;
+    /** Each replica follows the whole topic, so past this many the smallest is loaded again with the new shards. */
+    private static final int MOST_REPLICAS = 3;
+
+    private final TopicStores stores;
     private final Cluster cluster;
-    private final LoadContext context;
     private final ReferenceMeter meter;
     private final Arrivals arrivals;
 
     /** Null if this instance keeps all rows. */
     private final @Nullable ShardDemand demand;
 
-    /** Held for writing while the store is replaced, so that lookups wait and never see half of one. */
-    private final ReadWriteLock replacing = new ReentrantReadWriteLock();
+    private final ExecutorService rebalancing = Futures.pool("shards", 1);
+    private volatile Future<?> rebalancer = CompletableFuture.completedFuture(null);
 
-    private volatile @Nullable RowStore store;
-    private @Nullable ChangeReader changes;
+    /** Those that are started and not closed, whether they are loaded or not. */
+    private final List<TopicReplica> started = new CopyOnWriteArrayList<>();
 
-    /** A bit for each shard that the store has. */
-    private volatile long shards;
+    /** Those that a fence waits for. */
+    private final List<TopicReplica> fenced = new CopyOnWriteArrayList<>();
+
+    /** For each shard that can be looked up, its replica. The map is replaced and never changed. */
+    private volatile Map<Integer, TopicReplica> serving = Map.of();
 
     public TopicReference(
             ReferencePlan reference,
@@ -69,28 +73,107 @@ public final class TopicReference implements Reference, Replica, AutoCloseable {
             ReferenceMeter meter,
             Arrivals arrivals,
             @Nullable ShardDemand demand) {
+        this.stores = new TopicStores(reference, source, context);
+        this.cluster = cluster;
+        this.meter = meter;
         this.arrivals = arrivals;
         this.demand = demand;
-        this.reference = reference;
-        this.source = source;
-        this.plan = new StorePlan(reference);
-        this.cluster = cluster;
-        this.context = context;
-        this.meter = meter;
     }
 
-    /** A task that has just been given a shard waits here for the store to be built with it. */
+    /** Loads a replicated reference, and returns once it has caught up. A partitioned one loads as it is given tasks. */
+    public void start() {
+        if (demand == null) {
+            add(Shards.ALL, stores::deleteUnused);
+        } else {
+            demand.require(shard -> serving.containsKey(shard));
+            rebalancer = rebalancing.submit(() -> rebalance(demand));
+        }
+    }
+
+    private void rebalance(ShardDemand tasks) {
+        awaitSettled(tasks);
+        for (long stored : stores.storedShards(new Topics(cluster).require(stores.topic(), "Weft"))) {
+            if ((stored & tasks.wanted() & ~served()) != 0) {
+                add(stored & ~served(), () -> {});
+            }
+        }
+        while (true) {
+            long lacking = tasks.wanted() & ~served();
+            if (lacking != 0 && fenced.size() >= MOST_REPLICAS) {
+                lacking |= tasks.wanted()
+                        & Collections.min(fenced, Comparator.comparingInt(replica -> Long.bitCount(replica.shards())))
+                                .shards();
+            }
+            if (lacking != 0) {
+                add(lacking, () -> {});
+            } else if (tasks.mayShrink() && served() != tasks.wanted()) {
+                serve(Maps.filterKeys(serving, shard -> (tasks.wanted() >> shard & 1) != 0));
+            } else if (fenced.stream().allMatch(TopicReplica::isCurrent)) {
+                stores.deleteUnused();
+            }
+            awaitSettled(tasks);
+        }
+    }
+
+    private void awaitSettled(ShardDemand tasks) {
+        do {
+            cluster.retrier().rest(POLL_MILLIS);
+        } while (!tasks.isSettled());
+    }
+
+    /** A record may have passed a fence that did not know of the new replica, so one more pass comes before its first lookup. */
+    private void add(long shards, Runnable whenCurrent) {
+        TopicReplica replica = new TopicReplica(stores, cluster, meter, arrivals, shards, whenCurrent);
+        started.add(replica);
+        replica.start();
+        fenced.add(replica);
+        if (demand != null) {
+            new Fence(cluster, List.of(replica.follower())).pass();
+        }
+        Map<Integer, TopicReplica> next = new HashMap<>(serving);
+        IntStream.range(0, Shards.COUNT)
+                .filter(shard -> (shards >> shard & 1) != 0)
+                .forEach(shard -> next.put(shard, replica));
+        serve(next);
+        // Records that were held meanwhile may have missed the replica's announcement.
+        arrivals.announceAll();
+    }
+
+    private void serve(Map<Integer, TopicReplica> next) {
+        serving = Map.copyOf(next);
+        for (TopicReplica replica : List.copyOf(fenced)) {
+            replica.retain(mask(Maps.filterValues(serving, replica::equals).keySet()));
+            if (replica.shards() == 0) {
+                fenced.remove(replica);
+                replica.follower().retire();
+                replica.close();
+                started.remove(replica);
+            }
+        }
+    }
+
+    private long served() {
+        return mask(serving.keySet());
+    }
+
+    private static long mask(Set<Integer> shards) {
+        return shards.stream().mapToLong(shard -> 1L << shard).sum();
+    }
+
+    /** Waits while a store that it needs is being loaded. */
     @Override
     public List<LookupResult> lookUp(List<? extends LookupRequest> requests, Budget budget) {
-        List<JoinKey> keys = Lists.transform(requests, LookupRequest::key);
-        Optional<List<LookupResult>> rows = lookUpIfHeld(keys, budget);
-        List<Integer> borrowed = rows.isPresent() || demand == null ? List.of() : demand.borrow(keys);
+        Optional<List<LookupResult>> results = tryLookUp(requests, budget);
+        List<Integer> borrowed = results.isPresent() || demand == null
+                ? List.of()
+                : demand.borrow(Lists.transform(requests, LookupRequest::key));
         try {
-            while (rows.isEmpty()) {
-                context.retrier().rest(SHARD_POLL_MILLIS);
-                rows = lookUpIfHeld(keys, budget);
+            while (results.isEmpty()) {
+                throwIfFailed();
+                cluster.retrier().rest(POLL_MILLIS);
+                results = tryLookUp(requests, budget);
             }
-            return rows.get();
+            return results.get();
         } finally {
             borrowed.forEach(shard -> requireNonNull(demand).close(shard));
         }
@@ -98,132 +181,58 @@ public final class TopicReference implements Reference, Replica, AutoCloseable {
 
     @Override
     public Optional<LookupResult> peek(JoinKey key, Budget budget) {
-        return lookUpIfHeld(List.of(key), budget).map(rows -> rows.get(0));
+        return serving.containsKey(Shards.of(key)) ? Reference.super.peek(key, budget) : Optional.empty();
     }
 
-    private Optional<List<LookupResult>> lookUpIfHeld(List<JoinKey> keys, Budget budget) {
-        replacing.readLock().lock();
-        try {
-            RowStore current = store;
-            boolean held = shards == StorePlan.ALL_SHARDS || keys.stream().allMatch(key -> StorePlan.has(shards, key));
-            return current != null && held ? Optional.of(current.lookUp(keys, budget)) : Optional.empty();
-        } finally {
-            replacing.readLock().unlock();
+    private Optional<List<LookupResult>> tryLookUp(List<? extends LookupRequest> requests, Budget budget) {
+        Map<Integer, TopicReplica> replicas = serving;
+        if (demand == null || requests.isEmpty()) {
+            return requests.isEmpty()
+                    ? Optional.of(List.of())
+                    : requireNonNull(replicas.get(0)).tryLookUp(requests, budget);
         }
+        // The keys of a task all have one shard, unless an earlier topology routed them.
+        List<LookupResult> results = new ArrayList<>(requests.size());
+        while (results.size() < requests.size()) {
+            int from = results.size();
+            int shard = Shards.of(requests.get(from).key());
+            int to = from + 1;
+            while (to < requests.size() && Shards.of(requests.get(to).key()) == shard) {
+                to++;
+            }
+            List<? extends LookupRequest> ofShard = requests.subList(from, to);
+            if (!Optional.ofNullable(replicas.get(shard))
+                    .flatMap(replica -> replica.tryLookUp(ofShard, budget))
+                    .map(results::addAll)
+                    .orElse(false)) {
+                return Optional.empty();
+            }
+        }
+        // A replica that gave a shard up meanwhile may have dropped its rows already.
+        return replicas == serving ? Optional.of(results) : Optional.empty();
+    }
+
+    /** Those of the stores that are loaded. */
+    public List<Follower> followers() {
+        return fenced.stream().map(TopicReplica::follower).toList();
     }
 
     /** Whether it has every row that this instance's tasks can ask for. */
     public boolean isComplete() {
-        return demand == null || (demand.wanted() & ~shards) == 0;
+        return demand == null || (demand.wanted() & ~served()) == 0;
     }
 
-    @Override
-    public boolean isOutgrown() {
-        return demand != null && demand.outgrows(shards);
-    }
-
-    @Override
-    public Map<Integer, Long> open(TopicInfo topic) {
-        while (demand != null && !demand.isSettled()) {
-            context.retrier().rest(SHARD_POLL_MILLIS);
+    public void throwIfFailed() {
+        started.forEach(replica -> replica.follower().throwIfFailed());
+        if (rebalancer.isDone()) {
+            Futures.join(rebalancer);
         }
-        replacing.writeLock().lock();
-        try {
-            close();
-            long wanted = demand == null ? StorePlan.ALL_SHARDS : demand.wanted();
-            MessageSettings settings = source.endpoint().settings();
-            Path folder = context.folder()
-                    .resolve(plan.folderName(
-                            topic.id() + " " + settings.format() + " " + settings.framing() + " " + settings.envelope()
-                                    + " " + wanted,
-                            Stream.ofNullable(settings.declaration().schema())));
-            plan.removeOthers(folder);
-            Offsets offsets = new Offsets(cluster, topic);
-            Map<Integer, Long> positions = new HashMap<>(offsets.starts());
-            RowStore opened = openOrBuild(folder, wanted, offsets, positions);
-            opened.announceTo(arrivals);
-            store = opened;
-            shards = wanted;
-            changes = changeReader(opened.checkpoint().truncates(), wanted);
-            arrivals.announceAll();
-            positions.putAll(opened.checkpoint().positions());
-            return positions;
-        } finally {
-            replacing.writeLock().unlock();
-        }
-    }
-
-    private RowStore openOrBuild(Path folder, long wanted, Offsets offsets, Map<Integer, Long> starts) {
-        TopicPolicy policy = new Topics(cluster).policy(source.name());
-        Map<Integer, Long> ends = offsets.highWatermarks();
-        RowStore found =
-                RowStore.open(folder, plan.layout(wanted), context.memory()).orElse(null);
-        if (found != null && !isStale(found.checkpoint(), starts, ends, policy)) {
-            return found;
-        } else if (found != null) {
-            found.close();
-        }
-        refuseIfPartial(starts, policy);
-        return new FirstLoad(reference, changeReader(Map.of(), wanted), context)
-                .run(folder, plan.layout(wanted), offsets, starts);
-    }
-
-    private ChangeReader changeReader(Map<Integer, Stamp> truncates, long kept) {
-        return new ChangeReader(reference, source, meter, truncates, row -> plan.isElsewhere(row, kept));
-    }
-
-    private boolean isStale(
-            Checkpoint checkpoint, Map<Integer, Long> starts, Map<Integer, Long> ends, TopicPolicy policy) {
-        String reason = null;
-        if (Offsets.distance(checkpoint.positions(), starts) > 0) {
-            reason = "records that it had not read are gone from the topic";
-        } else if (Offsets.distance(ends, checkpoint.positions()) > 0) {
-            reason = "the topic has lost records that it had read";
-        } else if (policy.compacted()
-                && Offsets.distance(checkpoint.positions(), ends) > 0
-                && Duration.between(checkpoint.followedAt(), Instant.now()).compareTo(policy.tombstoneLife()) > 0) {
-            reason = "it has been away for longer than the topic keeps tombstones";
-        }
-        if (reason != null) {
-            LOG.info("The store of {} is built again, since {}", reference.name(), reason);
-        }
-        return reason != null;
-    }
-
-    private void refuseIfPartial(Map<Integer, Long> starts, TopicPolicy policy) {
-        if (policy.expires()
-                && Offsets.distance(Map.of(), starts) > 0
-                && !reference.spec().allowPartial()) {
-            throw new RunFailedException("The topic '" + source.name() + "' of the reference '" + reference.name()
-                    + "' has lost its oldest records, so rows may be missing. Publish them again to a compacted topic, or accept"
-                    + " what is left with 'allowPartial: true'.");
-        }
-    }
-
-    @Override
-    public void apply(Iterable<ConsumerRecord<byte[], byte[]>> records, Map<Integer, Long> positions) {
-        ChangeReader reader = requireNonNull(changes);
-        try (StoreUpdate update = requireNonNull(store).update()) {
-            records.forEach(record -> reader.apply(record, update.feed(), update));
-            update.commit(reader.checkpoint(positions));
-        }
-    }
-
-    @Override
-    public Optional<Size> size() {
-        return Optional.ofNullable(store).flatMap(RowStore::size);
     }
 
     @Override
     public void close() {
-        replacing.writeLock().lock();
-        try {
-            if (store != null) {
-                store.close();
-                store = null;
-            }
-        } finally {
-            replacing.writeLock().unlock();
-        }
+        rebalancing.shutdownNow();
+        Uninterruptibles.awaitTerminationUninterruptibly(rebalancing);
+        started.forEach(TopicReplica::close);
     }
 }

@@ -1,16 +1,14 @@
 package io.weft.connector.sequence;
 
-import static java.util.Objects.requireNonNull;
-
 import io.weft.connector.RowListener;
 import io.weft.connector.kafka.Fence;
 import io.weft.connector.kafka.Follower;
-import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.Replica;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.plan.Source;
 import io.weft.record.Names;
 import io.weft.reference.Size;
+import io.weft.store.Checkpoint;
 import io.weft.store.StoreLayout;
 import io.weft.store.StoreMemory;
 import io.weft.support.RunFailedException;
@@ -56,24 +54,30 @@ public final class SequenceReplica implements Dictionary, Replica, AutoCloseable
         listeners.add(listener);
     }
 
+    @Override
+    public Checkpoint open(TopicInfo now) {
+        if (!now.equals(topic)) {
+            discard("the topic has been re-created");
+        }
+        return store.checkpoint();
+    }
+
     /** Numbers that are in use must never come to mean other keys, so a log that has gone back stops the run. */
     @Override
-    public Map<Integer, Long> open(TopicInfo now) {
-        Offsets offsets = new Offsets(log.cluster(), now);
-        Map<Integer, Long> position = Map.of(0, store.position());
-        if (!now.equals(topic)
-                || Offsets.distance(offsets.highWatermarks(), position) > 0
-                || Offsets.distance(position, offsets.starts()) > 0) {
-            throw new RunFailedException(
-                    "The topic '" + topic.name() + "' has lost records or been made anew, so numbers that"
-                            + " are in use could go to other keys. Restore it or, to go on with what it has, run 'weft reset'.");
-        }
-        return position;
+    public void discard(String reason) {
+        throw new RunFailedException(
+                "The topic '" + topic.name() + "' has lost records or been made anew, so numbers that"
+                        + " are in use could go to other keys. Restore it or, to go on with what it has, run 'weft reset'.");
     }
 
     @Override
-    public void apply(Iterable<ConsumerRecord<byte[], byte[]>> records, Map<Integer, Long> positions) {
-        Map<Long, List<String>> added = store.add(records, requireNonNull(positions.get(0)));
+    public void markCurrent() {
+        // The store is never replaced and only grows, so the fence alone keeps its lookups right.
+    }
+
+    @Override
+    public boolean apply(Iterable<ConsumerRecord<byte[], byte[]>> records, Checkpoint reached) {
+        Map<Long, List<String>> added = store.add(records, reached);
         for (RowListener listener : listeners) {
             List<Integer> places = ((Source.Sequence) listener.reference().source())
                     .keyFields().stream()
@@ -84,6 +88,7 @@ public final class SequenceReplica implements Dictionary, Replica, AutoCloseable
                                     Stream.of(entry.getKey()), places.stream().map(entry.getValue()::get))
                             .toArray()));
         }
+        return true;
     }
 
     @Override

@@ -4,17 +4,11 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.weft.reference.Budget;
 import io.weft.reference.Size;
-import io.weft.store.BulkLoad;
 import io.weft.store.Checkpoint;
-import io.weft.store.PairLayout;
-import io.weft.store.RowStore;
+import io.weft.store.PairStore;
 import io.weft.store.StoreMemory;
-import io.weft.store.StoreUpdate;
-import io.weft.support.FileFailures;
-import io.weft.support.Retrier;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,28 +25,20 @@ public final class SequenceStore implements AutoCloseable {
     /** Neither a claim nor a number. */
     private static final String COUNT = "count";
 
-    private static final PairLayout PAIRS = PairLayout.BY_LEFT;
+    private final PairStore store;
 
-    private final RowStore store;
-
-    private SequenceStore(RowStore store) {
+    private SequenceStore(PairStore store) {
         this.store = store;
     }
 
     /** The store in the folder, or else an empty one. */
     public static SequenceStore open(Path folder, StoreMemory memory) {
-        return new SequenceStore(RowStore.open(folder, PAIRS.layout(), memory).orElseGet(() -> {
-            try (BulkLoad nothing = new BulkLoad(folder, PAIRS.layout(), memory)) {
-                return nothing.finish(1, Retrier.endless());
-            } catch (IOException failure) {
-                throw FileFailures.cannot("build the store in " + folder, failure);
-            }
-        }));
+        return new SequenceStore(PairStore.open(folder, PairStore.Side.LEFT, memory)
+                .orElseGet(() -> PairStore.create(folder, PairStore.Side.LEFT, memory)));
     }
 
-    /** The offset to read next. */
-    public long position() {
-        return store.checkpoint().positions().getOrDefault(0, 0L);
+    public Checkpoint checkpoint() {
+        return Checkpoint.at(Map.of(0, 0L)).with(store.checkpoint());
     }
 
     public Optional<Size> measure() {
@@ -66,27 +52,26 @@ public final class SequenceStore implements AutoCloseable {
     /**
      * Numbers the keys that are claimed for the first time.
      *
-     * @param position the offset after the records
+     * @param reached the checkpoint after the records
      * @return the keys that were new, by their numbers
      */
-    public Map<Long, List<String>> add(Iterable<ConsumerRecord<byte[], byte[]>> records, long position) {
+    public Map<Long, List<String>> add(Iterable<ConsumerRecord<byte[], byte[]>> records, Checkpoint reached) {
         Set<String> distinct = new LinkedHashSet<>();
         records.forEach(record -> SequenceRecord.claimOf(record).ifPresent(distinct::add));
         List<String> claims = List.copyOf(distinct);
         List<Optional<String>> known = find(claims);
         Map<Long, String> added = new LinkedHashMap<>();
         long count = size();
-        try (StoreUpdate update = store.update()) {
-            for (int i = 0; i < claims.size(); i++) {
-                if (known.get(i).isEmpty()) {
-                    added.put(++count, claims.get(i));
-                    PairLayout.put(update.feed(), claims.get(i), Long.toString(count));
-                    PairLayout.put(update.feed(), Long.toString(count), claims.get(i));
-                }
+        List<PairStore.Pair> pairs = new ArrayList<>();
+        for (int i = 0; i < claims.size(); i++) {
+            if (known.get(i).isEmpty()) {
+                added.put(++count, claims.get(i));
+                pairs.add(new PairStore.Pair(claims.get(i), Long.toString(count)));
+                pairs.add(new PairStore.Pair(Long.toString(count), claims.get(i)));
             }
-            PairLayout.put(update.feed(), COUNT, Long.toString(count));
-            update.commit(new Checkpoint(Map.of(0, position), Instant.now(), Map.of()));
         }
+        pairs.add(new PairStore.Pair(COUNT, Long.toString(count)));
+        store.write(pairs, reached);
         return Maps.transformValues(added, SequenceRecord::key);
     }
 
@@ -100,7 +85,7 @@ public final class SequenceStore implements AutoCloseable {
 
     private List<Optional<String>> find(List<String> keys) {
         return Lists.transform(
-                PAIRS.find(store, keys, Budget.unlimited()),
+                store.find(keys, Budget.unlimited()),
                 found -> found.isEmpty() ? Optional.empty() : Optional.of(found.get(0)));
     }
 

@@ -3,42 +3,32 @@ package io.weft.connector.xref;
 import static java.util.Objects.requireNonNull;
 
 import io.weft.connector.LoadContext;
-import io.weft.store.BulkLoad;
 import io.weft.store.Checkpoint;
-import io.weft.store.PairLayout;
-import io.weft.store.RowFeed;
-import io.weft.store.RowStore;
-import io.weft.store.StoreLayout;
-import io.weft.store.StoreUpdate;
-import io.weft.support.FileFailures;
+import io.weft.store.PairStore;
 import io.weft.support.progress.Step;
-import java.io.Closeable;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a list's store from nothing: in bulk for as long as that has room, and then by updates. */
-final class ListBuild implements ListLog.Sink, Closeable {
-    private static final int STRIDE = 8192;
+/** Builds a list's store from nothing. */
+final class ListBuild implements ListLog.Sink, AutoCloseable {
+    private static final int REPORT_EVERY = 8192;
 
-    private final Path folder;
-    private final StoreLayout layout;
+    private final Supplier<PairStore> emptyStore;
     private final LoadContext context;
     private final Step step;
-    private final List<ListRecord.Entry> pending = new ArrayList<>();
-    private @Nullable BulkLoad bulk;
-    private @Nullable RowFeed feed;
-    private @Nullable RowStore store;
 
     /** About how many entries there are. */
     private final LongSupplier size;
 
-    ListBuild(Path folder, StoreLayout layout, LoadContext context, Step step, LongSupplier size) {
-        this.folder = folder;
-        this.layout = layout;
+    private @Nullable PairStore store;
+    private PairStore.@Nullable Load load;
+    private int unreported;
+
+    ListBuild(Supplier<PairStore> emptyStore, LoadContext context, Step step, LongSupplier size) {
+        this.emptyStore = emptyStore;
         this.context = context;
         this.step = step;
         this.size = size;
@@ -46,65 +36,36 @@ final class ListBuild implements ListLog.Sink, Closeable {
 
     @Override
     public void restart() {
-        try {
-            close();
-            pending.clear();
-            bulk = new BulkLoad(folder, layout, context.memory());
-            feed = bulk.newFeed();
-        } catch (IOException failure) {
-            throw FileFailures.cannot("build the store in " + folder, failure);
-        }
+        close();
+        store = emptyStore.get();
+        load = store.new Load();
     }
 
     @Override
     public void accept(ListRecord.Entry entry) {
-        pending.add(entry);
-        if (pending.size() == STRIDE) {
-            write();
+        requireNonNull(load).add(new PairStore.Pair(entry.oldId(), entry.newId()));
+        if (++unreported == REPORT_EVERY) {
+            step.advance(unreported, step.records() / (double) Math.max(1, size.getAsLong()));
+            unreported = 0;
         }
-    }
-
-    private void write() {
-        if (store == null && !requireNonNull(bulk).isFull()) {
-            pending.forEach(entry -> PairLayout.put(requireNonNull(feed), entry.oldId(), entry.newId()));
-        } else {
-            try (StoreUpdate update = store().update()) {
-                pending.forEach(entry -> PairLayout.put(update.feed(), entry.oldId(), entry.newId()));
-                update.commit(null);
-            }
-        }
-        step.advance(pending.size(), step.records() / (double) Math.max(1, size.getAsLong()));
-        pending.clear();
-    }
-
-    private RowStore store() {
-        if (store == null) {
-            store = requireNonNull(bulk).finish(context.threads(), context.retrier());
-        }
-        return store;
     }
 
     /** The store is the caller's from now on. */
-    RowStore finish(Checkpoint checkpoint) {
-        write();
-        RowStore built = store();
-        try (StoreUpdate update = built.update()) {
-            update.commit(checkpoint);
-        }
+    PairStore finish(Checkpoint checkpoint) {
+        PairStore built = requireNonNull(store);
+        requireNonNull(load).finish(context.threads(), context.retrier());
+        built.write(List.of(), checkpoint);
         store = null;
+        step.advance(unreported, 1);
         step.complete();
         return built;
     }
 
     @Override
-    public void close() throws IOException {
-        if (store != null) {
-            store.close();
-            store = null;
-        }
-        if (bulk != null) {
-            bulk.close();
-            bulk = null;
-        }
+    public void close() {
+        Optional.ofNullable(load).ifPresent(PairStore.Load::close);
+        Optional.ofNullable(store).ifPresent(PairStore::close);
+        load = null;
+        store = null;
     }
 }

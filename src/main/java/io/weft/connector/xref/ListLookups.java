@@ -1,7 +1,7 @@
 package io.weft.connector.xref;
 
 import io.weft.connector.kafka.Cluster;
-import io.weft.connector.kafka.Offsets;
+import io.weft.connector.kafka.EndOffsets;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.support.OutageException;
 import java.time.Duration;
@@ -12,7 +12,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 
 /**
@@ -89,10 +88,9 @@ public final class ListLookups {
             watches.remove(list);
             return ListAnswer.None.NO_SUCH_LIST;
         }
-        Map<Integer, Long> ends =
-                cluster.once(admin -> Offsets.list(admin, topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
+        EndOffsets ends = cluster.once(admin -> EndOffsets.query(admin, topic, IsolationLevel.READ_UNCOMMITTED));
         ListReplica replica = replicas.apply(list, topic);
-        if (!replica.follower().reaches(topic, ends, ANSWER_TIME)) {
+        if (!replica.follower().reaches(ends, ANSWER_TIME)) {
             return ListAnswer.None.LOADING;
         }
         Confirmation confirmation = new Confirmation(replica, began);

@@ -18,6 +18,7 @@ public final class BudgetedStores implements RocksDBConfigSetter {
 
     static void configure(Properties properties, StoreMemory memory) {
         properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BudgetedStores.class);
+        memory.loadLibrary();
         properties.put(MEMORY, memory);
     }
 

@@ -102,7 +102,7 @@ class PartitionedIT extends KafkaTest {
         return FileUtils.listFiles(
                         job.path(state + "/topologies/" + topics.prefix() + "/stores")
                                 .toFile(),
-                        new String[] {"sst"},
+                        new String[] {"hash"},
                         true)
                 .stream()
                 .mapToLong(File::length)

@@ -6,12 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.cli.ExitCode;
 import io.weft.testing.KafkaTest;
 import io.weft.testing.TestTopics;
+import java.io.File;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,7 +38,7 @@ class ReferenceTopicIT extends KafkaTest {
     }
 
     @Test
-    void abortedAndOpenTransactionsAreNeitherSeenNorWaitedFor() {
+    void abortedAndOpenTransactionsAreNotSeenAndNeedNotBeWaitedFor() {
         try (Producer<byte[], byte[]> writer = topics.transactionalProducer()) {
             for (String name : List.of("committed", "aborted", "open")) {
                 writer.beginTransaction();
@@ -47,13 +51,14 @@ class ReferenceTopicIT extends KafkaTest {
                 }
             }
             payments(0, 1, 1);
-            job.run(0, "--until-end");
+            job.run(0, "--until-end", "--set", "references.a.openTransactions=ignore");
         }
         assertThat(topics.values("out")).containsExactly("{'n':0,'name':'committed'}");
     }
 
     @Test
     void aChangedTopologyRebuildsTheStoreAndAnUnchangedOneOnlyCatchesUp() {
+        job.topology(ENRICH.replace("{id: t.acct}", "{id: t.acct}\n    unreadable: skip"));
         accounts(0, 2);
         topics.add("ref", "broken", "{").flush();
         payments(0, 1, 2);
@@ -112,18 +117,78 @@ class ReferenceTopicIT extends KafkaTest {
     }
 
     @Test
-    void aStoreThatWasAwayLongerThanTombstonesLastIsRebuilt() {
-        topics.create(
-                "compacted",
-                1,
-                Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, "compact", TopicConfig.DELETE_RETENTION_MS_CONFIG, "1"));
-        job.topology(ENRICH.replace("-ref", "-compacted"));
-        topics.add("compacted", "broken", "{").flush();
+    void aRowThatIsWrittenInItsRecordsOwnTransactionIsSeen() {
+        job.start().awaitReady();
+        try (Producer<byte[], byte[]> writer = topics.transactionalProducer()) {
+            for (int n = 0; n < 60; n++) {
+                writer.beginTransaction();
+                writer.send(topics.record("in", "t" + n, "{'n':%d,'acct':'A%d'}".formatted(n, n)));
+                writer.flush();
+                writer.send(topics.record("ref", "A" + n, "{'id':'A%d','name':'name%d'}".formatted(n, n)));
+                writer.commitTransaction();
+            }
+        }
+        assertThat(sortedOutput(60)).isEqualTo(enriched(0, 60, 60));
+    }
+
+    @Test
+    void aRefusedRebuildKeepsTheOnlyWholeStoreAndCompactionHidesNoLoss() {
+        accounts(0, 3);
         job.run(0, "--until-end");
-        topics.add("compacted", "A0", "{'id':'A0'}").flush();
-        assertThat(job.run(0, "--until-end").references().get("a").unreadable())
-                .as("the old row is read again")
-                .isOne();
+        topics.offsets("ref").deleteAll();
+        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, topics.name("ref"));
+        AlterConfigOp compact = new AlterConfigOp(
+                new ConfigEntry(TopicConfig.CLEANUP_POLICY_CONFIG, "compact"), AlterConfigOp.OpType.SET);
+        topics.cluster()
+                .call(admin -> admin.incrementalAlterConfigs(Map.of(topic, List.of(compact)))
+                        .all());
+        for (String changed : List.of(
+                ENRICH.replace("a.name", "a.city"),
+                ENRICH.replace("  a:", "  b:").replace("a.name", "b.name"))) {
+            assertThat(job.topology(changed)
+                            .command("run", "--until-end")
+                            .expect(ExitCode.FAILED)
+                            .err())
+                    .contains("allowPartial");
+        }
+        payments(0, 3, 3);
+        job.topology(ENRICH).run(0, "--until-end");
+        assertThat(sortedOutput(3)).isEqualTo(enriched(0, 3, 3));
+    }
+
+    @Test
+    void checkAndRunSayAtOnceThatAReferenceTopicWillExpire() throws InterruptedException {
+        assertThat(job.command("check").expect(0).err()).contains("warning", topics.name("ref"), "after 7 days");
+        assertThat(job.process("run", "job.yaml", "--until-end").waitFor()).isZero();
+        assertThat(job.lines("weft.log").get(0)).contains("WARN", "after 7 days");
+
+        topics.create("compacted", 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, "compact"));
+        assertThat(job.topology(ENRICH.replace("-ref", "-compacted"))
+                        .command("check")
+                        .expect(0)
+                        .err())
+                .isEmpty();
+    }
+
+    @Test
+    void aLongCatchUpIsLoadedInBulkAndOldStoresGo() {
+        accounts(0, 10);
+        job.run(0, "--until-end", "--set", "outputs.out.fields.name=a.city");
+        job.run(0, "--until-end");
+        topics.add("ref", "A0", null);
+        accounts(1, 30_000);
+        payments(0, 30_000, 30_000);
+        job.run(0, "--until-end");
+
+        assertThat(sortedOutput(30_000))
+                .isEqualTo(enriched(0, 30_000, 30_000).stream()
+                        .map(row -> row.replace("'name0'", "null"))
+                        .toList());
+        File[] stores = job.path("state/topologies/" + topics.prefix() + "/stores")
+                .toFile()
+                .listFiles(folder -> !folder.getName().equals("shared"));
+        assertThat(stores).hasSize(1);
+        assertThat(stores[0].list()).contains("base-2-K0.hash").doesNotContain("base-1-K0.hash");
     }
 
     @Test

@@ -1,0 +1,67 @@
+package io.weft.connector;
+
+import io.weft.support.Retrier;
+import java.util.Optional;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets lookups at a store only while that is current. A store that is being built, or has not caught up yet, could show a
+ * record less than its fence has made sure of.
+ */
+public final class StoreGate<T> {
+    private static final int POLL_MILLIS = 10;
+
+    private final Retrier retrier;
+    private final Runnable throwIfFailed;
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+    private volatile @Nullable T store;
+
+    /** @param throwIfFailed ends a wait for a store that will never come */
+    public StoreGate(Retrier retrier, Runnable throwIfFailed) {
+        this.retrier = retrier;
+        this.throwIfFailed = throwIfFailed;
+    }
+
+    public void open(T current) {
+        store = current;
+    }
+
+    /** Returns once no lookup is at work, so that the store can be closed. */
+    public void shut() {
+        lock.writeLock().lock();
+        try {
+            store = null;
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    public boolean isOpen() {
+        return store != null;
+    }
+
+    /** Empty if the gate is shut, or the reading gives null. */
+    public <R> Optional<R> tryRead(Function<T, @Nullable R> reading) {
+        lock.readLock().lock();
+        try {
+            return Optional.ofNullable(store).map(reading);
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    /** Waits until the gate is open and the reading gives something. */
+    public <R> R read(Function<T, @Nullable R> reading) {
+        while (true) {
+            Optional<R> result = tryRead(reading);
+            if (result.isPresent()) {
+                return result.get();
+            }
+            throwIfFailed.run();
+            retrier.rest(POLL_MILLIS);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.weft.connector.kafka;
+
+import io.weft.plan.Plan;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
+import io.weft.support.Problem;
+import io.weft.support.Retrier;
+import io.weft.support.RunFailedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+
+/** Finds the reference topics that retention will cut short. Their stores work until the day that one must be built again. */
+public final class ExpiringTopics {
+    private static final String CALL_TIMEOUT_MILLIS = "3000";
+
+    private ExpiringTopics() {}
+
+    /** A warning for each. The cluster is asked only if there is a reference topic. */
+    public static List<Problem> find(Supplier<Cluster> cluster, Plan plan) {
+        List<Problem> warnings = new ArrayList<>();
+        for (ReferencePlan reference : plan.references()) {
+            if (reference.source() instanceof Source.Topic topic
+                    && !reference.spec().allowPartial()
+                    && new Topics(cluster.get()).find(topic.name()).isPresent()) {
+                new Topics(cluster.get())
+                        .policy(topic.name())
+                        .expiry()
+                        .ifPresent(
+                                expiry -> warnings.add(
+                                        new Problem(
+                                                reference.spec().position(),
+                                                "The topic '" + topic.name() + "' deletes its records " + expiry
+                                                        + ". From then on the reference '" + reference.name()
+                                                        + "' cannot be built again, as on a new instance or after a change to the topology. Set the topic's"
+                                                        + " cleanup.policy to compact, or its retention to -1, before any record expires.")));
+            }
+        }
+        return warnings;
+    }
+
+    /** As {@link #find}, for a command that must work without the cluster too. It then gives one warning that says so. */
+    public static List<Problem> findIfReachable(ClusterSettings settings, Plan plan) {
+        if (plan.references().stream().noneMatch(reference -> reference.source() instanceof Source.Topic)) {
+            return List.of();
+        }
+        Map<String, String> impatient = new HashMap<>(settings.properties());
+        impatient.put("admin." + AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, CALL_TIMEOUT_MILLIS);
+        impatient.put("admin." + AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, CALL_TIMEOUT_MILLIS);
+        try (Cluster cluster = Cluster.connect(
+                new ClusterSettings(settings.bootstrapServer(), impatient), Retrier.upTo(Duration.ZERO), false)) {
+            return find(() -> cluster, plan);
+        } catch (RunFailedException | ConfigException unreachable) {
+            return List.of(new Problem(
+                    Position.of(plan.topology().file().toString()),
+                    "The retention of the reference topics was not checked. " + unreachable.getMessage()));
+        }
+    }
+}

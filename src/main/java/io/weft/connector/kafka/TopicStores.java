@@ -1,0 +1,239 @@
+package io.weft.connector.kafka;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Comparators;
+import com.google.common.primitives.Ints;
+import io.weft.connector.LoadContext;
+import io.weft.connector.StoreFolders;
+import io.weft.connector.StorePlan;
+import io.weft.format.KeyReader;
+import io.weft.format.MessageSettings;
+import io.weft.merge.count.ReferenceMeter;
+import io.weft.plan.ReferencePlan;
+import io.weft.plan.Source;
+import io.weft.record.BadValueException;
+import io.weft.reference.Shards;
+import io.weft.store.RowStore;
+import io.weft.store.StoreLayout;
+import io.weft.store.Version1Store;
+import io.weft.support.RunFailedException;
+import io.weft.support.progress.Step;
+import io.weft.topology.ReferenceSpec;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The store folders of one topic reference. A new store is always built beside the old ones, and those are deleted only
+ * once it is current: if the topic has lost its start, an old one may be the only whole copy.
+ *
+ * <p>A folder is named by the {@link StorePlan}, and then by a number that rises with each store.
+ */
+final class TopicStores {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicStores.class);
+
+    private final ReferencePlan reference;
+    private final Source.Topic source;
+    private final StorePlan plan;
+    private final LoadContext context;
+    private final KeyReader keys;
+    private final Set<Path> inUse = new HashSet<>();
+    private final Set<Path> distrusted = new HashSet<>();
+    private boolean mayHaveUnused = true;
+
+    TopicStores(ReferencePlan reference, Source.Topic source, LoadContext context) {
+        this.reference = reference;
+        this.source = source;
+        this.plan = new StorePlan(reference);
+        this.context = context;
+        List<Integer> identifying = reference.id().isEmpty() ? Ints.asList(reference.keyFields()) : reference.id();
+        this.keys = source.keys().reader(source.type(), identifying.size() == 1 ? identifying.get(0) : -1);
+    }
+
+    ReferencePlan reference() {
+        return reference;
+    }
+
+    LoadContext context() {
+        return context;
+    }
+
+    String topic() {
+        return source.name();
+    }
+
+    ChangeReader changeReader(TopicPolicy policy, ReferenceMeter meter) {
+        return new ChangeReader(reference, source, keys, policy.compacted(), meter);
+    }
+
+    /** The newest store that has these shards, or else a new one. It is the caller's until it is {@linkplain #release released}. */
+    synchronized RowStore acquire(Offsets offsets, TopicPolicy policy, long shards) {
+        StoreLayout layout = layout(policy);
+        List<Path> folders = folders(offsets.topic());
+        boolean anyLoaded = false;
+        for (Path folder : folders) {
+            RowStore store = inUse.contains(folder) || distrusted.contains(folder)
+                    ? null
+                    : RowStore.open(folder, layout, context.memory()).orElse(null);
+            anyLoaded |= distrusted.contains(folder) || (store != null && store.isLoaded());
+            if (store != null
+                    && (store.isLoaded()
+                            ? (shards & ~store.shards()) == 0
+                            : shards == store.shards() && store.canResume())) {
+                inUse.add(folder);
+                return store;
+            }
+            Optional.ofNullable(store).ifPresent(RowStore::close);
+        }
+        Path folder =
+                context.folder().resolve(name(offsets.topic()) + (folders.isEmpty() ? 1 : number(folders.get(0)) + 1));
+        Map<Integer, Long> starts = offsets.starts();
+        // A whole topic gives a better store than the earlier format has, which took an unreadable row for a delete.
+        Optional<RowStore> carried = anyLoaded || Offsets.distance(Map.of(), starts) == 0
+                ? Optional.empty()
+                : carryOver(offsets.topic(), folder, layout, shards);
+        if (carried.isEmpty()) {
+            refuseIfPartial(starts);
+        }
+        inUse.add(folder);
+        return carried.orElseGet(() -> RowStore.create(folder, layout, context.memory(), shards));
+    }
+
+    /** @param trusted false keeps this run from opening it again */
+    synchronized void release(RowStore store, boolean trusted) {
+        store.close();
+        inUse.remove(store.folder());
+        mayHaveUnused = true;
+        if (!trusted) {
+            distrusted.add(store.folder());
+        }
+    }
+
+    /** The shards of each store that an earlier run has left, newest first. */
+    synchronized List<Long> storedShards(TopicInfo topic) {
+        return folders(topic).stream()
+                .flatMap(folder -> RowStore.shardsIn(folder).stream())
+                .toList();
+    }
+
+    /** To be called only while the stores in use are all current. */
+    synchronized void deleteUnused() {
+        if (mayHaveUnused) {
+            StoreFolders.removeIf(
+                    context.folder(),
+                    name -> name.startsWith(plan.prefix())
+                            && !inUse.contains(context.folder().resolve(name)));
+            distrusted.clear();
+            mayHaveUnused = false;
+        }
+    }
+
+    /**
+     * Compaction never moves a log's start offset, so one above zero means lost records whatever the policy is now.
+     *
+     * @param starts of the partitions that a store has yet to begin
+     */
+    void refuseIfPartial(Map<Integer, Long> starts) {
+        if (Offsets.distance(Map.of(), starts) > 0 && !reference.spec().allowPartial()) {
+            throw new RunFailedException("The topic '" + source.name() + "' of the reference '" + reference.name()
+                    + "' has lost its oldest records, so a store that is built from it may lack rows. Publish them all again to a new compacted"
+                    + " topic, or accept what is left with 'allowPartial: true'. Any store that an earlier run built is kept, so if the"
+                    + " topology has changed, it can be changed back.");
+        }
+    }
+
+    private Optional<RowStore> carryOver(TopicInfo topic, Path folder, StoreLayout layout, long shards) {
+        Path old = Stream.of(shards, Shards.ALL)
+                .map(kept -> context.folder().resolve(plan.folderName(1, describe(topic) + " " + kept, schema())))
+                .filter(path -> Files.isDirectory(path) && !RowStore.isCondemned(path))
+                .findFirst()
+                .orElse(null);
+        if (old == null) {
+            return Optional.empty();
+        }
+        try (Version1Store rows = new Version1Store(old, context.memory());
+                Step step = context.progress().begin(Step.LOADING + reference.name())) {
+            if (!rows.isLoaded()) {
+                return Optional.empty();
+            }
+            LOG.info(
+                    "The store of {} is carried over to the current format, since its topic has lost its oldest records",
+                    reference.name());
+            RowStore store = RowStore.create(folder, layout, context.memory(), shards);
+            try {
+                rows.copyTo(store, this::identifyStoredKey, context.threads(), context.retrier());
+            } catch (RuntimeException failure) {
+                store.close();
+                throw failure;
+            }
+            step.complete();
+            return Optional.of(store);
+        }
+    }
+
+    /** A key that has no value now stays what it was, so that its row is not lost. */
+    private byte[] identifyStoredKey(byte[] key) {
+        try {
+            return requireNonNullElse(keys.identity(key), key);
+        } catch (BadValueException unreadable) {
+            throw new RunFailedException(
+                    "The store of '" + reference.name() + "' cannot be carried over, and is kept as it is: "
+                            + unreadable.getMessage() + ". Correct 'keyFormat' or the registry, and run again.",
+                    unreadable);
+        }
+    }
+
+    private StoreLayout layout(TopicPolicy policy) {
+        return plan.layout()
+                .from(new StoreLayout.Source(
+                        "topic " + source.name(),
+                        true,
+                        source.hasChangeEvents(),
+                        policy.compacted(),
+                        Comparators.max(policy.longestTombstoneLife(), Duration.ofHours(1)),
+                        reference.spec().unreadable() == ReferenceSpec.Unreadable.SKIP));
+    }
+
+    private String name(TopicInfo topic) {
+        return plan.folderName(
+                        StoreLayout.VERSION,
+                        describe(topic) + " " + keys.fingerprint() + " "
+                                + source.endpoint().settings().recordName(),
+                        schema())
+                + "-";
+    }
+
+    private String describe(TopicInfo topic) {
+        MessageSettings settings = source.endpoint().settings();
+        return topic.id() + " " + settings.format() + " " + settings.framing() + " " + settings.envelope();
+    }
+
+    private Stream<Path> schema() {
+        return Stream.ofNullable(source.endpoint().settings().declaration().schema());
+    }
+
+    /** Newest first. */
+    private List<Path> folders(TopicInfo topic) {
+        String name = name(topic);
+        return StoreFolders.list(context.folder(), found -> found.startsWith(name)).stream()
+                .sorted(Comparator.comparingLong(TopicStores::number).reversed())
+                .toList();
+    }
+
+    private static long number(Path folder) {
+        return NumberUtils.toLong(
+                StringUtils.substringAfterLast(folder.getFileName().toString(), "-"));
+    }
+}

@@ -1,0 +1,152 @@
+package io.weft.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Works out an entry's next value from its stored one and from new versions. Live updates and bulk loads share it, which
+ * is why they agree. It is for one thread.
+ */
+final class EntryMerger {
+    private final StoreLayout layout;
+    private final long epochMillis;
+    private final Visibility visibility;
+    private final Function<EntryName, byte[]> stored;
+    private final EntrySink derived;
+
+    /**
+     * @param stored gives an entry's value, which is empty if there is none
+     * @param derived takes the changes to the other tables that follow from a change to {@link Table#IDS}
+     */
+    EntryMerger(
+            StoreLayout layout,
+            long epochMillis,
+            Visibility visibility,
+            Function<EntryName, byte[]> stored,
+            EntrySink derived) {
+        this.layout = layout;
+        this.epochMillis = epochMillis;
+        this.visibility = visibility;
+        this.stored = stored;
+        this.derived = derived;
+    }
+
+    /** Whether a new value of this table simply takes the place of the stored one. */
+    static boolean overwrites(Table table) {
+        return table == Table.GROUPS || table == Table.UNPLACED;
+    }
+
+    /**
+     * @param table one that does not {@linkplain #overwrites overwrite}
+     * @param updates each partition's in their order
+     */
+    List<RowVersion> merge(Table table, byte[] key, byte[] value, List<byte[]> updates) {
+        List<RowVersion> versions = RowVersion.readAll(value, epochMillis);
+        List<RowVersion> added = new ArrayList<>(updates.size());
+        updates.forEach(update -> added.addAll(RowVersion.readAll(update, epochMillis)));
+        if (table == Table.OWNERS) {
+            added.forEach(end -> addEnd(versions, end));
+        } else if (!added.isEmpty()) {
+            mergeHistory(key, versions, added);
+        }
+        return versions;
+    }
+
+    private static void addEnd(List<RowVersion> ends, RowVersion next) {
+        Predicate<RowVersion> alike = end -> end.kind() == next.kind()
+                && end.stamp().partition() == next.stamp().partition();
+        if (ends.stream().noneMatch(alike.and(end -> next.stamp().isBefore(end.stamp())))) {
+            ends.removeIf(alike);
+            ends.add(next);
+        }
+    }
+
+    private void mergeHistory(byte[] id, List<RowVersion> versions, List<RowVersion> added) {
+        RowHistory history = new RowHistory(id, versions, layout.codec());
+        List<RowVersion> before = history.current();
+        if (versions.size() == 1
+                && versions.get(0).kind() == RowVersion.Kind.POINTER
+                && !replace(added, versions.get(0))) {
+            versions.set(0, fetch(id, versions.get(0)));
+        }
+        if (RowIds.isContent(id)) {
+            versions.removeIf(visibility::isTruncated);
+            added.removeIf(visibility::isTruncated);
+        }
+        for (RowVersion version : added) {
+            if (version.kind() != RowVersion.Kind.RETRACTION) {
+                history.add(version);
+            } else if (!history.retract(version)) {
+                // The id that the event gives is a stand-in, so the Kafka key alone tells which row it ends.
+                RowVersion end = new RowVersion(RowVersion.Kind.DELETED, version.stamp(), null, null, version.body());
+                derived.add(Table.OWNERS, requireNonNull(version.owner()), Entry.EMPTY, encode(List.of(end)));
+            }
+        }
+        derive(id, before, history.current());
+    }
+
+    /** Whether nothing is needed of the pointer's row once these versions are added. */
+    private static boolean replace(List<RowVersion> added, RowVersion pointer) {
+        for (RowVersion version : added) {
+            if (version.stamp().partition() != pointer.stamp().partition()
+                    || version.kind() == RowVersion.Kind.PARTIAL) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The row is gone if a fold has found it to be removed. */
+    private RowVersion fetch(byte[] id, RowVersion pointer) {
+        byte[] value = stored.apply(EntryName.of(Table.GROUPS, requireNonNull(pointer.joinKey()), id));
+        return value.length == 0
+                ? pointer.with(RowVersion.Kind.DELETED, RowVersion.minute(System.currentTimeMillis()))
+                : pointer.with(
+                        RowVersion.Kind.ROW,
+                        RowVersion.readAll(value, epochMillis).get(0).body());
+    }
+
+    private void derive(byte[] id, List<RowVersion> before, List<RowVersion> after) {
+        RowVersion old = before.isEmpty() ? null : before.get(0);
+        RowVersion now = after.isEmpty() ? null : after.get(0);
+        byte[] joinKey = now == null ? null : now.joinKey();
+        if (old != null && old.joinKey() != null && !Arrays.equals(old.joinKey(), joinKey)) {
+            derived.add(Table.GROUPS, old.joinKey(), id, Entry.EMPTY);
+        }
+        if (now != null && joinKey != null && now.kind() != RowVersion.Kind.POINTER) {
+            derived.add(
+                    Table.GROUPS, joinKey, id, encode(Lists.transform(after, version -> asMember(version, layout))));
+        }
+        if (now != null && now.kind() == RowVersion.Kind.UNPLACED) {
+            derived.add(Table.UNPLACED, id, Entry.EMPTY, encode(after));
+        } else if (old != null && old.kind() == RowVersion.Kind.UNPLACED) {
+            derived.add(Table.UNPLACED, id, Entry.EMPTY, Entry.EMPTY);
+        }
+    }
+
+    /** The version as {@link Table#GROUPS} has it: with a stamp only if {@link Visibility} or a message needs one. */
+    static RowVersion asMember(RowVersion version, StoreLayout layout) {
+        boolean stamped =
+                layout.source().changeEvents() || version.owner() != null || version.kind() != RowVersion.Kind.ROW;
+        return new RowVersion(
+                version.kind(), stamped ? version.stamp() : Stamp.BEFORE_ALL, null, version.owner(), version.body());
+    }
+
+    byte[] encode(List<RowVersion> versions) {
+        return RowVersion.writeAll(versions, epochMillis);
+    }
+
+    /** As {@link #encode}, but a row that {@link Table#GROUPS} has is not kept twice. */
+    byte[] encodeWithPointer(byte[] id, List<RowVersion> versions) {
+        RowVersion only = versions.size() == 1 ? versions.get(0) : null;
+        boolean points =
+                only != null && only.kind() == RowVersion.Kind.ROW && only.joinKey() != null && !RowIds.isContent(id);
+        return encode(points ? List.of(versions.get(0).with(RowVersion.Kind.POINTER, Entry.EMPTY)) : versions);
+    }
+}

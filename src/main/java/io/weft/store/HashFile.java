@@ -1,0 +1,160 @@
+package io.weft.store;
+
+import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable, memory-mapped file of the entries whose hashes begin with the same bits. A lookup reads one bucket,
+ * which is a few cache lines.
+ *
+ * <pre>
+ * buckets   each has its {@link Entry entries} in order, and then a checksum in 4 bytes
+ * index     4 bytes for the start of each bucket, and 4 for the end of the last
+ * count     the number of buckets, in 4 bytes
+ * </pre>
+ *
+ * <p>Empty buckets have a checksum too, and it covers the bucket's number and the count. So damage to the index or to
+ * the count is detected like damage to a row, and never passes for a miss.
+ */
+final class HashFile implements AutoCloseable {
+    /** A larger bucket is read entry by entry, so that one huge group need not fit in the heap. */
+    private static final int MOST_COPIED_BYTES = 64 << 10;
+
+    private static final int CACHE_LINE_BYTES = 64;
+
+    private final Path path;
+    private final MappedByteBuffer bytes;
+    private final int prefixBits;
+    private final int buckets;
+    private final int index;
+
+    /** @param prefixBits how many leading bits of the hash choose the file */
+    HashFile(Path path, int prefixBits, long size) {
+        this.path = path;
+        this.prefixBits = prefixBits;
+        this.bytes = MappedFiles.map(path, size);
+        this.buckets = bytes.getInt(bytes.limit() - Integer.BYTES);
+        long indexStart = bytes.limit() - Integer.BYTES * (buckets + 2L);
+        if (buckets <= 0 || indexStart < 0) {
+            throw damaged();
+        }
+        this.index = (int) indexStart;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    int size() {
+        return bytes.limit();
+    }
+
+    static int bucketOf(int hash, int prefixBits, int buckets) {
+        return (int) ((Integer.toUnsignedLong(hash << prefixBits) * buckets) >>> Integer.SIZE);
+    }
+
+    int bucketOf(int hash) {
+        return bucketOf(hash, prefixBits, buckets);
+    }
+
+    /** @param crc of the bucket's entries */
+    static int checksum(CRC32C crc, int bucket, int buckets) {
+        return ~((int) crc.getValue() + bucket + 31 * buckets);
+    }
+
+    /** Where the bucket of this hash starts, unchecked. */
+    int locate(int hash) {
+        return bytes.getInt(index + Integer.BYTES * bucketOf(hash));
+    }
+
+    /** Brings what {@link #locate} gave into the processor's cache. The result only keeps the reads from being optimised away. */
+    int touch(int position) {
+        return position < 0 || position >= index - 2 * CACHE_LINE_BYTES
+                ? 0
+                : bytes.get(position)
+                        + bytes.get(position + CACHE_LINE_BYTES)
+                        + bytes.get(position + 2 * CACHE_LINE_BYTES);
+    }
+
+    private StoreException damaged() {
+        return StoreException.damaged(path, "a checksum does not match");
+    }
+
+    /** No reader may be at work, now or later. */
+    @Override
+    public void close() {
+        MappedFiles.unmap(bytes);
+    }
+
+    /** Reads one bucket after another, of any file, and checks each before it gives an entry. It is for one thread. */
+    static final class BucketReader {
+        private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+        private final CRC32C crc = new CRC32C();
+        private final Entry entry = new Entry();
+        private byte[] copy = new byte[1024];
+        private int position;
+        private int end;
+
+        /** What is left of a bucket that is too large to copy. */
+        private ByteBuffer uncopied = NOTHING;
+
+        void seek(HashFile file, int bucket) {
+            long bounds = file.bytes.getLong(file.index + Integer.BYTES * bucket);
+            int from = (int) (bounds >>> Integer.SIZE);
+            int to = (int) bounds - Integer.BYTES;
+            if (from < 0 || to < from || to > file.index) {
+                throw file.damaged();
+            }
+            crc.reset();
+            position = 0;
+            if (to - from <= MOST_COPIED_BYTES) {
+                end = to - from;
+                uncopied = NOTHING;
+                file.bytes.get(from, room(end), 0, end);
+                crc.update(copy, 0, end);
+            } else {
+                end = 0;
+                uncopied = file.bytes.slice(from, to - from);
+                crc.update(uncopied.duplicate());
+            }
+            if (checksum(crc, bucket, file.buckets) != file.bytes.getInt(to)) {
+                throw file.damaged();
+            }
+        }
+
+        /** The bucket's next entry, without its hash, or null at its end. */
+        @Nullable
+        Entry next() {
+            if (position < end) {
+                position = entry.read(copy, position);
+                return entry;
+            }
+            return uncopied.hasRemaining() ? copyNext() : null;
+        }
+
+        private Entry copyNext() {
+            int start = uncopied.position();
+            int length = 0;
+            for (int shift = 0, part = -1; part < 0; shift += 7) {
+                part = uncopied.get();
+                length |= (part & 0x7F) << shift;
+            }
+            length += uncopied.position() - start;
+            uncopied.position(start).get(room(length), 0, length);
+            entry.read(copy, 0);
+            return entry;
+        }
+
+        /** An entry is read two bytes ahead, so the copy is never quite full. */
+        private byte[] room(int length) {
+            if (copy.length < length + 2) {
+                copy = new byte[Math.max(length + 2, 2 * copy.length)];
+            }
+            return copy;
+        }
+    }
+}

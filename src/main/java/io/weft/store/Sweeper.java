@@ -1,0 +1,70 @@
+package io.weft.store;
+
+import io.weft.reference.Shards;
+import java.time.Duration;
+import java.util.List;
+
+/** Drops, during a fold, the versions that no lookup can see any more. It is for one thread. */
+final class Sweeper {
+    private final Visibility visibility;
+    private final long shards;
+    private final boolean dropsShards;
+    private final long nowMillis = System.currentTimeMillis();
+    private final Duration tombstoneLife;
+    private final boolean hasUnreadableRows;
+
+    /** @param dropsShards whether the store has rows of shards that it no longer keeps */
+    Sweeper(StoreLayout layout, Visibility visibility, StoreState state, boolean dropsShards) {
+        this.visibility = visibility;
+        this.shards = state.shards();
+        this.hasUnreadableRows = (state.seen() & StoreState.Seen.UNREADABLE_ROW) != 0;
+        this.dropsShards = dropsShards;
+        this.tombstoneLife = layout.source().tombstoneLife();
+    }
+
+    /** Whether the entry is of the common kind, and can be copied without being read. */
+    boolean keepsAsItIs(Entry entry) {
+        return !dropsShards && !visibility.hasTruncates() && (RowVersion.isShort(entry) || RowVersion.isBare(entry));
+    }
+
+    /** @param updated whether the entry has versions that are new in this fold */
+    void sweep(Table table, Entry name, List<RowVersion> versions, boolean updated) {
+        if (table == Table.OWNERS) {
+            // This same fold drops the rows that a stored end hides. It does not know of the new ends.
+            versions.removeIf(end -> !updated && hasExpired(end));
+            // There is one of these for each Kafka key, and they matter only to unreadable rows.
+            versions.removeIf(end -> end.kind() == RowVersion.Kind.UNPLACED && !hasUnreadableRows);
+        } else if (table == Table.IDS && !RowIds.isContent(name.key())) {
+            sweepHistory(name, versions);
+        } else {
+            versions.removeIf(version -> visibility.isRemoved(version) || isForeign(name, version));
+        }
+    }
+
+    /** A version that goes must still hide the older ones of other partitions, so it leaves its stamp behind. */
+    private void sweepHistory(Entry name, List<RowVersion> versions) {
+        if (versions.size() == 1 && visibility.isTruncated(versions.get(0))) {
+            versions.clear();
+        }
+        versions.replaceAll(version -> {
+            if (version.kind() != RowVersion.Kind.DELETED && visibility.isRemoved(version)) {
+                return version.with(RowVersion.Kind.DELETED, RowVersion.minute(nowMillis));
+            }
+            return isForeign(name, version) ? version.asForeign() : version;
+        });
+        RowVersion only = versions.size() == 1 ? versions.get(0) : null;
+        if (only != null && (only.kind() == RowVersion.Kind.DELETED ? hasExpired(only) : only.isForeignForGood())) {
+            versions.clear();
+        }
+    }
+
+    private boolean isForeign(Entry name, RowVersion version) {
+        return dropsShards
+                && version.kind().isPlaced()
+                && !Shards.contain(shards, version.joinKey() == null ? name.hash : Entry.hash(version.joinKey()));
+    }
+
+    private boolean hasExpired(RowVersion tombstone) {
+        return Duration.ofMillis(nowMillis - tombstone.readAtMillis()).compareTo(tombstoneLife) >= 0;
+    }
+}
