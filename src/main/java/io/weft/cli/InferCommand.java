@@ -52,8 +52,8 @@ final class InferCommand extends Subcommand {
     private EnvironmentOptions environmentOptions;
 
     private static final class Sample {
-        @Parameters(paramLabel = "FILE", description = "Sample records.")
-        private @Nullable Path file;
+        @Parameters(paramLabel = "FILE", arity = "1..*", description = "Sample records: files, a folder or a glob.")
+        private @Nullable List<Path> files;
 
         @Option(names = "--topic", paramLabel = "TOPIC", description = "A topic with sample records.")
         private @Nullable String topic;
@@ -61,13 +61,15 @@ final class InferCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException {
-        session().out().println(sample.file != null ? ofFile(sample.file) : ofTopic(requireNonNull(sample.topic)));
+        session().out().println(sample.files != null ? ofFiles(sample.files) : ofTopic(requireNonNull(sample.topic)));
         return ExitCode.DONE;
     }
 
-    private String ofFile(Path file) throws IOException {
-        String name = StringUtils.substringBefore(String.valueOf(file.getFileName()), '.');
-        return SchemaInference.ofFile(name, FormatCatalog.open(LooseFile.settings(file, assignments)));
+    private String ofFiles(List<Path> names) throws IOException {
+        String name = StringUtils.substringBefore(String.valueOf(names.get(0).getFileName()), '.');
+        return SchemaInference.ofFile(
+                name.matches("[^*?\\[{]+") ? name : "Record",
+                FormatCatalog.open(LooseFile.endpoint(names, assignments)));
     }
 
     private String ofTopic(String name) throws IOException {

@@ -31,7 +31,7 @@ final class LoadCommand extends Subcommand {
     @Parameters(index = "1", paramLabel = "PIPE", description = "The input's name, or a reference's.")
     private String pipe;
 
-    @Parameters(index = "2", paramLabel = "FILE", description = "The records.")
+    @Parameters(index = "2", paramLabel = "FILE", description = "The records: a file, a folder, or a glob in quotes.")
     private Path file;
 
     @Mixin

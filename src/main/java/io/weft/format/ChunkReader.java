@@ -2,6 +2,7 @@ package io.weft.format;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,4 +23,25 @@ public interface ChunkReader extends Closeable {
 
     /** How much of the source has been handed out, from 0 to 1. */
     double progress();
+
+    /** The same chunks, each passed through the function. Closing the result closes this reader. */
+    default ChunkReader map(UnaryOperator<RowReader> wrapper) {
+        return new ChunkReader() {
+            @Override
+            public @Nullable RowReader next() throws IOException {
+                RowReader chunk = ChunkReader.this.next();
+                return chunk == null ? null : wrapper.apply(chunk);
+            }
+
+            @Override
+            public double progress() {
+                return ChunkReader.this.progress();
+            }
+
+            @Override
+            public void close() throws IOException {
+                ChunkReader.this.close();
+            }
+        };
+    }
 }

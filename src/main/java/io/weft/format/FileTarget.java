@@ -13,11 +13,6 @@ public interface FileTarget {
      */
     byte[] encode(Object[] row);
 
-    /** @throws BadValueException if the file cannot hold the row */
-    default void check(Object[] row) {
-        encode(row);
-    }
-
     /** The caller owns the stream, and must make sure that the file appears whole or not at all. */
     RowWriter open(OutputStream stream) throws IOException;
 }

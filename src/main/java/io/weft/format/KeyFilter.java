@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * spaces nor the case of ASCII letters count. All bits of a key are in one word, so a test costs one read of memory.
  */
 public final class KeyFilter {
+    /** A hash that every filter passes. */
+    public static final long ALWAYS_PASSES = 0;
+
     private static final int KEYS_PER_WORD = 4;
     /** 64 MB. With more than 32 million keys the filter does not grow, and passes more keys that nobody added. */
     private static final int MOST_WORDS = 1 << 23;
@@ -27,6 +30,7 @@ public final class KeyFilter {
 
     public KeyFilter(long expectedKeys) {
         this.words = new AtomicLongArray((int) Math.min(MOST_WORDS, 1 + expectedKeys / KEYS_PER_WORD));
+        words.set(indexOf(ALWAYS_PASSES), bitsOf(ALWAYS_PASSES));
     }
 
     /** @param values the parts of one key */

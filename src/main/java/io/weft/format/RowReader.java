@@ -22,11 +22,14 @@ public interface RowReader extends Closeable {
     Object[] values();
 
     /**
-     * Whether the record is readable and has a key that the filter excludes. A format that can tell this more cheaply
-     * than by {@link #values} does so here. Answering false is always allowed.
+     * Lets a chunk leave out records whose key the filter does not pass, if it can tell that more cheaply than by
+     * {@link #values}. It keeps every unreadable record, and its records up to the first that has a key, so that the
+     * caller still learns what is wrong with a file. It is called before {@link #next}.
+     *
+     * @return how many records are left out
      */
-    default boolean isExcluded(KeyFilter filter, int[] keyFields) {
-        return false;
+    default int dropUnwanted(KeyFilter wanted, int[] keyFields) {
+        return 0;
     }
 
     /** The file that the record is in, or null if it is from no file. */

@@ -1,12 +1,11 @@
 package io.weft.plan;
 
+import io.weft.format.FilePattern;
 import io.weft.support.Position;
 import io.weft.support.Problems;
 import io.weft.topology.Endpoint;
 import io.weft.topology.OutputSpec;
-import io.weft.topology.ReferenceSpec;
 import io.weft.topology.Topology;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds parts of a topology that are each right alone, but get in each other's way. */
 final class Clashes {
@@ -25,17 +25,15 @@ final class Clashes {
         topology.references().forEach(reference -> checkName(reference.name(), reference.position(), pipes, problems));
 
         Map<Object, String> taken = new HashMap<>();
-        for (ReferenceSpec reference : topology.references()) {
-            if (reference.source() instanceof Endpoint.File file) {
-                taken.put(identity(file.path()), "the reference '" + reference.name() + "'");
-            }
+        if (!(topology.input().source() instanceof Endpoint.File)) {
+            taken.put(identity(topology.input().source()), "the input");
         }
-        taken.put(identity(topology.input().source()), "the input");
         Stream.of(
                         Optional.<Object>ofNullable(topology.rejects().topic()),
-                        Optional.ofNullable(topology.rejects().file()).map(Clashes::identity))
+                        Optional.ofNullable(topology.rejects().file()).map(FilePattern::realPath))
                 .flatMap(Optional::stream)
                 .forEach(place -> {
+                    taken.computeIfAbsent(place, unused -> readerOf(place, topology));
                     String user = taken.put(place, "'rejects'");
                     if (user != null) {
                         problems.add(
@@ -45,7 +43,7 @@ final class Clashes {
                 });
         for (OutputSpec output : topology.outputs()) {
             Object place = identity(output.target());
-            String user = taken.get(place);
+            String user = taken.computeIfAbsent(place, unused -> readerOf(place, topology));
             if (user != null) {
                 problems.add(
                         output.target().position(),
@@ -55,6 +53,23 @@ final class Clashes {
                 taken.put(place, "the output '" + output.name() + "'");
             }
         }
+    }
+
+    /** The pipe that reads the file, or whose folder or glob would take it in once it is written. */
+    private static @Nullable String readerOf(Object place, Topology topology) {
+        for (Map.Entry<String, Endpoint> pipe : topology.pipes().entrySet()) {
+            if (place instanceof Path file && pipe.getValue() instanceof Endpoint.File source) {
+                String name = pipe.getKey().equals(topology.input().name())
+                        ? "the input"
+                        : "the reference '" + pipe.getKey() + "'";
+                for (FilePattern pattern : source.patterns()) {
+                    if (pattern.wouldInclude(file)) {
+                        return pattern.isFolderOrGlob() ? name + ", since that reads every file of " + pattern : name;
+                    }
+                }
+            }
+        }
+        return null;
     }
 
     private static void checkName(String name, Position position, Set<String> pipes, Problems problems) {
@@ -69,16 +84,8 @@ final class Clashes {
 
     private static Object identity(Endpoint endpoint) {
         if (endpoint instanceof Endpoint.File file) {
-            return identity(file.path());
+            return FilePattern.realPath(file.path());
         }
         return endpoint instanceof Endpoint.Topic topic ? topic.name() : endpoint;
-    }
-
-    private static Object identity(Path path) {
-        try {
-            return path.toRealPath();
-        } catch (IOException notThereYet) {
-            return path.toAbsolutePath().normalize();
-        }
     }
 }

@@ -2,6 +2,8 @@ package io.weft.plan;
 
 import io.weft.expression.Expression;
 import io.weft.format.FileFormat;
+import io.weft.format.FilePattern;
+import io.weft.format.FileSet;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
 import io.weft.format.Format;
@@ -17,6 +19,10 @@ import io.weft.support.FileFailures;
 import io.weft.support.Retrier;
 import io.weft.topology.Endpoint;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The real catalog: it asks the formats, which read the heads of files, schemas and the registry. */
@@ -47,6 +53,36 @@ public final class FormatCatalog implements Catalog {
         }
     }
 
+    /** The files of a pipe, as one source. */
+    public static FileSource open(Endpoint.File endpoint) {
+        List<FileSettings> files = endpoint.files();
+        List<Path> paths = files.stream().map(FileSettings::path).toList();
+        for (Path path : paths) {
+            FilePattern unmatched = new FilePattern(path);
+            if (unmatched.isFolderOrGlob()) {
+                throw new ConfigException(endpoint.position(), unmatched.nothingFound());
+            } else if (!Files.isRegularFile(path)) {
+                throw new ConfigException(endpoint.position(), "There is no file " + path + ".");
+            }
+        }
+        FileFormat format = fileFormat(endpoint.settings().format());
+        boolean alike = files.stream().allMatch(file -> format.getClass().isInstance(fileFormat(file.format())));
+        try {
+            return new FileSet(
+                    paths,
+                    alike
+                            ? format.sources(files)
+                            : files.stream().map(file -> open(file)).toList(),
+                    endpoint.position());
+        } catch (IOException failure) {
+            String file = failure instanceof FileSystemException named
+                    ? named.getFile()
+                    : endpoint.path().toString();
+            throw new ConfigException(
+                    endpoint.position(), "Cannot read " + file + ": " + FileFailures.reason(failure) + ".");
+        }
+    }
+
     public MessageFormats messages() {
         return messages;
     }
@@ -57,7 +93,7 @@ public final class FormatCatalog implements Catalog {
             return new Source.Topic(topic, messages.source(topic.settings()), messages.keyDecoder(topic.settings()));
         }
         Endpoint.File file = (Endpoint.File) endpoint;
-        return new Source.File(file, open(file.settings()));
+        return new Source.File(file, open(file));
     }
 
     @Override

@@ -22,8 +22,10 @@ public final class AskedKeys {
      * @param records about how many the input has
      */
     public static Optional<KeyFilter> filterFor(ReferencePlan reference, LongSupplier records) {
-        long bytes =
-                ((Source.File) reference.source()).endpoint().path().toFile().length();
+        long bytes = ((Source.File) reference.source())
+                .rows().files().stream()
+                        .mapToLong(file -> file.toFile().length())
+                        .sum();
         if (bytes < LEAST_BYTES || !reference.isMatchedOnInput()) {
             return Optional.empty();
         }

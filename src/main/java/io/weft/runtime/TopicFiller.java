@@ -48,7 +48,7 @@ public final class TopicFiller {
 
     public TopicFiller(FormatCatalog catalog, Endpoint.Topic topic, List<Node.Scalar> idNames, Endpoint.File file) {
         this.topic = topic;
-        this.file = new Source.File(file, FormatCatalog.open(file.settings()));
+        this.file = new Source.File(file, FormatCatalog.open(file));
         RecordType type = catalog.messages().source(topic.settings()).type();
         this.conformance = conformance(this.file.type(), type, file.position());
         this.values = catalog.messages().encoder(topic.settings(), type);
@@ -126,8 +126,7 @@ public final class TopicFiller {
                     handler.accept(key(row), values.encode(row));
                 } catch (BadValueException bad) {
                     throw new RunFailedException(
-                            file.endpoint().path() + ":" + reader.line() + ": " + bad.getMessage()
-                                    + "\nNothing was published.",
+                            reader.file() + ":" + reader.line() + ": " + bad.getMessage() + "\nNothing was published.",
                             bad);
                 }
                 step.advance(1, step.records() % REPORT_EVERY == 0 ? reader.progress() : step.fraction());

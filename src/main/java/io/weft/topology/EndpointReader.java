@@ -43,8 +43,21 @@ final class EndpointReader {
 
     /** A path, taken from the topology's folder. */
     Optional<Path> path(Section section, String key) {
-        return section.value(
-                key, Setting.parsedBy(text -> topologyFile.resolveSibling(text).normalize(), "a path"));
+        return section.value(key, path());
+    }
+
+    /** One path or a list of them. One that is wrong is reported and left out. */
+    private List<Path> paths(Section section, String key) {
+        if (!(section.entry(key).orElseThrow().value() instanceof Node.Sequence list)) {
+            return path(section, key).stream().toList();
+        } else if (list.items().isEmpty()) {
+            section.problems().add(list.position(), "'" + key + "' is an empty list. Name at least one file.");
+        }
+        return section.values(key, path());
+    }
+
+    private Setting<Path> path() {
+        return Setting.parsedBy(text -> topologyFile.resolveSibling(text).normalize(), "a path");
     }
 
     void reportUnusedFiles(Problems problems) {
@@ -88,12 +101,21 @@ final class EndpointReader {
                 ? new JdbcReader(section, declaration, topologyFile).read(written)
                 : Optional.empty();
         Path replacement = replacements.get(name);
-        if (replacement != null) {
+        if (replacement != null && !written) {
+            boolean hasFormat = section.has("file") && section.has("format");
+            return new FileEndpoints(format::replacement, hasFormat, position, section.problems())
+                    .read(List.of(replacement))
+                    .map(Endpoint.class::cast);
+        } else if (replacement != null) {
             return format.replacement(replacement).map(settings -> new Endpoint.File(settings, position));
         } else if (SharedReader.isShared(section)) {
             return shared;
         } else if (section.has("jdbc")) {
             return database;
+        } else if (section.has("file") && !written) {
+            return new FileEndpoints(format::file, section.has("format"), position, section.problems())
+                    .read(paths(section, "file"))
+                    .map(Endpoint.class::cast);
         } else if (section.has("file")) {
             return path(section, "file").flatMap(format::file).map(settings -> new Endpoint.File(settings, position));
         }

@@ -1,7 +1,6 @@
 package io.weft.topology;
 
 import io.weft.format.Declaration;
-import io.weft.format.FileSettings;
 import io.weft.support.Position;
 import io.weft.support.Problems;
 import io.weft.topology.yaml.Assignment;
@@ -11,14 +10,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** A file that is named on the command line and in no topology. */
+/** Files that are named on the command line and in no topology. */
 public final class LooseFile {
     private LooseFile() {}
 
     /** @param assignments settings that a pipe would have, each as {@code delimiter=;} */
-    public static FileSettings settings(Path file, List<String> assignments) {
+    public static Endpoint.File endpoint(List<Path> names, List<String> assignments) {
         Problems problems = new Problems();
-        Position position = Position.of(file.toString());
+        Position position = Position.of(names.get(0).toString());
         Node settings = new Node.Mapping(List.of(), position);
         for (String assignment : assignments) {
             settings = Assignment.apply(settings, assignment, problems);
@@ -28,7 +27,9 @@ public final class LooseFile {
                 position,
                 null,
                 section.section("types").map(FormatReader::types).orElse(List.of()));
-        Optional<FileSettings> read = new FormatReader(section, declaration, null).file(file);
+        FormatReader format = new FormatReader(section, declaration, null);
+        Optional<Endpoint.File> read =
+                new FileEndpoints(format::file, section.has("format"), position, problems).read(names);
         section.finish();
         problems.throwIfAny();
         return read.orElseThrow();

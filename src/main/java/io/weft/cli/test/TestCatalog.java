@@ -83,7 +83,7 @@ final class TestCatalog implements Catalog {
                     new Rows(DatabaseRows.type(rows, declaration), rows));
         }
         Endpoint.File file = (Endpoint.File) endpoint;
-        RecordType type = Files.exists(file.path())
+        RecordType type = Files.isRegularFile(file.settings().path())
                 ? formats.source(pipe, file).type()
                 : typeOf(rows, file.settings().declaration());
         return new Source.File(file, new Rows(type, rows));

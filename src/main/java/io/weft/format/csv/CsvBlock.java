@@ -1,6 +1,7 @@
 package io.weft.format.csv;
 
 import com.google.common.base.Utf8;
+import io.weft.format.KeyFilter;
 import io.weft.format.Limits;
 import io.weft.format.Words;
 import java.util.Arrays;
@@ -190,6 +191,17 @@ final class CsvBlock {
         index[at + WIDTH] = width;
         position = end;
         return true;
+    }
+
+    /** Takes the rows out of the index whose hash the filter does not pass. */
+    void retain(KeyFilter wanted, long[] hashes) {
+        int kept = 0;
+        for (int row = 0; row < hashes.length; row++) {
+            if (wanted.mightContain(hashes[row])) {
+                System.arraycopy(index, row * INTS_PER_ROW, index, kept++ * INTS_PER_ROW, INTS_PER_ROW);
+            }
+        }
+        rows = kept;
     }
 
     int rows() {

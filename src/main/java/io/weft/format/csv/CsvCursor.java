@@ -9,6 +9,7 @@ import io.weft.format.table.TableCursor;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -93,12 +94,17 @@ final class CsvCursor implements TableCursor {
         if (chunk == null) {
             return false;
         }
-        block = chunk.scan();
-        text = block.text();
-        firstLine = chunk.firstLine();
-        progress = chunk.progress();
-        nextRow = 0;
+        enter(chunk);
         return true;
+    }
+
+    private CsvBlock enter(CsvChunks.Chunk next) {
+        block = next.scan();
+        text = block.text();
+        firstLine = next.firstLine();
+        progress = next.progress();
+        nextRow = 0;
+        return block;
     }
 
     private void release() {
@@ -187,11 +193,20 @@ final class CsvCursor implements TableCursor {
         return usual != null ? usual : reader.fromText(text(column));
     }
 
+    /** All hashes come first and all tests after them, so that the processor can overlap the filter's cache misses. */
     @Override
-    public void check(int column, CellReader reader) {
-        if (!reader.isText()) {
-            value(column, reader);
+    public int dropUnwanted(KeyFilter wanted, LongSupplier keyHash) {
+        if (chunk == null || block != null) {
+            return 0;
         }
+        CsvBlock rows = enter(chunk);
+        long[] hashes = new long[rows.rows()];
+        for (int row = 0; row < hashes.length; row++) {
+            moveTo(rows, row);
+            hashes[row] = isBlank() ? KeyFilter.ALWAYS_PASSES : keyHash.getAsLong();
+        }
+        rows.retain(wanted, hashes);
+        return hashes.length - rows.rows();
     }
 
     @Override

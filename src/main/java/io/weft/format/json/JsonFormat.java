@@ -19,14 +19,24 @@ import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Optional;
 
 /** Files of JSON Lines and JSON arrays. */
 public final class JsonFormat implements FileFormat {
     @Override
     public FileSource source(FileSettings settings) throws IOException {
-        Optional<JsonFields> declared = JsonFields.declaredBy(settings.declaration());
-        JsonFields fields = declared.isPresent() ? declared.get() : new JsonFields(infer(settings), null);
+        return sources(List.of(settings)).get(0);
+    }
+
+    @Override
+    public List<FileSource> sources(List<FileSettings> files) throws IOException {
+        Optional<JsonFields> declared = JsonFields.declaredBy(files.get(0).declaration());
+        JsonFields fields = declared.isPresent() ? declared.get() : new JsonFields(infer(files), null);
+        return files.stream().map(file -> source(file, fields)).toList();
+    }
+
+    private static FileSource source(FileSettings settings, JsonFields fields) {
         return new FileSource() {
             @Override
             public RecordType type() {
@@ -46,32 +56,37 @@ public final class JsonFormat implements FileFormat {
         };
     }
 
-    private static RecordType infer(FileSettings settings) throws IOException {
-        Position position = settings.declaration().position();
+    private static RecordType infer(List<FileSettings> files) throws IOException {
+        Position position = files.get(0).declaration().position();
         JsonInference inference = new JsonInference();
         String firstFault = null;
-        try (RecordScanner scanner = new RecordScanner(settings)) {
-            for (byte[] record = scanner.next(); record != null; record = scanner.next()) {
-                try {
-                    inference.observe(record);
-                } catch (BadValueException fault) {
-                    if (firstFault == null) {
-                        firstFault = "Line " + scanner.line() + ": "
-                                + JsonRows.explained(fault, record).getMessage();
+        for (FileSettings file : files) {
+            try (RecordScanner scanner = new RecordScanner(file)) {
+                for (byte[] record = scanner.next(); record != null; record = scanner.next()) {
+                    try {
+                        inference.observe(record);
+                    } catch (BadValueException fault) {
+                        if (firstFault == null) {
+                            firstFault = file.path() + " has no readable JSON object. Line " + scanner.line() + ": "
+                                    + JsonRows.explained(fault, record).getMessage() + ".";
+                        }
                     }
                 }
             }
-            RecordType type = inference.type();
-            if (type.size() == 0 && firstFault != null) {
-                throw new ConfigException(
-                        position, settings.path() + " has no readable JSON object. " + firstFault + ".");
-            }
-            return type;
+        }
+        RecordType type;
+        try {
+            type = inference.type();
         } catch (BadValueException tooWide) {
             throw new ConfigException(
                     position,
-                    "In " + settings.path() + ", " + tooWide.getMessage() + ". Name the fields to read in 'types'.");
+                    "In " + files.get(0).path() + (files.size() > 1 ? " and the files after it, " : ", ")
+                            + tooWide.getMessage() + ". Name the fields to read in 'types'.");
         }
+        if (type.size() == 0 && firstFault != null) {
+            throw new ConfigException(position, firstFault);
+        }
+        return type;
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.weft.format.KeyFilter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a table as its file has them, titles and header included. Blank rows are passed over. */
@@ -25,14 +26,19 @@ public interface TableCursor extends Closeable {
         return reader.fromText(text(column));
     }
 
-    /** Like {@link #value}, for a caller that does not need the value. */
-    default void check(int column, CellReader reader) {
-        value(column, reader);
-    }
-
     /** The {@link KeyFilter#hashOf hash} of the cell's value. For a cell that is null, any hash will do. */
     default long keyHash(int column, CellReader reader) {
         return KeyFilter.hashOf(value(column, reader));
+    }
+
+    /**
+     * Leaves out the rows whose key the filter does not pass, if the cursor holds all its rows in memory.
+     *
+     * @param keyHash gives the hash of the row that the cursor is on
+     * @return how many rows are left out
+     */
+    default int dropUnwanted(KeyFilter wanted, LongSupplier keyHash) {
+        return 0;
     }
 
     /** Why the row could not be split into cells, or null if it could. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The rows below the header, with the cells in use converted. */
 final class TableRowReader implements RowReader {
@@ -21,6 +22,7 @@ final class TableRowReader implements RowReader {
     private final BitSet named = new BitSet();
     private final int firstUnnamed;
     private boolean pastHeader;
+    private boolean keptKey;
 
     TableRowReader(
             Path file,
@@ -65,24 +67,36 @@ final class TableRowReader implements RowReader {
     }
 
     @Override
-    public boolean isExcluded(KeyFilter filter, int[] keyFields) {
+    public int dropUnwanted(KeyFilter wanted, int[] keyFields) {
+        int[] typed =
+                IntStream.of(used).filter(field -> !readers[field].isText()).toArray();
+        return cursor.dropUnwanted(wanted, () -> keyHash(keyFields, typed));
+    }
+
+    /** @param typed the fields in use that are not text, which are the only ones that a cell can fail to fit */
+    private long keyHash(int[] keyFields, int[] typed) {
         try {
             checkShape();
+            if (!keptKey) {
+                keptKey = cursor.line() > layout.headerLine() && hasKey(convert(), keyFields);
+                return KeyFilter.ALWAYS_PASSES;
+            }
+            for (int field : typed) {
+                cursor.value(positions[field], readers[field]);
+            }
             long hash = 0;
             for (int field : keyFields) {
                 hash = KeyFilter.extend(hash, cursor.keyHash(positions[field], readers[field]));
             }
-            if (filter.mightContain(hash)) {
-                return false;
-            }
-            for (int field : used) {
-                cursor.check(positions[field], readers[field]);
-            }
-            return true;
+            return hash;
         } catch (BadValueException unreadable) {
-            // The caller goes on to ask for the values, and then learns what is wrong with them.
-            return false;
+            // The row stays, so the caller meets this fault when it asks for the values.
+            return KeyFilter.ALWAYS_PASSES;
         }
+    }
+
+    private static boolean hasKey(Object[] row, int[] keyFields) {
+        return IntStream.of(keyFields).allMatch(field -> row[field] != null);
     }
 
     private Object[] convert() {

@@ -101,15 +101,24 @@ public final class Section {
     }
 
     public <T> Optional<T> value(String key, Setting<T> setting) {
-        return scalar(key).flatMap(scalar -> {
-            Optional<T> value = setting.read().apply(scalar.text());
-            if (value.isEmpty()) {
-                problems.add(
-                        scalar.position(),
-                        "'" + key + "' is '" + scalar.text() + "', but must be " + setting.expected() + ".");
-            }
-            return value;
-        });
+        return scalar(key).flatMap(scalar -> value(key, scalar, setting));
+    }
+
+    /** Like {@link #value}, for each item of a {@link #list}. */
+    public <T> List<T> values(String key, Setting<T> setting) {
+        return list(key).stream()
+                .flatMap(scalar -> value(key, scalar, setting).stream())
+                .toList();
+    }
+
+    private <T> Optional<T> value(String key, Node.Scalar scalar, Setting<T> setting) {
+        Optional<T> value = setting.read().apply(scalar.text());
+        if (value.isEmpty()) {
+            problems.add(
+                    scalar.position(),
+                    "'" + key + "' is '" + scalar.text() + "', but must be " + setting.expected() + ".");
+        }
+        return value;
     }
 
     /** Notes the lack of a key, unless a misspelling of it is there for {@link #finish} to report. */

@@ -131,13 +131,15 @@ class CsvChunksTest {
     }
 
     @Test
-    void aRowIsExcludedOnlyIfItIsReadableAndItsKeyWasNotAskedFor() throws IOException {
+    void aRowIsDroppedOnlyIfItIsReadableAndItsKeyWasNotAskedFor() throws IOException {
         KeyFilter asked = new KeyFilter(1000);
         asked.add(List.of("a \"b\"", 7L));
         asked.add(List.of("=1+1", new BigDecimal("1000.0")));
         asked.add(List.of("a longer key", "12"));
         FileSource source = TableFile.csv(folder, """
                         k,n,v
+                        ,1,1
+                        first with a key,1,1
                         "a ""b\"\"",007,1
                         '=1+1,1 000,2
                         a longer key  ,12,3
@@ -151,15 +153,15 @@ class CsvChunksTest {
                 .type("n", Type.INT)
                 .type("v", Type.INT)
                 .source();
-        List<Long> excluded = new ArrayList<>();
-        try (RowReader rows = source.open(Projection.all(source.type()))) {
+        List<Long> kept = new ArrayList<>();
+        try (ChunkReader chunks = source.chunks(Projection.all(source.type()));
+                RowReader rows = chunks.next()) {
+            assertThat(rows.dropUnwanted(asked, new int[] {0, 1})).isEqualTo(3);
             while (rows.next()) {
-                if (rows.isExcluded(asked, new int[] {0, 1})) {
-                    excluded.add(rows.line());
-                }
+                kept.add(rows.line());
             }
         }
-        assertThat(excluded).containsExactly(5L, 6L, 7L);
+        assertThat(kept).containsExactly(2L, 3L, 4L, 5L, 6L, 10L, 11L, 12L);
     }
 
     @Test

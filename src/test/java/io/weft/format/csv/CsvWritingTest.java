@@ -101,10 +101,10 @@ class CsvWritingTest {
     @Test
     void checkRefusesWhatTheEncodingLacks() throws IOException {
         FileTarget latin = file().encoding(StandardCharsets.ISO_8859_1).target(TEXT);
-        assertThatThrownBy(() -> latin.check(new Object[] {"\u20AC"}))
+        assertThatThrownBy(() -> latin.encode(new Object[] {"\u20AC"}))
                 .isInstanceOf(BadValueException.class)
                 .hasMessageContainingAll("'v'", "U+20AC", "'encoding'");
-        assertThatThrownBy(() -> file().target(TEXT).check(new Object[] {"a\uD800"}))
+        assertThatThrownBy(() -> file().target(TEXT).encode(new Object[] {"a\uD800"}))
                 .hasMessageContaining("U+D800");
     }
 
@@ -115,7 +115,7 @@ class CsvWritingTest {
         RecordType type = RecordType.of(new Field("a", Type.BIGINT), new Field("b", Type.VARCHAR));
         assertThat(file().schema(schema).write(type, List.of(row(1L, "x"))).path())
                 .hasContent("b,a\nx,1");
-        assertThatThrownBy(() -> file().schema(schema).target(type).check(new Object[] {1L << 40, "x"}))
+        assertThatThrownBy(() -> file().schema(schema).target(type).encode(new Object[] {1L << 40, "x"}))
                 .isInstanceOf(BadValueException.class);
     }
 

@@ -131,7 +131,7 @@ class XlsxWritingTest {
 
     @Test
     void refusesWhatAWorkbookCannotHold() {
-        assertThatThrownBy(() -> file().target(TEXT).check(new Object[] {"x".repeat(32_768)}))
+        assertThatThrownBy(() -> file().target(TEXT).encode(new Object[] {"x".repeat(32_768)}))
                 .isInstanceOf(BadValueException.class)
                 .hasMessageContainingAll("'v'", "32767");
         assertThatThrownBy(() -> file().sheet("a/b").target(TEXT))
