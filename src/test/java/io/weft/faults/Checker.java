@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
@@ -70,6 +71,8 @@ final class Checker {
         checkOnce("rejects", rejected, Traffic::isUnreadable);
         checkList();
         checkTable();
+        checkCompacted("accounts");
+        checkCompacted("cards");
         return faults;
     }
 
@@ -85,6 +88,9 @@ final class Checker {
             note(
                     "stale account",
                     !row.path("version").isNull() && row.path("version").asLong() < number);
+            boolean kept = Traffic.isKept(Traffic.card(number));
+            note("false miss of a card", kept && !row.path("card").asBoolean());
+            note("a deleted card", !kept && row.path("card").asBoolean());
             note("false miss of a late row", !row.path("late").asBoolean());
             note(
                     "false miss in the database",
@@ -129,6 +135,19 @@ final class Checker {
             }
         }
         checkOnce("table", seen, Checker::isEmitted);
+    }
+
+    /** A run in which the cleaner removed nothing would say nothing about compaction. */
+    private void checkCompacted(String topic) {
+        Map<Integer, Long> ends = new HashMap<>();
+        LongAdder left = new LongAdder();
+        read(topic, record -> {
+            ends.put(record.partition(), record.offset() + 1);
+            left.increment();
+        });
+        note(
+                "no compaction of " + topic,
+                left.sum() == ends.values().stream().mapToLong(Long::longValue).sum());
     }
 
     private void checkOnce(String place, byte[] seen, LongPredicate expected) {

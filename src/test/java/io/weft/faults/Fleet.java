@@ -18,7 +18,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.config.ConfigResource;
 
 /** A broker, a database and instances of Weft, all real processes on loopback, and the ways to break them. */
 final class Fleet implements AutoCloseable {
@@ -29,10 +32,11 @@ final class Fleet implements AutoCloseable {
             input:
               name: t
               topic: in
-              types: {n: BIGINT, acct: VARCHAR, late: BIGINT, cell: INT, wanted: BOOLEAN}
+              types: {n: BIGINT, acct: VARCHAR, card: BIGINT, late: BIGINT, cell: INT, wanted: BOOLEAN}
               where: t.wanted
             references:
               account: {topic: accounts, types: {id: VARCHAR, version: BIGINT}, match: {id: t.acct}}
+              card: {topic: cards, types: {id: BIGINT}, match: {id: t.card}}
               late: {topic: late, types: {id: BIGINT}, match: {id: t.late}, wait: 1h}
               branch: {jdbc: {url: "${DATABASE}", table: branch}, match: {code: t.n %% %d}}
               place: {sequence: cells, match: {cell: t.cell}}
@@ -42,6 +46,7 @@ final class Fleet implements AutoCloseable {
                 fields:
                   n: t.n
                   version: account.version
+                  card: card._matched
                   late: late._matched
                   region: branch.region
                   place: place.number
@@ -49,6 +54,13 @@ final class Fleet implements AutoCloseable {
               ids: {xref: ids, fields: {old_id: t.n, new_id: "'new' || CAST(t.n AS VARCHAR)"}}
               merged: {jdbc: {url: "${DATABASE}", table: merged}, mode: append, fields: {n: t.n}}
             """.formatted(Traffic.BRANCHES, Traffic.KEYS);
+
+    /** The cleaner removes a replaced row within a second or two, and a tombstone sooner than a frozen instance wakes. */
+    private static final Map<String, String> EAGER_COMPACTION = Map.of(
+            "cleanup.policy", "compact",
+            "segment.ms", "1000",
+            "min.cleanable.dirty.ratio", "0.01",
+            "delete.retention.ms", "10000");
 
     private static final int MOST_INSTANCES = 3;
 
@@ -65,6 +77,8 @@ final class Fleet implements AutoCloseable {
         /** The instance dies with records that it has read and cannot finish. */
         KILL_IN_OUTAGE,
         LOSE_DISK,
+        /** An instance with a new identity and an empty disk loads the compacted topics, and replaces another. */
+        NEW_POD,
         ADD_OR_REMOVE
     }
 
@@ -95,8 +109,14 @@ final class Fleet implements AutoCloseable {
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", bootstrapServer()))) {
             admin.createTopics(List.of(
                             new NewTopic("in", 4, (short) 1),
-                            new NewTopic("accounts", 3, (short) 1),
+                            new NewTopic("accounts", 3, (short) 1).configs(EAGER_COMPACTION),
+                            new NewTopic("cards", 2, (short) 1).configs(EAGER_COMPACTION),
                             new NewTopic("late", 2, (short) 1)))
+                    .all()
+                    .get();
+            AlterConfigOp eager =
+                    new AlterConfigOp(new ConfigEntry("log.cleaner.backoff.ms", "500"), AlterConfigOp.OpType.SET);
+            admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.BROKER, ""), List.of(eager)))
                     .all()
                     .get();
         }
@@ -123,6 +143,10 @@ final class Fleet implements AutoCloseable {
                     FileUtils.deleteDirectory(folder.resolve("state-" + victim).toFile());
                 }
                 startInstance(victim);
+            }
+            case NEW_POD -> {
+                startInstance(nextInstance++);
+                terminated(instances.remove(victim)).waitFor();
             }
             case FREEZE -> {
                 signal("STOP", process);

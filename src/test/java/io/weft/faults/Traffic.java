@@ -13,8 +13,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * A live stream and the references that change under it. Record n is a function of n alone, apart from the version of
- * its account, which the record carries: that row was acknowledged before the record was sent.
+ * A live stream and the references that change under it. Record n depends on n alone. Before it is sent, the broker has
+ * acknowledged version n of its account, and the issue of its card and, for most cards, their deletion.
  */
 final class Traffic implements AutoCloseable {
     static final int KEYS = 1000;
@@ -23,6 +23,10 @@ final class Traffic implements AutoCloseable {
 
     private static final int ACCOUNTS = 20_000;
     private static final int ROUND = 500;
+
+    /** Card n is issued with record n, and is deleted or kept for good so many records later. */
+    private static final int CARD_LIFE = 5000;
+
     private static final Duration LATENESS = Duration.ofSeconds(2);
 
     /** A burst of other accounts puts the stores behind the input, so that only the fence keeps a record from overtaking its row. */
@@ -67,6 +71,15 @@ final class Traffic implements AutoCloseable {
         return number * 31 % CELLS;
     }
 
+    /** Even records ask for a card that has only just been deleted or kept, and odd ones for a much older card. */
+    static long card(long number) {
+        return number < CARD_LIFE ? -1 : (number - CARD_LIFE) / (number % 2 == 0 ? 1 : 3);
+    }
+
+    static boolean isKept(long card) {
+        return card >= 0 && card % 10 == 0;
+    }
+
     /** Sends the records evenly over about the time, and then whatever late rows are left. */
     void run(long records, Duration time) throws InterruptedException {
         Instant began = Instant.now();
@@ -82,6 +95,10 @@ final class Traffic implements AutoCloseable {
             }
             for (long number = first; number < end; number++) {
                 send("accounts", account(number), "{\"id\":\"" + account(number) + "\",\"version\":" + number + "}");
+                send("cards", String.valueOf(number), "{\"id\":" + number + "}");
+                if (number >= CARD_LIFE && !isKept(number - CARD_LIFE)) {
+                    send("cards", String.valueOf(number - CARD_LIFE), null);
+                }
             }
             producer.flush();
             for (long number = first; number < end; number++) {
@@ -109,7 +126,8 @@ final class Traffic implements AutoCloseable {
         return isUnreadable(number)
                 ? "{broken " + number
                 : "{\"n\":" + number + ",\"acct\":\"" + account(number) + "\",\"late\":" + (isLate(number) ? number : 0)
-                        + ",\"cell\":" + cell(number) + ",\"wanted\":" + !isFiltered(number) + "}";
+                        + ",\"card\":" + card(number) + ",\"cell\":" + cell(number) + ",\"wanted\":"
+                        + !isFiltered(number) + "}";
     }
 
     private void sendLateRows(Instant due) {
