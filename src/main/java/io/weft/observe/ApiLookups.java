@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Looks single keys of references up for people. It changes nothing, and counts in no metric. */
+/** Looks up one key of a reference for the HTTP API. A lookup has no side effect, and is not counted in the metrics. */
 final class ApiLookups implements AutoCloseable {
     static final RowsAnswer LOADING =
             new RowsAnswer.Refused(RowsAnswer.Reason.NOT_NOW, "The references are still loading.");
@@ -36,8 +36,8 @@ final class ApiLookups implements AutoCloseable {
 
     private final RunParts parts;
 
-    /** A lookup waits an outage out, so it runs where it can be given up. */
-    private final ExecutorService pool = Futures.pool("inquiry", THREADS);
+    /** A lookup blocks for as long as an outage lasts, so it runs on these threads, where a request can cancel it. */
+    private final ExecutorService pool = Futures.pool("api-lookup", THREADS);
 
     ApiLookups(RunParts parts) {
         this.parts = parts;
@@ -101,7 +101,7 @@ final class ApiLookups implements AutoCloseable {
         }
     }
 
-    /** Only the keys and the stored fields, since the others would read as null. */
+    /** Shows only the join key and the stored fields. The other fields are not kept, and would look like nulls. */
     private static String json(ReferencePlan reference, JoinKey key, List<Object[]> rows) {
         List<Integer> keys = IntStream.of(reference.keyFields()).boxed().toList();
         List<Integer> shown = Stream.concat(keys.stream(), reference.stored().stream())

@@ -13,12 +13,12 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.jspecify.annotations.Nullable;
 
-/** How far the whole consumer group is behind its input. */
+/** Measures the lag of the whole consumer group, in offsets of the input topic. */
 final class InputLag {
     private record Reading(Map<Integer, Long> reached, Map<Integer, Long> ends) {}
 
     private @Nullable Reading last;
-    private @Nullable Long settled;
+    private @Nullable Long lagOfRecords;
 
     long measure(RunParts.Input input) {
         Cluster cluster = input.cluster();
@@ -30,15 +30,16 @@ final class InputLag {
         long lag = Offsets.distance(reached, reading.ends());
         if (!reading.equals(last)) {
             last = reading;
-            settled = null;
-        } else if (lag > 0 && settled == null) {
-            // Transaction markers and aborted records at the end are never committed past, and would look like a stall.
-            settled = Offsets.distance(reached, offsets.afterLastRecords(reached));
+            lagOfRecords = null;
+        } else if (lag > 0 && lagOfRecords == null) {
+            // The lag has not moved since the last sample. Offsets are never committed past transaction markers or
+            // aborted records at the end of a partition, so leave those out, or they would look like a stall.
+            lagOfRecords = Offsets.distance(reached, offsets.afterLastRecords(reached));
         }
-        return requireNonNullElse(settled, lag);
+        return requireNonNullElse(lagOfRecords, lag);
     }
 
-    /** Fails in an outage, where the run's own calls would wait. */
+    /** Makes one attempt, which fails in an outage. The run's own calls would retry, and hold up the sampling. */
     static Map<Integer, Long> ask(Cluster cluster, TopicInfo topic, OffsetSpec which) {
         return cluster.once(admin -> Offsets.list(admin, topic, which, IsolationLevel.READ_COMMITTED));
     }

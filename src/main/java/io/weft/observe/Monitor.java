@@ -12,9 +12,12 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What operators can learn of one process. It exists before the run does, since planning may wait out an outage. */
+/**
+ * The health, status and metrics of one process. It is created before the run, because planning may wait for a database
+ * or a registry, and the probes must be answered meanwhile.
+ */
 public final class Monitor implements AutoCloseable {
-    /** A run, with all that watches it. */
+    /** A run, and the helpers that read from it. */
     record Watched(RunParts parts, LagSampler lagSampler, ApiLookups apiLookups) {}
 
     private final Topology topology;
@@ -24,7 +27,9 @@ public final class Monitor implements AutoCloseable {
     private final ProcessMeters processMeters;
     private volatile @Nullable Watched watched;
 
-    /** @param stuckAfter how long a thread may stand still for no known reason */
+    /**
+     * @param stuckAfter how long a thread may make no progress, outside outages and loads, before it counts as stuck
+     */
     public Monitor(Topology topology, Retrier retrier, Duration stuckAfter) {
         this.topology = topology;
         this.retrier = retrier;
@@ -34,12 +39,12 @@ public final class Monitor implements AutoCloseable {
     }
 
     public void watch(RunParts parts) {
-        LagSampler lagSampler = new LagSampler(parts, () -> watchdog.look(parts));
+        LagSampler lagSampler = new LagSampler(parts, () -> watchdog.findStuck(parts));
         new RunMeters(registry, parts, lagSampler).register();
         watched = new Watched(parts, lagSampler, new ApiLookups(parts));
     }
 
-    /** False only if a restart would help. */
+    /** The liveness probe. It fails only for stuck threads, since a restart does not cure an outage or a long load. */
     public boolean isLive() {
         return stuckThreads().isEmpty();
     }
@@ -50,7 +55,7 @@ public final class Monitor implements AutoCloseable {
     }
 
     public List<String> stuckThreads() {
-        return watched().map(run -> watchdog.look(run.parts())).orElse(List.of());
+        return watched().map(run -> watchdog.findStuck(run.parts())).orElse(List.of());
     }
 
     /** In the text format of Prometheus. */
@@ -58,7 +63,7 @@ public final class Monitor implements AutoCloseable {
         return registry.scrape();
     }
 
-    /** Holds no record's contents. */
+    /** The answer to {@code /status}. It needs no token, so it must never include the contents of a record. */
     public JsonNode status() {
         return new Status(topology, watched()).toJson(state(), retrier.outages().current(), stuckThreads());
     }
@@ -80,14 +85,14 @@ public final class Monitor implements AutoCloseable {
                 : State.STARTING;
     }
 
-    /** Each as JSON, newest first. */
+    /** The latest rejects as JSON, newest first. */
     public List<byte[]> recentRejects() {
         return watched()
                 .map(run -> run.parts().committedCounts().samples().recentRejects())
                 .orElse(List.of());
     }
 
-    /** @param confirmed whether even an id that is found must be confirmed with the cluster */
+    /** @param confirmed whether to catch up with the list's topic first, even if the local store has the id */
     public ListAnswer lookUpId(String list, String oldId, boolean confirmed) {
         return watched()
                 .flatMap(run -> run.parts().references())

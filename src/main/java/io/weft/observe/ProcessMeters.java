@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** The metrics that exist from the start: health, outages and the JVM. */
 final class ProcessMeters implements AutoCloseable {
-    /** Their names break the rules of Prometheus. */
+    /** These metrics of Micrometer are left out, because their names break the naming rules of Prometheus. */
     private static final Set<String> MISNAMED = Set.of("system.cpu.count", "process.cpu.time");
 
     private final JvmGcMetrics collections = new JvmGcMetrics();

@@ -27,7 +27,10 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.DoubleStream;
 
-/** The metrics of a run. They read its plain counters when scraped, and every label's values are fixed by the topology. */
+/**
+ * The metrics of a run, which read its counters when they are scraped. Label values come only from the topology, never
+ * from records, so the number of series is bounded.
+ */
 record RunMeters(MeterRegistry registry, RunParts parts, LagSampler lagSampler) {
     private static final double[] LOOKUP_SECONDS = {
         0.0001, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30
@@ -228,7 +231,10 @@ record RunMeters(MeterRegistry registry, RunParts parts, LagSampler lagSampler) 
         Gauge.builder(name, value::getAsDouble).description(help).tags(labels).register(registry);
     }
 
-    /** A count can step back, as when a database refuses an emitted row. Prometheus would read that as a restart, so it holds still. */
+    /**
+     * A count can go down, as when a database refuses a row that was counted as emitted. Prometheus would take that for
+     * a restart, so the metric keeps its highest value until the count has caught up.
+     */
     private void counter(String name, String help, DoubleSupplier count, String... labels) {
         AtomicLong highest = new AtomicLong();
         FunctionCounter.builder(name, parts, unused -> highest.accumulateAndGet((long) count.getAsDouble(), Math::max))

@@ -2,7 +2,7 @@ package io.weft.observe;
 
 import java.util.Locale;
 
-/** A process in one word. */
+/** What a process is doing, as {@code /status} reports it. */
 enum State {
     STARTING,
     LOADING,

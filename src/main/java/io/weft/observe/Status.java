@@ -20,7 +20,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The summary's JSON, with the state, the lags, the loads and the shape of the topology. */
+/**
+ * Builds the answer to {@code /status}: the summary's counts, with the state, the lags, the progress of loads, and the
+ * topology's pipes and outputs.
+ */
 record Status(Topology topology, Optional<Monitor.Watched> run) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -87,7 +90,7 @@ record Status(Topology topology, Optional<Monitor.Watched> run) {
         return run.flatMap(watched -> watched.lagSampler().lag(pipe)).orElse(null);
     }
 
-    /** From 0 to 1. A store that is built again goes back below 1. */
+    /** How much of a reference is loaded, from 0 to 1. It falls below 1 again while the store is rebuilt. */
     static double loaded(RunParts parts, ReferencePlan reference) {
         String label = Step.LOADING + (reference.source() instanceof Source.Xref list ? list.name() : reference.name());
         return parts.progress().steps().stream()

@@ -9,21 +9,24 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Metric;
 
-/** The few of Kafka Streams' own metrics that Weft passes on. The rest are labelled by client, node and task, without bound. */
+/**
+ * Reads the few metrics of Kafka Streams that Weft exports. The others have labels for each client, node and task,
+ * which would give an unbounded number of series.
+ */
 record StreamsReadings(List<RunningStreams> applications) {
     private static final String MAIN_CONSUMER = "-consumer";
 
     /** For each stream thread, the time since it last polled. */
-    Map<String, Duration> silences() {
-        Map<String, Duration> silences = new HashMap<>();
+    Map<String, Duration> idleTimes() {
+        Map<String, Duration> idleTimes = new HashMap<>();
         named("consumer-metrics", "last-poll-seconds-ago").forEach(metric -> {
             String client = metric.metricName().tags().getOrDefault("client-id", "");
             if (client.matches(".*-StreamThread-\\d+" + MAIN_CONSUMER)) {
-                silences.put(client.substring(0, client.length() - MAIN_CONSUMER.length()), Duration.ofSeconds((long)
+                idleTimes.put(client.substring(0, client.length() - MAIN_CONSUMER.length()), Duration.ofSeconds((long)
                         value(metric)));
             }
         });
-        return silences;
+        return idleTimes;
     }
 
     DoubleStream values(String group, String name) {

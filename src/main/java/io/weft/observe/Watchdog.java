@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds threads that stand still for no known reason. An outage or a load holds up threads that never meet it
- * themselves, so either excuses them all, and the clock starts again when it is over.
+ * Finds threads that have made no progress for too long. An outage or a load also blocks threads that only wait for
+ * other threads, so no thread counts as stuck during one, and every thread's time starts again when it ends.
  */
 final class Watchdog {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
@@ -28,22 +28,24 @@ final class Watchdog {
         this.limit = limit;
     }
 
-    /** The names of the stuck threads. */
-    List<String> look(RunParts parts) {
-        Map<String, Duration> silences = new TreeMap<>(retrier.heartbeats().silences());
-        silences.putAll(new StreamsReadings(parts.streams()).silences());
-        return look(
-                silences,
+    /** Returns the names of the stuck threads, and logs them when they change. */
+    List<String> findStuck(RunParts parts) {
+        Map<String, Duration> idleTimes = new TreeMap<>(retrier.heartbeats().idleTimes());
+        idleTimes.putAll(new StreamsReadings(parts.streams()).idleTimes());
+        return findStuck(
+                idleTimes,
                 parts.progress().steps().stream().anyMatch(step -> step.label().startsWith(Step.LOADING)));
     }
 
-    synchronized List<String> look(Map<String, Duration> silences, boolean loading) {
+    synchronized List<String> findStuck(Map<String, Duration> idleTimes, boolean loading) {
         if (loading) {
             lastLoad = System.nanoTime();
         }
-        Duration unexcused = Comparators.min(retrier.outages().calm(), Duration.ofNanos(System.nanoTime() - lastLoad));
-        List<String> stuck = silences.entrySet().stream()
-                .filter(thread -> Comparators.min(thread.getValue(), unexcused).compareTo(limit) > 0)
+        Duration sinceOutageOrLoad = Comparators.min(
+                retrier.outages().timeSinceLastFailure(), Duration.ofNanos(System.nanoTime() - lastLoad));
+        List<String> stuck = idleTimes.entrySet().stream()
+                .filter(thread ->
+                        Comparators.min(thread.getValue(), sinceOutageOrLoad).compareTo(limit) > 0)
                 .map(Map.Entry::getKey)
                 .toList();
         if (!stuck.isEmpty() && !stuck.equals(reported)) {

@@ -7,7 +7,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 
-/** Words for failed file operations, whose exceptions often carry only the path. */
+/** Builds error messages for failed file operations, since the JDK's exceptions often give only the path. */
 public final class FileFailures {
     private FileFailures() {}
 

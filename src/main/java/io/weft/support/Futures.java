@@ -35,7 +35,7 @@ public final class Futures {
         }
     }
 
-    /** Whether the work is done, well or badly, within the time. */
+    /** Waits up to the given time, and returns whether the work has ended, be it with a result or a failure. */
     public static boolean finishes(Future<?> future, Duration time) {
         try {
             future.get(time.toNanos(), TimeUnit.NANOSECONDS);
@@ -71,7 +71,10 @@ public final class Futures {
                 .build();
     }
 
-    /** For a caught {@link InterruptedException}: keeps the thread's flag, and gives the exception to throw. */
+    /**
+     * For a caught {@link InterruptedException}: sets the thread's interrupt flag again, and returns the exception to
+     * throw.
+     */
     public static CancellationException cancelled() {
         Thread.currentThread().interrupt();
         return new CancellationException("Interrupted");

@@ -5,8 +5,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 
 /**
- * The sign of life of a thread that must keep moving. The static methods work on the calling thread's pulse, and do
- * nothing on a thread that has none.
+ * Records when a watched thread last made progress, for the liveness probe. The static methods act on the heartbeat of
+ * the calling thread, and do nothing if that thread is not watched.
  */
 public final class Heartbeat implements AutoCloseable {
     private static final ThreadLocal<Heartbeat> CURRENT = new ThreadLocal<>();
@@ -28,13 +28,16 @@ public final class Heartbeat implements AutoCloseable {
         }
     }
 
-    /** The same work, watched on whichever thread takes it, if this thread is watched. */
+    /** Wraps work for another thread, so that it is watched there if the calling thread is watched. */
     public static <T> Callable<T> passOn(Callable<T> work) {
         Heartbeat heartbeat = CURRENT.get();
         return heartbeat == null ? work : heartbeat.heartbeats.watched(work);
     }
 
-    /** Waits for work that was {@linkplain #passOn passed on}. A long queue is no fault, and a stuck worker shows by itself. */
+    /**
+     * Waits for work that was {@linkplain #passOn passed on}. The caller does not count as stuck meanwhile: the work
+     * may only be queued, and if it is stuck, the heartbeat of its own thread shows that.
+     */
     public static <T> T join(Future<T> work) {
         Heartbeat heartbeat = CURRENT.get();
         if (heartbeat == null) {
@@ -53,7 +56,7 @@ public final class Heartbeat implements AutoCloseable {
         return thread;
     }
 
-    Duration silence() {
+    Duration idleTime() {
         return waitsForOthers ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - last);
     }
 

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 public final class Heartbeats {
     private final Set<Heartbeat> watched = ConcurrentHashMap.newKeySet();
 
-    /** Watches the calling thread until it closes the pulse. */
+    /** Watches the calling thread until it closes the heartbeat. */
     public Heartbeat watch() {
         Heartbeat heartbeat = new Heartbeat(this);
         watched.add(heartbeat);
@@ -46,9 +46,9 @@ public final class Heartbeats {
         };
     }
 
-    /** For each thread, how long it has given no sign of life. */
-    public Map<String, Duration> silences() {
-        return watched.stream().collect(Collectors.toMap(Heartbeat::thread, Heartbeat::silence, Comparators::max));
+    /** For each watched thread, the time since it last made progress. */
+    public Map<String, Duration> idleTimes() {
+        return watched.stream().collect(Collectors.toMap(Heartbeat::thread, Heartbeat::idleTime, Comparators::max));
     }
 
     void remove(Heartbeat heartbeat) {

@@ -7,9 +7,12 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** What a run is waiting for just now. */
+/** Tracks which services the threads of a run are waiting for, for the status and the metrics. */
 public final class Outages {
-    /** A retry that has not failed for this long is at work again, as when it copies a whole table. */
+    /**
+     * If a retry has run this long without failing, its outage is over, and it is doing long work such as copying a
+     * table.
+     */
     private static final long FORGET_NANOS = Duration.ofMinutes(2).toNanos();
 
     private record Wait(String awaited, long began, long lastFailure) {}
@@ -30,12 +33,15 @@ public final class Outages {
         return waits.containsKey(Thread.currentThread());
     }
 
-    /** The calling thread has what it waited for. A call that never returns says so itself. */
+    /**
+     * Notes that the calling thread's outage is over. {@link Retrier} does this when a call returns, so only a call
+     * that goes on indefinitely, such as the loop that writes a table, has to do it itself.
+     */
     public void ended() {
         waits.remove(Thread.currentThread());
     }
 
-    /** Each thing that is away, with the longest time that any thread has waited for it. */
+    /** Each service that is unavailable, with the longest time that any thread has waited for it. */
     public Map<String, Duration> current() {
         long now = System.nanoTime();
         return waits.values().stream()
@@ -45,7 +51,7 @@ public final class Outages {
     }
 
     /** The time since a call last met an outage, or since the start. */
-    public Duration calm() {
+    public Duration timeSinceLastFailure() {
         return Duration.ofNanos(System.nanoTime() - lastFailure);
     }
 }

@@ -18,12 +18,14 @@ public final class Problems {
         }
     }
 
-    /** Drops later problems that quote this text, since they only follow from one that is already noted. */
+    /**
+     * Ignores later problems that contain this text, because they are only consequences of one that is already noted.
+     */
     public void silence(String text) {
         silenced.add(text);
     }
 
-    /** The step's result, or null once its mistakes are noted. */
+    /** Returns the step's result. If the step finds mistakes, this notes them and returns null. */
     public <T> @Nullable T attempt(Supplier<T> step) {
         try {
             return step.get();

@@ -2,7 +2,7 @@ package io.weft.support;
 
 import java.util.regex.Pattern;
 
-/** Tells text that an error must not quote, because a secret may be in it or right after it. */
+/** Recognises text that an error must not quote, because a secret may be in it or right after it. */
 public final class SecretWords {
     private static final Pattern WORDS = Pattern.compile(
             "(?i)pas+w|\\bpass\\b|pwd|secret|token|jaas|keystore\\.key|user\\.info|//[^/]*:(?!\\d+(/|$))");

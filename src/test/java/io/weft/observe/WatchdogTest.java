@@ -29,10 +29,10 @@ class WatchdogTest {
     @Test
     void aLoadExcusesEveryThreadAndTheClockThenStartsAgain() {
         Watchdog lenient = new Watchdog(retrier, Duration.ofSeconds(1));
-        await().until(() -> lenient.look(SILENT, false).equals(List.of("silent")));
-        assertThat(lenient.look(SILENT, true)).isEmpty();
-        assertThat(lenient.look(SILENT, false)).isEmpty();
-        await().until(() -> lenient.look(SILENT, false).equals(List.of("silent")));
+        await().until(() -> lenient.findStuck(SILENT, false).equals(List.of("silent")));
+        assertThat(lenient.findStuck(SILENT, true)).isEmpty();
+        assertThat(lenient.findStuck(SILENT, false)).isEmpty();
+        await().until(() -> lenient.findStuck(SILENT, false).equals(List.of("silent")));
     }
 
     @Test
@@ -42,7 +42,7 @@ class WatchdogTest {
         merges.execute(release::join);
         await().until(() -> stuck().equals(List.of("weft-merge-0")));
         release.complete(true);
-        await().until(() -> retrier.heartbeats().silences().isEmpty());
+        await().until(() -> retrier.heartbeats().idleTimes().isEmpty());
         merges.shutdown();
     }
 
@@ -66,13 +66,13 @@ class WatchdogTest {
             }
         });
         Watchdog lenient = new Watchdog(retrier, Duration.ofSeconds(1));
-        await().until(() -> retrier.heartbeats().silences().containsKey("weft-follower-0"));
+        await().until(() -> retrier.heartbeats().idleTimes().containsKey("weft-follower-0"));
         await().during(Duration.ofMillis(1500))
-                .until(() ->
-                        lenient.look(retrier.heartbeats().silences(), false).isEmpty());
+                .until(() -> lenient.findStuck(retrier.heartbeats().idleTimes(), false)
+                        .isEmpty());
     }
 
     private List<String> stuck() {
-        return watchdog.look(retrier.heartbeats().silences(), false);
+        return watchdog.findStuck(retrier.heartbeats().idleTimes(), false);
     }
 }

@@ -15,11 +15,14 @@ import java.io.IOException;
 import java.io.Writer;
 import org.eclipse.jetty.server.Handler;
 
-/** {@code OLD|NEW} a line. Blank lines, and spaces around an id, do not count. There is no quoting. */
+/**
+ * An {@code .ids} file, with one {@code OLD|NEW} on each line. Blank lines and spaces around an id are ignored. There
+ * is no quoting.
+ */
 record IdsFile(FileSettings settings) implements PairFile {
     private static final char BAR = '|';
 
-    /** With the byte order mark, which joining two files leaves in the middle. */
+    /** Includes the byte order mark, because concatenating two files leaves one in the middle. */
     private static final CharMatcher SPACE =
             CharMatcher.whitespace().or(CharMatcher.is('\uFEFF')).precomputed();
 

@@ -18,7 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
-/** Moves a list between a cluster and a file. */
+/** Imports an xref list from a file, or exports it to one. */
 public final class ListFile {
     private final Path path;
     private final String list;

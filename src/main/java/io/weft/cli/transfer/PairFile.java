@@ -8,9 +8,9 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/** A file of the pairs of one list. */
+/** A file that holds the pairs of old and new ids of one xref list. */
 interface PairFile {
-    /** Takes pairs, with how much of the file is read, from 0 to 1. */
+    /** Receives each pair, with the fraction of the file that has been read. */
     interface Handler {
         void accept(ListRecord.Entry pair, double progress);
     }
@@ -18,10 +18,10 @@ interface PairFile {
     /** @throws RunFailedException at the first bad line, which it names */
     void read(Handler handler) throws IOException;
 
-    /** The file has all the pairs afterwards, or is as it was. */
+    /** Writes atomically: afterwards the file has all the pairs, or is as it was. */
     void write(Iterable<ListRecord.Entry> pairs) throws IOException;
 
-    /** @throws MistakeException if the name does not tell the format */
+    /** @throws ConfigException if the file's name does not tell its format */
     static PairFile of(Path path, String list, Charset encoding) {
         String name = path.toString().toLowerCase(Locale.ROOT);
         if (name.matches("(?s).*\\.(db|sqlite3?)")) {

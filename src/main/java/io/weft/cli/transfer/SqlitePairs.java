@@ -34,7 +34,7 @@ record SqlitePairs(Path path, String list) implements PairFile {
                         path.toString(),
                         "it has no rows of the list '" + list + "', only of " + String.join(", ", sizes.keySet()));
             }
-            // With no index in use, the rows come in the order that they were added, so the last of an id wins.
+            // NOT INDEXED returns the rows in the order of their insertion, so the last row of a repeated id wins.
             try (PreparedStatement query =
                     database.prepareStatement("SELECT old_id, new_id FROM xref NOT INDEXED WHERE list = ?")) {
                 query.setString(1, list);
@@ -120,7 +120,7 @@ record SqlitePairs(Path path, String list) implements PairFile {
         }
     }
 
-    /** A column that somebody made for numbers would store 007 as 7. */
+    /** Refuses an existing table with numeric id columns, in which SQLite would store 007 as 7. */
     private void requireText(Statement query) throws SQLException {
         try (ResultSet columns = query.executeQuery(
                 "SELECT name, type FROM pragma_table_info('xref') WHERE lower(name) IN ('old_id', 'new_id')")) {
@@ -134,7 +134,7 @@ record SqlitePairs(Path path, String list) implements PairFile {
         }
     }
 
-    /** As a URI, so that no part of the file's name is taken for an option. */
+    /** The path is given as a URI, so that the driver takes no part of the file's name for an option. */
     private Connection connect(String mode) throws SQLException {
         return DriverManager.getConnection("jdbc:sqlite:" + path.toUri() + "?mode=" + mode);
     }

@@ -19,11 +19,11 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 
-/** Files in the formats that topologies read and write. */
+/** Helps import and export to use the same file formats as topologies. */
 final class Tables {
     private Tables() {}
 
-    /** @param others the further endings that the command takes, for the message */
+    /** @param others the other file endings that the command accepts, to list in the error message */
     static FileSettings settings(Path path, Charset encoding, String others) {
         return settings(
                 path,
@@ -44,7 +44,7 @@ final class Tables {
                 new Declaration(Position.of(path.toString()), null, List.of()));
     }
 
-    /** Whole or not at all. */
+    /** Writes the file atomically: after a failure it is as it was. */
     static void write(FileSettings settings, RecordType type, Iterator<Object[]> rows) throws IOException {
         FileTarget target = FormatCatalog.fileFormat(settings.format()).target(settings, type);
         try (PendingFile file = new PendingFile(settings.path())) {

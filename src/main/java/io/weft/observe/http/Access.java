@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.eclipse.jetty.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Who may see the contents of records. */
+/** Decides whether a request may see the contents of records. */
 final class Access {
     private static final String BEARER = "Bearer ";
 
@@ -20,14 +20,15 @@ final class Access {
     Access(boolean loopback, String ownHost, @Nullable String token) {
         this.loopback = loopback;
         this.ownHost = ownHost;
-        // A secret that was made from a file often ends in a line break, which no header can carry.
+        // A secret that was read from a file often ends in a line break, which a client could not send in a header.
         this.token = token == null || token.isBlank() ? null : token.strip().getBytes(UTF_8);
     }
 
-    /** @param host of the request, without its port */
+    /** Returns the error to answer with, or nothing if the request is allowed. The host is given without its port. */
     Optional<Reply> refusal(String host, @Nullable String authorization) {
         if (loopback) {
-            // A web page can point a name of its own at 127.0.0.1, and the browser would let it read the answers.
+            // This guards against DNS rebinding: a web page can point its own host name at 127.0.0.1, and the browser
+            // would then let it read the answers.
             return isOwn(host)
                     ? Optional.empty()
                     : Optional.of(Reply.error(

@@ -16,7 +16,7 @@ import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 
-/** The paths that give out the contents of records. */
+/** The HTTP endpoints that return the contents of records. */
 final class DataPaths {
     static final int MOST_AT_ONCE = 256;
 
@@ -69,7 +69,7 @@ final class DataPaths {
         }
         return switch ((ListAnswer.None) answer) {
             case ABSENT -> Reply.error(HttpStatus.NOT_FOUND_404, "The list has no such id.");
-            // Not 404, which callers take to mean that the id is new.
+            // This must not be a 404, which callers take to mean that the list lacks the id.
             case NO_SUCH_LIST ->
                 Reply.error(
                         HttpStatus.BAD_REQUEST_400,
@@ -106,7 +106,10 @@ final class DataPaths {
                 .collect(Collectors.joining(",", "[", "]")));
     }
 
-    /** In a path a plus is a plus, and Jetty's own decoding would cut an id off at a semicolon. */
+    /**
+     * Decodes one segment of a path, in which a plus sign does not mean a space. Jetty's own decoding is not used,
+     * because it would cut an id off at a semicolon.
+     */
     private static String decode(String segment) {
         return URLDecoder.decode(segment.replace("+", "%2B"), UTF_8);
     }

@@ -21,10 +21,12 @@ import org.slf4j.LoggerFactory;
 public final class HttpServer implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
 
-    /** Room for the longest id of a list, at nine bytes for each escaped character. */
+    /**
+     * Large enough for the longest id of an xref list, in which one character can take nine bytes when percent-encoded.
+     */
     private static final int REQUEST_HEAD_BYTES = 128 << 10;
 
-    /** Threads that lookups can never take, so that probes are answered when every lookup waits. */
+    /** Lookups cannot use these threads, so the probes are still answered when every lookup is blocked. */
     private static final int SPARE_THREADS = 32;
 
     private final Server server = new Server(new QueuedThreadPool(DataPaths.MOST_AT_ONCE + SPARE_THREADS, 4));
@@ -36,7 +38,8 @@ public final class HttpServer implements Closeable {
         HttpConfiguration configuration = new HttpConfiguration();
         configuration.setSendServerVersion(false);
         configuration.setRequestHeaderSize(REQUEST_HEAD_BYTES);
-        // An id may hold any character. Paths are split before they are decoded, and never name a file.
+        // An id may contain any character, such as an encoded slash. Allowing that is safe, because paths are split
+        // before they are decoded, and never name a file.
         configuration.setUriCompliance(UriCompliance.DEFAULT.with(
                 "ids",
                 UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,

@@ -4,7 +4,10 @@ import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
-/** A piece of long work. Its threads report cheaply, and whoever shows it reads at its own pace. */
+/**
+ * One long piece of work, such as a load. Reporting progress only updates counters, which the display reads on its own
+ * thread.
+ */
 public final class Step implements AutoCloseable {
     /** How the label of a reference's load begins. */
     public static final String LOADING = "Loading ";
@@ -27,7 +30,7 @@ public final class Step implements AutoCloseable {
         fraction = Math.min(1, done);
     }
 
-    /** Without this, closing means that the work was given up. */
+    /** Marks the work as done. A step that is closed without this counts as abandoned. */
     public void complete() {
         fraction = 1;
         complete = true;
