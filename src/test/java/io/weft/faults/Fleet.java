@@ -55,12 +55,12 @@ final class Fleet implements AutoCloseable {
               merged: {jdbc: {url: "${DATABASE}", table: merged}, mode: append, fields: {n: t.n}}
             """.formatted(Traffic.BRANCHES, Traffic.KEYS);
 
-    /** The cleaner removes a replaced row within a second or two, and a tombstone sooner than a frozen instance wakes. */
+    /** The cleaner removes a replaced row within a second or two, and a tombstone after a minute. */
     private static final Map<String, String> EAGER_COMPACTION = Map.of(
             "cleanup.policy", "compact",
             "segment.ms", "1000",
             "min.cleanable.dirty.ratio", "0.01",
-            "delete.retention.ms", "10000");
+            "delete.retention.ms", "60000");
 
     private static final int MOST_INSTANCES = 3;
 
