@@ -13,13 +13,11 @@ import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.record.RowCodec;
-import io.weft.reference.JoinKey;
 import io.weft.store.StoreLayout;
 import io.weft.support.FileFailures;
 import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -52,22 +50,15 @@ public final class StorePlan {
         return layout;
     }
 
-    /** Keeps only the rows of the wanted keys. */
-    public StoreLayout layout(Predicate<JoinKey> wanted) {
+    /** Like {@link #layout}, but the store keeps only the wanted rows. */
+    public StoreLayout layoutKeeping(Predicate<Object[]> wanted) {
         return new StoreLayout(
                 layout.codec(),
                 layout.keyFields(),
                 layout.keyEncoding(),
                 layout.idFields(),
-                row -> !isUnwanted(row, wanted) && layout.keeps().test(row),
+                wanted.and(layout.keeps()),
                 layout.source());
-    }
-
-    private boolean isUnwanted(Object[] row, Predicate<JoinKey> wanted) {
-        Object[] values = new Object[layout.keyFields().size()];
-        Arrays.setAll(values, part -> row[layout.keyFields().get(part)]);
-        JoinKey key = layout.keyEncoding().key(values);
-        return key != null && !wanted.test(key);
     }
 
     /** The failure for a reference that has rows, of which none can ever match. */

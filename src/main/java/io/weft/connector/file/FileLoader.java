@@ -1,114 +1,99 @@
 package io.weft.connector.file;
 
+import com.google.common.primitives.Ints;
 import io.weft.connector.LoadContext;
 import io.weft.connector.StorePlan;
+import io.weft.format.ChunkReader;
 import io.weft.format.FileSettings;
-import io.weft.format.RowReader;
+import io.weft.format.KeyFilter;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
-import io.weft.record.BadValueException;
-import io.weft.reference.JoinKey;
 import io.weft.reference.Shards;
 import io.weft.store.BulkLoad;
-import io.weft.store.RowFeed;
 import io.weft.store.RowStore;
 import io.weft.store.StoreLayout;
 import io.weft.support.FileFailures;
-import io.weft.support.Retrier;
-import io.weft.support.RunFailedException;
 import io.weft.support.progress.Step;
+import io.weft.topology.Endpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Loads a reference file into its store, or finds that the store already has this very content. A store of only the keys that one run asks for is never opened again. */
+/** Loads the files of a reference into its store, or finds that the store already has this very content. */
 public final class FileLoader {
-    private static final int REPORT_EVERY = 4096;
-
     private FileLoader() {}
 
     public static RowStore load(ReferencePlan reference, Source.File source, LoadContext context) {
         StorePlan plan = new StorePlan(reference);
-        FileSettings settings = source.endpoint().settings();
-        Optional<Predicate<JoinKey>> asked = context.askedKeys()
-                .apply(reference)
-                .map(filter -> key -> filter.mightContain(
-                        key.values().toArray(),
-                        IntStream.range(0, key.values().size()).toArray()));
+        RowStore store = openOrBuild(reference, source, plan, context);
+        if (store.lacksJoinKeys()) {
+            store.close();
+            throw plan.noJoinKeys(source.endpoint().toString());
+        }
+        return store;
+    }
+
+    private static RowStore openOrBuild(
+            ReferencePlan reference, Source.File source, StorePlan plan, LoadContext context) {
+        Optional<KeyFilter> asked = context.askedKeys().apply(reference);
         if (asked.isPresent()) {
+            // A store of only the keys that one run asks for is never opened again.
             Path folder = context.folder().resolve(plan.prefix() + "asked");
             plan.removeOthers(folder);
-            return build(reference, source, folder, plan.layout(asked.get()), context);
+            int[] keyFields = reference.keyFields();
+            StoreLayout layout = plan.layoutKeeping(row -> asked.get().mightContain(row, keyFields));
+            return build(reference, source, folder, layout, maySkipRows(reference) ? asked.get() : null, context);
         }
-        Path folder = context.folder()
-                .resolve(plan.folderName(
-                        settings.format() + " " + settings.encoding() + " " + settings.table(),
-                        Stream.concat(
-                                Stream.of(settings.path()),
-                                Stream.ofNullable(settings.declaration().schema()))));
+        Path folder = context.folder().resolve(folderName(plan, source.endpoint()));
         plan.removeOthers(folder);
         return RowStore.open(folder, plan.layout(), context.memory())
                 .filter(RowStore::isLoaded)
-                .orElseGet(() -> build(reference, source, folder, plan.layout(), context));
+                .orElseGet(() -> build(reference, source, folder, plan.layout(), null, context));
+    }
+
+    /** The sizes mark where each file ends, which the contents alone would not. */
+    private static String folderName(StorePlan plan, Endpoint.File endpoint) {
+        FileSettings settings = endpoint.settings();
+        String files = endpoint.files().stream()
+                .map(file -> file.format() + " " + file.path().toFile().length())
+                .collect(Collectors.joining(" "));
+        return plan.folderName(
+                files + " " + settings.encoding() + " " + settings.table(),
+                Stream.concat(
+                        endpoint.files().stream().map(FileSettings::path),
+                        Stream.ofNullable(settings.declaration().schema())));
+    }
+
+    /** A row with an unwanted key still replaces an earlier row of its {@code id}, whose key may be a wanted one. */
+    private static boolean maySkipRows(ReferencePlan reference) {
+        return reference.id().isEmpty() || reference.id().containsAll(Ints.asList(reference.keyFields()));
     }
 
     private static RowStore build(
-            ReferencePlan reference, Source.File source, Path folder, StoreLayout layout, LoadContext context) {
-        Path file = source.endpoint().path();
+            ReferencePlan reference,
+            Source.File source,
+            Path folder,
+            StoreLayout layout,
+            @Nullable KeyFilter wanted,
+            LoadContext context) {
         RowStore store = RowStore.create(folder, layout, context.memory(), Shards.ALL);
         try (Step step = context.progress().begin(Step.LOADING + reference.name());
                 BulkLoad load = store.load();
-                RowReader reader = source.rows().open(reference.projection())) {
-            Rows rows = new Rows(reader, file, step, context.retrier());
-            RowFeed feed = load.newFeed();
-            for (boolean more = true; more; ) {
-                more = rows.feed(feed);
-            }
+                ChunkReader chunks = source.rows().chunks(reference.projection())) {
+            new ParallelRows(chunks, wanted, reference.keyFields(), step, context.retrier())
+                    .feed(load::newFeed, context.threads());
             load.finish(context.threads(), context.retrier());
             step.complete();
             return store;
         } catch (IOException failure) {
-            throw FileFailures.cannot("load " + file + " into " + folder, failure);
-        }
-    }
-
-    private static final class Rows {
-        private final RowReader reader;
-        private final Path path;
-        private final Step step;
-        private final Retrier retrier;
-        private long number;
-
-        Rows(RowReader reader, Path path, Step step, Retrier retrier) {
-            this.reader = reader;
-            this.path = path;
-            this.step = step;
-            this.retrier = retrier;
-        }
-
-        /** Feeds some more rows, and tells whether any may be left. */
-        boolean feed(RowFeed feed) throws IOException {
-            retrier.proceed();
-            int count = 0;
-            for (; count < REPORT_EVERY && reader.next(); count++) {
-                feed.put(null, values(), 0, number++, 0);
-            }
-            step.advance(count, reader.progress());
-            return count == REPORT_EVERY;
-        }
-
-        private Object[] values() {
-            try {
-                return reader.values();
-            } catch (BadValueException unreadable) {
-                throw new RunFailedException(
-                        path + ":" + reader.line() + ": " + unreadable.getMessage()
-                                + "\nWithout this row, records could miss their match. Mend it, and run again.",
-                        unreadable);
-            }
+            store.close();
+            throw FileFailures.cannot("load the " + source.endpoint() + " into " + folder, failure);
+        } catch (RuntimeException failure) {
+            store.close();
+            throw failure;
         }
     }
 }
