@@ -1,33 +1,42 @@
 package io.weft.format;
 
+import com.google.common.collect.Lists;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.Strings;
 
-/** The formats, under the names that topologies and file endings use. */
-public enum Format {
-    CSV,
-    TSV,
-    /** On a topic, one object a message. In a file, an array of objects. */
-    JSON,
-    JSONL,
-    AVRO,
-    XLSX;
+/**
+ * The name of a format, as topologies and file endings spell it. Each format has one instance, so formats are compared
+ * with {@code ==}. The constants here are those that other code refers to; a new format may declare its own in its package.
+ */
+public final class Format {
+    public static final Format CSV = new Format("csv");
+    public static final Format TSV = new Format("tsv");
+
+    /** On a topic, one object in each message. In a file, an array of objects. */
+    public static final Format JSON = new Format("json");
+
+    public static final Format JSONL = new Format("jsonl", "ndjson");
+    public static final Format AVRO = new Format("avro");
+    public static final Format XLSX = new Format("xlsx");
+
+    /** Plain text, which only Kafka keys have. */
+    public static final Format TEXT = new Format("text");
 
     private static final String GZIP = ".gz";
 
-    /** The format that the file's name tells, looking past {@code .gz}. */
-    public static Optional<Format> of(Path file) {
-        String name = file.toString().toLowerCase(Locale.ROOT);
-        String plain = Strings.CS.removeEnd(name, GZIP);
-        if (plain.endsWith(".ndjson")) {
-            return Optional.of(JSONL);
-        }
-        return Stream.of(values())
-                .filter(format -> plain.endsWith("." + format))
-                .findFirst();
+    private final List<String> endings;
+
+    /** @param otherEndings the endings that its files may have besides its name */
+    public Format(String name, String... otherEndings) {
+        endings = List.copyOf(Lists.asList(name, otherEndings));
+    }
+
+    /** Whether the file's name ends as this format's do, before any {@code .gz}. */
+    public boolean matches(Path file) {
+        String name = Strings.CS.removeEnd(file.toString().toLowerCase(Locale.ROOT), GZIP);
+        return endings.stream().anyMatch(ending -> name.endsWith("." + ending));
     }
 
     public static boolean isGzipped(Path file) {
@@ -36,6 +45,6 @@ public enum Format {
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return endings.get(0);
     }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How the messages of a topic are encoded.
  *
- * @param format JSON or Avro
+ * @param format the format of the values
  * @param framing null means Confluent's if the topology has a registry, and else bare
  * @param statedKeyFormat null if the topology does not say
  * @param keySchema the {@code .avsc} of Avro keys
@@ -19,7 +19,7 @@ public record MessageSettings(
         Format format,
         @Nullable Framing framing,
         Envelope envelope,
-        @Nullable KeyFormat statedKeyFormat,
+        @Nullable Format statedKeyFormat,
         @Nullable Path keySchema,
         @Nullable String recordName,
         Declaration declaration) {
@@ -30,15 +30,15 @@ public record MessageSettings(
             Format format,
             @Nullable Framing framing,
             Envelope envelope,
-            @Nullable KeyFormat statedKeyFormat,
+            @Nullable Format statedKeyFormat,
             @Nullable Path keySchema,
             Declaration declaration) {
         this(topic, format, framing, envelope, statedKeyFormat, keySchema, null, declaration);
     }
 
     /** The format in which keys are written, and in which {@code _record.key} is read. */
-    public KeyFormat keyFormat() {
-        return requireNonNullElse(statedKeyFormat, KeyFormat.TEXT);
+    public Format keyFormat() {
+        return requireNonNullElse(statedKeyFormat, Format.TEXT);
     }
 
     public enum Framing {
@@ -49,11 +49,5 @@ public record MessageSettings(
     public enum Envelope {
         NONE,
         DEBEZIUM
-    }
-
-    public enum KeyFormat {
-        TEXT,
-        JSON,
-        AVRO
     }
 }

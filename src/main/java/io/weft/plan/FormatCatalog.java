@@ -6,13 +6,9 @@ import io.weft.format.FilePattern;
 import io.weft.format.FileSet;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
-import io.weft.format.Format;
 import io.weft.format.RegistrySettings;
-import io.weft.format.avro.AvroFormat;
-import io.weft.format.csv.CsvFormat;
-import io.weft.format.json.JsonFormat;
-import io.weft.format.message.MessageFormats;
-import io.weft.format.xlsx.XlsxFormat;
+import io.weft.format.catalog.Formats;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.record.RecordType;
 import io.weft.support.ConfigException;
 import io.weft.support.FileFailures;
@@ -33,19 +29,9 @@ public final class FormatCatalog implements Catalog {
         this.messages = new MessageFormats(registry, retrier);
     }
 
-    /** The one place that lists the formats of files. */
-    public static FileFormat fileFormat(Format format) {
-        return switch (format) {
-            case CSV, TSV -> new CsvFormat();
-            case JSON, JSONL -> new JsonFormat();
-            case AVRO -> new AvroFormat();
-            case XLSX -> new XlsxFormat();
-        };
-    }
-
     public static FileSource open(FileSettings settings) {
         try {
-            return fileFormat(settings.format()).source(settings);
+            return Formats.fileFormat(settings.format()).source(settings);
         } catch (IOException failure) {
             throw new ConfigException(
                     settings.declaration().position(),
@@ -65,8 +51,9 @@ public final class FormatCatalog implements Catalog {
                 throw new ConfigException(endpoint.position(), "There is no file " + path + ".");
             }
         }
-        FileFormat format = fileFormat(endpoint.settings().format());
-        boolean alike = files.stream().allMatch(file -> format.getClass().isInstance(fileFormat(file.format())));
+        FileFormat format = Formats.fileFormat(endpoint.settings().format());
+        boolean alike =
+                files.stream().allMatch(file -> format.getClass().isInstance(Formats.fileFormat(file.format())));
         try {
             return new FileSet(
                     paths,
@@ -107,7 +94,7 @@ public final class FormatCatalog implements Catalog {
         FileSettings settings = ((Endpoint.File) endpoint).settings();
         try {
             return new Target.File(
-                    settings.path(), fileFormat(settings.format()).target(settings, type));
+                    settings.path(), Formats.fileFormat(settings.format()).target(settings, type));
         } catch (IOException failure) {
             throw new ConfigException(
                     endpoint.position(), "Cannot use this output: " + FileFailures.reason(failure) + ".");

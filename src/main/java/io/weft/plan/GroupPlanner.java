@@ -12,7 +12,7 @@ import io.weft.expression.ExpressionException;
 import io.weft.expression.FieldRead;
 import io.weft.expression.Rewriting;
 import io.weft.expression.Scope;
-import io.weft.format.MessageSettings;
+import io.weft.format.Format;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
@@ -228,7 +228,7 @@ final class GroupPlanner {
             return null;
         } else if (keys.isEmpty()) {
             return new Constant(Type.VARCHAR, output.name());
-        } else if (keys.size() == 1 && topic.settings().keyFormat() == MessageSettings.KeyFormat.TEXT) {
+        } else if (keys.size() == 1 && topic.settings().keyFormat() == Format.TEXT) {
             return new GroupValue.AsText(keyValue(0));
         } else if (keys.size() == 1 && topic.settings().keySchema() != null) {
             return keyValue(0);

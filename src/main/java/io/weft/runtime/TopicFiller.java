@@ -4,9 +4,9 @@ import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Publisher;
 import io.weft.connector.kafka.Topics;
 import io.weft.format.Conformance;
+import io.weft.format.Format;
 import io.weft.format.KeyEncoder;
 import io.weft.format.MessageEncoder;
-import io.weft.format.MessageSettings;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.merge.Destination;
@@ -53,7 +53,7 @@ public final class TopicFiller {
         this.conformance = conformance(this.file.type(), type, file.position());
         this.values = catalog.messages().encoder(topic.settings(), type);
         this.id = idNames.stream().map(name -> idField(type, name)).toList();
-        this.textKey = id.size() == 1 && topic.settings().keyFormat() == MessageSettings.KeyFormat.TEXT;
+        this.textKey = id.size() == 1 && topic.settings().keyFormat() == Format.TEXT;
         Type keyType = id.size() == 1
                 ? type.field(id.get(0)).type()
                 : new RecordType(id.stream().map(type::field).toList());

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.format.FilePattern;
 import io.weft.format.FileSettings;
-import io.weft.format.Format;
+import io.weft.format.catalog.Formats;
 import io.weft.support.FileFailures;
 import io.weft.support.Position;
 import io.weft.support.Problems;
@@ -83,7 +83,7 @@ record FileEndpoints(
     }
 
     private boolean hasFormat(Path file) {
-        return hasFormat || Format.of(file).isPresent();
+        return hasFormat || Formats.ofFile(file).isPresent();
     }
 
     private Optional<List<Path>> refuse(String message) {

@@ -2,6 +2,8 @@ package io.weft.topology;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.weft.expression.ExpressionException;
 import io.weft.expression.SqlTypes;
 import io.weft.format.Declaration;
@@ -10,8 +12,8 @@ import io.weft.format.Format;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSettings.Envelope;
 import io.weft.format.MessageSettings.Framing;
-import io.weft.format.MessageSettings.KeyFormat;
 import io.weft.format.TableSettings;
+import io.weft.format.catalog.Formats;
 import io.weft.record.Field;
 import io.weft.record.Type;
 import io.weft.topology.yaml.Node;
@@ -21,11 +23,12 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +57,7 @@ final class FormatReader {
     private final TableSettings table;
     private final @Nullable Framing framing;
     private final Envelope envelope;
-    private final @Nullable KeyFormat keyFormat;
+    private final @Nullable Format keyFormat;
     private final @Nullable Path keySchema;
     private final @Nullable String recordName;
 
@@ -62,13 +65,12 @@ final class FormatReader {
         this.section = section;
         this.declaration = declaration;
         this.keySchema = keySchema;
-        this.format = section.value("format", Setting.oneOf(Format.values()));
+        this.format = section.value("format", oneOf(Sets.union(Formats.ofFiles(), Formats.ofMessages())));
         this.encoding = section.value("encoding", ENCODING).orElse(UTF_8);
         this.framing = section.value("framing", Setting.oneOf(Framing.values())).orElse(null);
         this.envelope =
                 section.value("envelope", Setting.oneOf(Envelope.values())).orElse(Envelope.NONE);
-        this.keyFormat =
-                section.value("keyFormat", Setting.oneOf(KeyFormat.values())).orElse(null);
+        this.keyFormat = section.value("keyFormat", oneOf(Formats.ofKeys())).orElse(null);
         this.recordName = section.text("recordName").orElse(null);
         this.table = new TableSettings(
                 section.value("delimiter", DELIMITER).orElse(null),
@@ -80,6 +82,10 @@ final class FormatReader {
                 section.value("dateFormat", DATE_FORMAT).orElse(null),
                 section.value("escapeFormulas", Setting.FLAG).orElse(true),
                 section.value("quotes", Setting.FLAG).orElse(true));
+    }
+
+    private static Setting<Format> oneOf(Set<Format> formats) {
+        return Setting.oneOf(Maps.uniqueIndex(formats, Format::toString), "one of " + StringUtils.join(formats, ", "));
     }
 
     static List<Declaration.Typed> types(Section section) {
@@ -98,21 +104,21 @@ final class FormatReader {
     }
 
     Optional<FileSettings> file(Path path) {
-        return settings(path, format.or(() -> Format.of(path)));
+        return settings(path, format.or(() -> Formats.ofFile(path)));
     }
 
     /** The file's own name counts first, since {@code format} describes what it replaces. */
     Optional<FileSettings> replacement(Path path) {
-        return settings(path, Format.of(path).or(() -> format.filter(unused -> section.has("file"))));
+        return settings(path, Formats.ofFile(path).or(() -> format.filter(unused -> section.has("file"))));
     }
 
     MessageSettings topic(String topic) {
         Format chosen = format.orElse(Format.JSON);
-        if (chosen != Format.JSON && chosen != Format.AVRO) {
-            section.refuse("format", "of a topic is json or avro.");
+        if (!Formats.ofMessages().contains(chosen)) {
+            section.refuse("format", "of a topic is " + StringUtils.join(Formats.ofMessages(), " or ") + ".");
             chosen = Format.JSON;
         }
-        if (chosen == Format.JSON) {
+        if (chosen == Format.JSON && recordName != null) {
             section.refuse(
                     "recordName", "is for Avro, whose records have names. In JSON, pick the records with 'where'.");
         }
@@ -124,8 +130,12 @@ final class FormatReader {
             section.problems()
                     .add(
                             declaration.position(),
-                            "The name of " + path + " does not tell its format. End it in one of "
-                                    + Arrays.toString(Format.values()) + ", or set 'format'.");
+                            "The name of " + path + " does not tell its format. End it in one of " + Formats.ofFiles()
+                                    + ", or set 'format'.");
+        }
+        if (chosen.filter(known -> !Formats.ofFiles().contains(known)).isPresent()) {
+            section.refuse("format", "of a file is one of " + Formats.ofFiles() + ".");
+            return Optional.empty();
         }
         return chosen.map(known -> new FileSettings(path, known, encoding, table, declaration));
     }

@@ -128,7 +128,7 @@ final class TestCatalog implements Catalog {
                 settings.format(),
                 null,
                 MessageSettings.Envelope.NONE,
-                MessageSettings.KeyFormat.TEXT,
+                Format.TEXT,
                 null,
                 settings.declaration());
     }

@@ -7,7 +7,7 @@ import io.weft.format.Format;
 import io.weft.format.PendingFile;
 import io.weft.format.RowWriter;
 import io.weft.format.TableSettings;
-import io.weft.plan.FormatCatalog;
+import io.weft.format.catalog.Formats;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
 import io.weft.support.ConfigException;
@@ -27,7 +27,7 @@ final class Tables {
     static FileSettings settings(Path path, Charset encoding, String others) {
         return settings(
                 path,
-                Format.of(path)
+                Formats.ofFile(path)
                         .orElseThrow(() -> new ConfigException(
                                 Position.of(path.toString()),
                                 "The name does not tell the format. End it in one of " + others
@@ -46,7 +46,7 @@ final class Tables {
 
     /** Writes the file atomically: after a failure it is as it was. */
     static void write(FileSettings settings, RecordType type, Iterator<Object[]> rows) throws IOException {
-        FileTarget target = FormatCatalog.fileFormat(settings.format()).target(settings, type);
+        FileTarget target = Formats.fileFormat(settings.format()).target(settings, type);
         try (PendingFile file = new PendingFile(settings.path())) {
             try (RowWriter writer = target.open(file.stream())) {
                 while (rows.hasNext()) {

@@ -4,6 +4,10 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.weft.format.Declaration;
+import io.weft.format.MessageSettings;
+import io.weft.format.avro.AvroSchemas;
+import io.weft.format.debezium.AvroEvents;
 import io.weft.format.debezium.ConnectHints;
 import io.weft.format.debezium.ConnectWrapper;
 import io.weft.format.debezium.UnwrappedHints;
@@ -11,6 +15,7 @@ import io.weft.format.json.Hints;
 import io.weft.format.json.JsonReaders;
 import io.weft.format.json.JsonSpan;
 import io.weft.format.json.ObjectReader;
+import io.weft.format.json.SchemaHints;
 import io.weft.format.json.ValueReading;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
@@ -25,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Keys in JSON, with or without Connect's wrapper. */
@@ -36,8 +42,22 @@ public final class JsonKeys {
     private final int keyField;
     private final ConnectWrapper<List<KeyPart>> wrapper;
 
-    /** @param declared what the topology's schemas say of the key's fields */
-    public JsonKeys(RecordType pipe, int keyField, Hints declared) {
+    /** Without a schema of their own, the key's fields are spelled as the same fields of the value are. */
+    public static JsonKeys of(MessageSettings settings, @Nullable Schema keySchema, RecordType pipe, int keyField) {
+        Declaration declaration = settings.declaration();
+        Schema schema = keySchema != null || declaration.schema() == null
+                ? keySchema
+                : AvroSchemas.read(declaration.schema(), declaration.position());
+        Hints connect = UnwrappedHints.INSTANCE;
+        return new JsonKeys(
+                pipe,
+                keyField,
+                schema == null
+                        ? connect
+                        : new SchemaHints(AvroEvents.rowOf(schema).orElse(schema), connect));
+    }
+
+    private JsonKeys(RecordType pipe, int keyField, Hints declared) {
         this.pipe = pipe;
         this.keyField = keyField;
         this.declared = declared;

@@ -23,7 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads keys by the parts that a {@link KeyParser} finds in them. */
-public final class ParsedKeys implements KeyReader {
+final class ParsedKeys implements KeyReader {
     private static final int RECORD_MARK = 0xFF;
     private static final int MOST_CACHED_NAMES = 1000;
 
@@ -37,8 +37,7 @@ public final class ParsedKeys implements KeyReader {
     private final int keyField;
     private final Map<String, Integer> fieldsByName = new ConcurrentHashMap<>();
 
-    /** @param settings names all that decides how the parser reads a key */
-    public ParsedKeys(KeyParser parser, String settings, RecordType type, int keyField) {
+    ParsedKeys(KeyParser parser, String settings, RecordType type, int keyField) {
         this.parser = parser;
         this.settings = settings;
         this.type = type;

@@ -102,7 +102,7 @@ final class AvroMessages implements MessageSource {
 
     /** The schema in which the pipe's own rows are written. */
     Schema schema() {
-        return settings.recordName() == null ? schema : chosenRecord("The schema");
+        return framer instanceof Framer.Bare ? schema : chosenRecord("The schema");
     }
 
     @Override

@@ -1,2 +1,2 @@
-/** The values and keys of topics: puts format, framing and envelope together as a topology asks. */
+/** JSON and Avro on topics: puts the encoding, the framing and the envelope together as a topology asks. */
 package io.weft.format.message;

@@ -22,6 +22,7 @@ import io.weft.format.MessageEncoder;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
@@ -226,12 +227,12 @@ class AvroMessagesTest {
 
     @Test
     void readsAndWritesTextAndJsonKeys() {
-        MessageSettings text = keyed(MessageSettings.KeyFormat.TEXT, null);
+        MessageSettings text = keyed(Format.TEXT, null);
         assertThat(formats.keyEncoder(text, Type.DECIMAL).encode(new BigDecimal("1E+3")))
                 .isEqualTo(bytes("1000"));
         assertThatThrownBy(() -> formats.keyDecoder(text).decode(new byte[] {-1}))
                 .hasMessageContaining("keyFormat");
-        MessageSettings typed = keyed(MessageSettings.KeyFormat.JSON, record("K", "id 'long'"));
+        MessageSettings typed = keyed(Format.JSON, record("K", "id 'long'"));
         assertThat(formats.keyEncoder(typed, Type.INT).encode(7)).isEqualTo(bytes("{'id':7}"));
         assertThat(formats.keyDecoder(typed).decode(bytes("{'id':7}"))).isEqualTo(new Object[] {7L});
         assertThat(formats.keyDecoder(changes(Format.JSON, null)).decode(bytes("{'schema':{},'payload':{'id': 7}}")))

@@ -19,6 +19,7 @@ import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.format.Verbatim;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.support.ConfigException;
 import io.weft.support.Retrier;
 import io.weft.testing.FakeRegistry;

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.format.Format;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.record.Type;
 import io.weft.support.Retrier;
 import io.weft.testing.FakeRegistry;
@@ -63,7 +64,7 @@ class ConfluentClientIT {
         try (FakeRegistry registry = FakeRegistry.start()) {
             MessageFormats formats = new MessageFormats(registry.settings(), Retrier.upTo(Duration.ofSeconds(10)));
             List<String> written = python(registry, "write", SCHEMA);
-            MessageSettings input = keyed(MessageSettings.KeyFormat.AVRO, null);
+            MessageSettings input = keyed(Format.AVRO, null);
             MessageSource source = formats.source(input);
             Object[] row =
                     all(source).decode(HexFormat.of().parseHex(written.get(0))).values();

@@ -18,6 +18,7 @@ import io.weft.format.Format;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Texts;

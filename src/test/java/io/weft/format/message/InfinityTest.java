@@ -17,6 +17,7 @@ import io.weft.format.Format;
 import io.weft.format.MessageEncoder;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.record.Field;
 import io.weft.record.Texts;
 import io.weft.record.Type;

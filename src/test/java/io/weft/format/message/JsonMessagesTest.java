@@ -20,6 +20,7 @@ import io.weft.format.MessageEncoder;
 import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.format.json.JsonText;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;

@@ -17,6 +17,7 @@ import io.weft.format.Change;
 import io.weft.format.Format;
 import io.weft.format.KeyReader;
 import io.weft.format.MessageSettings;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
@@ -121,8 +122,7 @@ class KeyReaderTest {
             assertThat(json.identity(key)).as(text).isSameAs(key);
         }
         byte[] object = bytes("{'id':7}");
-        assertThat(reader(withoutRegistry(), keyed(MessageSettings.KeyFormat.TEXT, null))
-                        .identity(object))
+        assertThat(reader(withoutRegistry(), keyed(Format.TEXT, null)).identity(object))
                 .isSameAs(object);
     }
 
@@ -133,7 +133,7 @@ class KeyReaderTest {
 
     @Test
     void refusesAKeyThatIsNotInTheStatedFormat() {
-        KeyReader stated = reader(withoutRegistry(), keyed(MessageSettings.KeyFormat.JSON, null));
+        KeyReader stated = reader(withoutRegistry(), keyed(Format.JSON, null));
         assertThatThrownBy(() -> stated.identity(bytes("A1")))
                 .isInstanceOf(BadValueException.class)
                 .hasMessageContaining("the Kafka key");

@@ -20,6 +20,7 @@ import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.format.RegistrySettings;
 import io.weft.format.Verbatim;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
@@ -126,7 +127,7 @@ class RegistryIT {
                 .isInstanceOf(BadValueException.class)
                 .hasMessageContaining("99");
         assertThatThrownBy(() -> read(source, avro(SMALL, "{'n':0}"))).hasMessageContaining("framing: bare");
-        assertThatThrownBy(() -> formats.keyDecoder(keyed(MessageSettings.KeyFormat.AVRO, null)))
+        assertThatThrownBy(() -> formats.keyDecoder(keyed(Format.AVRO, null)))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("t-key");
     }
@@ -162,7 +163,7 @@ class RegistryIT {
     void loadsAPipeInItsRegisteredSchemas() {
         int value = registry.register("t-value", SMALL);
         int key = registry.register("t-key", record("Key", "id 'long'"));
-        MessageSettings settings = keyed(MessageSettings.KeyFormat.AVRO, null);
+        MessageSettings settings = keyed(Format.AVRO, null);
         assertThat(formats.encoder(settings, formats.source(settings).type()).encode(new Object[] {1}))
                 .isEqualTo(frame(value, new byte[] {2}));
         assertThat(formats.keyEncoder(settings, Type.INT).encode(2)).isEqualTo(frame(key, new byte[] {4}));

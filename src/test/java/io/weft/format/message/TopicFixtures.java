@@ -12,6 +12,8 @@ import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.format.TableSettings;
+import io.weft.format.catalog.Formats;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.format.json.JsonText;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
@@ -97,16 +99,10 @@ public final class TopicFixtures {
 
     public static MessageSettings changes(Format format, @Nullable String schema, Field... types) {
         return new MessageSettings(
-                "t",
-                format,
-                null,
-                MessageSettings.Envelope.DEBEZIUM,
-                MessageSettings.KeyFormat.JSON,
-                null,
-                declare(schema, types));
+                "t", format, null, MessageSettings.Envelope.DEBEZIUM, Format.JSON, null, declare(schema, types));
     }
 
-    public static MessageSettings keyed(MessageSettings.KeyFormat format, @Nullable String keySchema) {
+    public static MessageSettings keyed(Format format, @Nullable String keySchema) {
         return new MessageSettings(
                 "t",
                 Format.AVRO,
@@ -130,7 +126,7 @@ public final class TopicFixtures {
 
     public static FileSettings fileOf(Path path, @Nullable String schema, Field... types) {
         return new FileSettings(
-                path, Format.of(path).orElseThrow(), UTF_8, TableSettings.DEFAULT, declare(schema, types));
+                path, Formats.ofFile(path).orElseThrow(), UTF_8, TableSettings.DEFAULT, declare(schema, types));
     }
 
     public static MessageDecoder all(MessageSource source) {

@@ -15,6 +15,7 @@ import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.format.Verbatim;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.record.BadValueException;
 import io.weft.record.Type;
 import java.math.BigDecimal;

@@ -13,6 +13,7 @@ import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.format.RowWriter;
 import io.weft.format.TableSettings;
+import io.weft.format.catalog.Formats;
 import io.weft.format.csv.CsvFormat;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
@@ -128,7 +129,7 @@ public final class TableFile {
     private FileSettings settings() {
         return new FileSettings(
                 path,
-                Format.of(path).orElse(Format.CSV),
+                Formats.ofFile(path).orElse(Format.CSV),
                 encoding,
                 new TableSettings(
                         delimiter,

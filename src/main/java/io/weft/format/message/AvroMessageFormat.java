@@ -1,0 +1,138 @@
+package io.weft.format.message;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.format.Declaration;
+import io.weft.format.KeyDecoder;
+import io.weft.format.KeyEncoder;
+import io.weft.format.MessageEncoder;
+import io.weft.format.MessageFormat;
+import io.weft.format.MessageSettings;
+import io.weft.format.MessageSource;
+import io.weft.format.avro.AvroEncoder;
+import io.weft.format.avro.AvroSchemas;
+import io.weft.format.avro.AvroTypes;
+import io.weft.format.avro.DerivedSchemas;
+import io.weft.format.avro.Resolution;
+import io.weft.format.key.AvroKeys;
+import io.weft.format.key.FramedKeys;
+import io.weft.format.key.JsonKeys;
+import io.weft.format.key.KeyDecoders;
+import io.weft.format.key.KeyParser;
+import io.weft.format.registry.Registry;
+import io.weft.format.registry.RegistryAccess;
+import io.weft.record.Field;
+import io.weft.record.RecordType;
+import io.weft.record.Type;
+import io.weft.support.Position;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Avro on a topic, bare or in Confluent's frame. */
+public final class AvroMessageFormat implements MessageFormat {
+    private final RegistryAccess registry;
+
+    /** The pipes seen so far. Rows that are loaded into a pipe are written in its own schema, not in a derived one. */
+    private final Map<MessageSettings, AvroMessages> pipes = new ConcurrentHashMap<>();
+
+    public AvroMessageFormat(RegistryAccess registry) {
+        this.registry = registry;
+    }
+
+    @Override
+    public MessageSource source(MessageSettings settings) {
+        AvroMessages messages = new AvroMessages(settings, framer(settings, "value"));
+        pipes.put(settings, messages);
+        return messages;
+    }
+
+    @Override
+    public MessageEncoder encoder(MessageSettings settings, RecordType type) {
+        Declaration declaration = settings.declaration();
+        AvroMessages pipe = pipes.get(settings);
+        Schema schema;
+        if (pipe != null) {
+            schema = pipe.schema();
+        } else if (declaration.schema() != null) {
+            schema = AvroSchemas.readRecord(declaration.schema(), declaration.position());
+        } else {
+            schema = DerivedSchemas.of("Record", type);
+        }
+        return AvroMessages.encoder(settings, framer(settings, "value"), schema, type);
+    }
+
+    @Override
+    public KeyDecoder defaultKeyDecoder(MessageSettings settings) {
+        Registry frames = registry.of(settings);
+        return KeyDecoders.ofText(frames == null ? "detected" : "detected with registry", (pipe, keyField) -> {
+            JsonKeys json = JsonKeys.of(settings, null, pipe, keyField);
+            KeyParser avro = frames == null ? key -> null : new FramedKeys(frames, settings.topic(), pipe);
+            return key -> key.length > 0 && key[0] == 0 ? avro.parse(key) : json.parseIfJson(key, 0);
+        });
+    }
+
+    @Override
+    public KeyDecoder keyDecoder(MessageSettings settings) {
+        Framer framer = framer(settings, "key");
+        Schema stated = keySchema(settings);
+        Schema schema = stated == null
+                ? AvroSchemas.withOpenEnums(
+                        framer.registered("keySchema", settings.declaration().position()))
+                : stated;
+        Type type = AvroTypes.of(schema);
+        return KeyDecoders.of(
+                type,
+                framer.decoder(schema, writer -> Resolution.of(writer, schema, type)),
+                framer instanceof Framer.Bare ? "avro " + schema : "avro",
+                (pipe, keyField) -> framer.decoder(schema, AvroKeys::reader).andThen(AvroKeys::parts)::apply);
+    }
+
+    @Override
+    public KeyEncoder keyEncoder(MessageSettings settings, Type type) {
+        Position position = settings.declaration().position();
+        Framer framer = framer(settings, "key");
+        Schema schema = keySchema(settings);
+        if (schema == null && pipes.containsKey(settings) && framer instanceof Framer.Confluent confluent) {
+            schema = confluent.latest(position).orElse(null);
+        }
+        return keyEncoder(schema == null ? DerivedSchemas.of("Key", type) : schema, framer, type, position);
+    }
+
+    /** A plain value fills a record of one field, because that is how most connectors key their topics. */
+    static KeyEncoder keyEncoder(Schema schema, Framer framer, Type type, Position position) {
+        RecordType wrapper =
+                !type.kind().isNested() && AvroTypes.of(schema) instanceof RecordType record && record.size() == 1
+                        ? RecordType.of(new Field(record.field(0).name(), type))
+                        : null;
+        AvroEncoder encoder = new AvroEncoder(wrapper == null ? type : wrapper, schema, position);
+        Supplier<byte[]> header = framer.header(schema);
+        return new KeyEncoder() {
+            @Override
+            public byte[] encode(Object key) {
+                return encoder.encode(header.get(), wrapper == null ? key : new Object[] {key});
+            }
+
+            @Override
+            public void prepare() {
+                requireNonNull(header.get());
+            }
+        };
+    }
+
+    static @Nullable Schema keySchema(MessageSettings settings) {
+        return settings.keySchema() == null
+                ? null
+                : AvroSchemas.read(settings.keySchema(), settings.declaration().position());
+    }
+
+    /** @param part "key" or "value", which ends the name of the subject */
+    private Framer framer(MessageSettings settings, String part) {
+        Registry frames = registry.of(settings);
+        return frames == null
+                ? new Framer.Bare(settings.framing() != null)
+                : new Framer.Confluent(frames, settings.topic() + "-" + part);
+    }
+}

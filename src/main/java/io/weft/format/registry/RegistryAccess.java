@@ -1,0 +1,32 @@
+package io.weft.format.registry;
+
+import com.google.common.base.Suppliers;
+import io.weft.format.MessageSettings;
+import io.weft.format.RegistrySettings;
+import io.weft.support.ConfigException;
+import io.weft.support.Retrier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The schema registry of one topology, if it has one. The client is created when a topic first needs it. */
+public final class RegistryAccess {
+    private final @Nullable Supplier<Registry> registry;
+
+    public RegistryAccess(@Nullable RegistrySettings settings, Retrier retrier) {
+        registry = settings == null ? null : Suppliers.memoize(() -> new Registry(settings, retrier));
+    }
+
+    /**
+     * The registry that the topic's frames refer to, or null if the topic is not framed.
+     *
+     * @throws ConfigException if the topic is said to be framed, and the topology has no registry
+     */
+    public @Nullable Registry of(MessageSettings topic) {
+        if (registry == null && topic.framing() == MessageSettings.Framing.CONFLUENT) {
+            throw new ConfigException(
+                    topic.declaration().position(),
+                    "'framing: confluent' needs a schema registry. Add 'registry' with its 'url' to the topology.");
+        }
+        return registry == null || topic.framing() == MessageSettings.Framing.BARE ? null : registry.get();
+    }
+}
