@@ -14,8 +14,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one task has written to a list that it also reads, for as long as the list's store may not have it. An aborted
- * transaction ends the task, and this with it, so an aborted write is never seen afterwards.
+ * Read-your-writes for an xref list: the pairs that one task has written, kept until the list's local store has them.
+ * An aborted transaction closes the task and discards this too, so no later record sees an aborted write.
  */
 final class OwnWrites {
     /** Past this many, the task waits for the store to catch up. */
@@ -29,7 +29,10 @@ final class OwnWrites {
     /** The batch that wrote each pair of {@link #earlier}. */
     private final Map<String, Batch> writers = new HashMap<>();
 
-    /** Apart from the rest, since an attempt at a batch may be given up. */
+    /**
+     * The writes of the batch that is being merged. They are kept apart, since that batch may be abandoned for a
+     * smaller one.
+     */
     private MemoryList current = new MemoryList();
 
     private boolean started;
@@ -37,7 +40,7 @@ final class OwnWrites {
     private static final class Batch {
         final Set<String> oldIds;
 
-        /** Set on the stream thread, once the batch is committed. */
+        /** Tells whether the store has this batch. The stream thread sets it once the batch is committed. */
         volatile @Nullable BooleanSupplier stored;
 
         Batch(Set<String> oldIds) {
@@ -50,7 +53,10 @@ final class OwnWrites {
         this.stores = stores;
     }
 
-    /** To be called before the batch's lookups, since what is dropped here must be in what they find. */
+    /**
+     * Forgets the writes that the store now has. It must be called before the batch's lookups, or those could miss a
+     * write that is forgotten here.
+     */
     void beginBatch() {
         current = new MemoryList();
         if (!started) {
@@ -86,7 +92,7 @@ final class OwnWrites {
         return !current.find(direction, id).isEmpty();
     }
 
-    /** The batch stands, and its messages will be sent. */
+    /** Keeps the writes of the current batch, whose messages will now be sent. */
     void endBatch(List<Runnable> afterCommit) {
         if (!current.pairs().isEmpty()) {
             Batch batch = new Batch(current.pairs().keySet());

@@ -18,4 +18,8 @@ public record InputPlan(
         Projection projection,
         @Nullable Expression where,
         List<RecordField> recordFields,
-        Set<RecordField> usedRecordFields) {}
+        Set<RecordField> usedRecordFields) {
+    public boolean hasChangeEvents() {
+        return recordFields.contains(RecordField.OP);
+    }
+}

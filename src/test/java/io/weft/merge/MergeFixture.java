@@ -57,11 +57,10 @@ public final class MergeFixture implements ListStores, AutoCloseable {
     /** The store of every list. */
     public final MemoryList list = new MemoryList();
 
-    /** Whether the list's store has all that is committed. */
-    public boolean listIsCaughtUp;
+    /** The pairs that are committed to the list, of which the store has the first {@link #followed}. */
+    private final List<Map.Entry<String, String>> pairs = new ArrayList<>();
 
-    public int listWaits;
-
+    private int followed;
     private final List<Map<JoinKey, LookupResult>> references = new ArrayList<>();
     private final Workers listReaders = Workers.ofList("list", list);
     private long nextOffset;
@@ -139,6 +138,16 @@ public final class MergeFixture implements ListStores, AutoCloseable {
         });
     }
 
+    public void commitPair(String oldId, String newId) {
+        pairs.add(Map.entry(oldId, newId));
+    }
+
+    /** Brings the list's store up to date. */
+    public void followList() {
+        pairs.subList(followed, pairs.size()).forEach(pair -> list.put(pair.getKey(), pair.getValue()));
+        followed = pairs.size();
+    }
+
     /** The next record of the input's one partition. */
     public InputRecord record(String key, String value) {
         return new InputRecord(bytes(key), bytes(value), List.of(), "in", 0, nextOffset++, 0);
@@ -200,12 +209,13 @@ public final class MergeFixture implements ListStores, AutoCloseable {
 
     @Override
     public void awaitWrites(String name) {
-        listWaits++;
+        followList();
     }
 
     @Override
     public BooleanSupplier watchWrites(String name) {
-        return () -> listIsCaughtUp;
+        int committed = pairs.size();
+        return () -> followed >= committed;
     }
 
     @Override

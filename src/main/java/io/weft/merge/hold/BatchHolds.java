@@ -1,16 +1,21 @@
 package io.weft.merge.hold;
 
+import io.weft.merge.InputRecord;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.LongPredicate;
+import java.util.function.ToLongFunction;
 
 /**
- * What a batch has to do with held records.
+ * What the merge of a batch needs to know about held records.
  *
- * @param now taken before the fence, so that no wait expires on a store that is behind
- * @param earlier one for each record if they are held ones being tried again, and else empty
- * @param keyIsHeld whether a record that is not in this batch is held under a Kafka key
+ * @param now the time before the fence was passed. A wait expires by this time, so the store has then seen every row
+ *     that arrived within the wait.
+ * @param earlier one for each record if the batch is a retry of held records, and otherwise empty
+ * @param queueOf as {@link KeyOrderQueues#queueOf} gives it
+ * @param hasHeld whether a queue has a held record that is not in this batch
  */
-public record BatchHolds(long now, List<HeldSince> earlier, Predicate<byte[]> keyIsHeld) {
+public record BatchHolds(
+        long now, List<HeldSince> earlier, ToLongFunction<InputRecord> queueOf, LongPredicate hasHeld) {
     public HeldSince of(int index) {
         return earlier.isEmpty() ? HeldSince.NONE : earlier.get(index);
     }

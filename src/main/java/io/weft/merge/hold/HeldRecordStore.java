@@ -13,24 +13,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ObjLongConsumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 
 /**
- * The held records of one task: their bytes in the store, and a small entry for each in memory. It is changed only on
- * the task's own thread, and only while no batch is out; the merge of a batch may call {@link #holdsKey}.
+ * The held records of one task: their bytes in the store, and a small entry for each in memory. Only the task's
+ * own thread changes it, and only while no batch is being merged, so the merge can read it without a lock.
  */
 public final class HeldRecordStore implements AutoCloseable {
-    /** How many records are tried along with the first of their queue, when that is tried for the first time. */
+    /**
+     * How many of the records behind it are retried together with a record that has just become the first of its queue.
+     */
     private static final int FOLLOWERS = 256;
 
     private static final long RETRY_BYTES = 8 << 20;
 
     private final Storage store;
     private final Arrivals.Inbox inbox;
+    private final ToLongFunction<InputRecord> queueOf;
     private final RetrySchedule retrySchedule = new RetrySchedule();
     private final Map<Long, HeldEntry> lastOfQueue = new HashMap<>();
 
-    /** How many were first held in each second, which is all that the age of the oldest needs. */
+    /** The number of records that were first held in each second. The age of the oldest needs no more detail. */
     private final SortedMultiset<Long> seconds = TreeMultiset.create();
 
     private long nextId;
@@ -48,7 +52,7 @@ public final class HeldRecordStore implements AutoCloseable {
     }
 
     /** Held records on their way through the merge again. */
-    public static final class Retry {
+    public final class Retry {
         private final List<HeldEntry> heldEntries = new ArrayList<>();
         private final List<InputRecord> records = new ArrayList<>();
         private final List<HeldSince> holds = new ArrayList<>();
@@ -58,13 +62,16 @@ public final class HeldRecordStore implements AutoCloseable {
         }
 
         public BatchHolds holds(long now) {
-            return new BatchHolds(now, holds, key -> false);
+            return new BatchHolds(now, holds, queueOf, queue -> false);
         }
     }
 
-    /** All that the store has is due at once: rows may have come, and the topology may have changed, meanwhile. */
-    public HeldRecordStore(Storage store, Arrivals arrivals) {
+    /**
+     * Every stored record is due at once, since rows may have arrived or the topology changed while no task held it.
+     */
+    public HeldRecordStore(Storage store, Arrivals arrivals, boolean changeEvents) {
         this.store = store;
+        this.queueOf = KeyOrderQueues.queueOf(changeEvents);
         this.inbox = arrivals.subscribe();
         store.forEach((held, id) -> {
             nextId = id;
@@ -83,8 +90,10 @@ public final class HeldRecordStore implements AutoCloseable {
         return seconds.elementSet().stream().findFirst().map(Instant::ofEpochSecond);
     }
 
-    public boolean holdsKey(byte[] kafkaKey) {
-        return !lastOfQueue.isEmpty() && lastOfQueue.containsKey(queueOf(kafkaKey));
+    /** For a batch of new records, which queue behind the held ones of their keys. */
+    public BatchHolds holds(long now) {
+        return new BatchHolds(
+                now, List.of(), queueOf, queue -> !lastOfQueue.isEmpty() && lastOfQueue.containsKey(queue));
     }
 
     /** Holds those of a batch of new records that wait. */
@@ -107,8 +116,8 @@ public final class HeldRecordStore implements AutoCloseable {
     }
 
     /**
-     * Takes in the keys that have arrived. A row that came while a batch was out is still in the inbox when that batch's
-     * misses are added, so none is overlooked.
+     * Whether a record is due, by its deadline or because its key has arrived. A key that arrives while a batch is
+     * being merged stays in the inbox until the misses of that batch are added, so no arrival is overlooked.
      */
     public boolean hasDue(long now) {
         Optional<List<long[]>> arrived = inbox.take();
@@ -161,10 +170,9 @@ public final class HeldRecordStore implements AutoCloseable {
     }
 
     private HeldEntry enqueue(StoredHeldRecord held) {
-        byte[] kafkaKey = held.record().key();
-        HeldEntry heldEntry = new HeldEntry(
-                nextId++, kafkaKey == null ? 0 : queueOf(kafkaKey), held.hold().since() / 1000);
-        HeldEntry before = kafkaKey == null ? null : lastOfQueue.put(heldEntry.queue, heldEntry);
+        long queue = queueOf.applyAsLong(held.record());
+        HeldEntry heldEntry = new HeldEntry(nextId++, queue, held.hold().since() / 1000);
+        HeldEntry before = queue == KeyOrderQueues.NONE ? null : lastOfQueue.put(heldEntry.queue, heldEntry);
         heldEntry.first = before == null;
         if (before != null) {
             before.next = heldEntry;
@@ -183,11 +191,6 @@ public final class HeldRecordStore implements AutoCloseable {
             heldEntry.next.first = true;
             retrySchedule.scheduleNow(heldEntry.next);
         }
-    }
-
-    /** The merge tells queues apart by the same hash. */
-    private static long queueOf(byte[] kafkaKey) {
-        return Arrivals.hash(kafkaKey, kafkaKey.length);
     }
 
     @Override

@@ -108,7 +108,8 @@ public final class LocalRuntime implements Closeable {
                 plan, lookups.workers(), lookups.lists(), outputs.destinations(), context.counts(), compactedInput);
         Arrivals arrivals = lookups.arrivals();
         if (arrivals != null && plan.references().stream().anyMatch(ReferencePlan::waits)) {
-            try (HeldRecordStore held = new HeldRecordStore(input.held(), arrivals)) {
+            try (HeldRecordStore held =
+                    new HeldRecordStore(input.held(), arrivals, plan.input().hasChangeEvents())) {
                 new SerialMerge(context, input.batches(), outputs, mergers.get())
                         .runHolding(held, lookups::catchUp, goesOn);
             }

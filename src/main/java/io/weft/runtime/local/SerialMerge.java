@@ -59,7 +59,7 @@ final class SerialMerge {
             }
             limit.update(TASK, held.size());
             if (input.hasNext() && !limit.isReached()) {
-                Merged merged = mergeNew(new BatchHolds(now, List.of(), held::holdsKey));
+                Merged merged = mergeNew(held.holds(now));
                 held.addWaiting(merged.outcomes());
                 outputs.write(outputs.combine(merged));
             } else if (!due) {

@@ -1,6 +1,7 @@
 package io.weft.runtime.streams;
 
 import com.google.common.collect.Lists;
+import io.weft.connector.kafka.ShardDemand;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Merged;
 import io.weft.merge.Merger;
@@ -31,13 +32,16 @@ final class MergeTask implements OpenTask {
     /** A batch that is not full goes once no record has come for a tick, or once it is {@link #LINGER} old. */
     static final Duration TICK = Duration.ofMillis(5);
 
-    /** For a task that has only held records. */
+    /** The tick of a task that has nothing but held records. */
     private static final Duration SLOW_TICK = Duration.ofMillis(100);
 
     private static final Duration LINGER = Duration.ofMillis(40);
 
-    /** A full batch waits this long for the one before it. After that the partition is paused, and the thread goes on. */
-    private static final Duration PATIENCE = Duration.ofMillis(200);
+    /**
+     * How long the stream thread blocks for the previous batch when the next is full. After that it pauses the
+     * partition and goes on polling, so that a slow lookup causes no rebalance.
+     */
+    private static final Duration LONGEST_BLOCK = Duration.ofMillis(200);
 
     private final TaskContext taskContext;
     private final ProcessorContext<byte[], byte[]> context;
@@ -47,18 +51,22 @@ final class MergeTask implements OpenTask {
     private final LongConsumer fence;
     private final Backlog backlog;
     private final Sender sender;
-    private final TaskClock clock;
+    private final Ticker ticker;
     private final HeldRecordGauge waiting;
     private final @Nullable HeldRecordStore held;
 
     private final PendingCommit uncommitted;
     private @Nullable Future<Merged> merging;
 
-    /** The held records in the batch that is out, or that was out last. */
+    /** The held records in the current or the last batch. Null if that batch has new records. */
     private HeldRecordStore.@Nullable Retry retry;
 
+    /** Whether the thread has already blocked for {@link #LONGEST_BLOCK} on the current batch. */
     private boolean overdue;
+
+    /** Whether a record has come since the last tick. */
     private boolean arrived;
+
     private long gatheringSince;
 
     /** The first record past the end of a bounded run, which is left for the next run. */
@@ -77,18 +85,21 @@ final class MergeTask implements OpenTask {
                 taskContext.committedCounts(),
                 taskContext.taskInput().compacted());
         this.fence = taskContext.fences().apply(source);
-        this.backlog = new Backlog(taskContext.plan().batchSize());
+        this.backlog = new Backlog(taskContext.batchSize());
         this.sender = new Sender(taskContext, context);
-        this.clock = new TaskClock(context, this::tick);
+        this.ticker = new Ticker(context, this::tick);
         this.waiting = taskContext.committedCounts().waiting();
         this.uncommitted = new PendingCommit(taskContext.plan(), taskContext.committedCounts());
         Arrivals arrivals = taskContext.taskInput().arrivals();
         this.held = arrivals == null
                 ? null
-                : new HeldRecordStore(new HeldRecordChangelog(context.getStateStore(MergeTopology.HELD)), arrivals);
+                : new HeldRecordStore(
+                        new HeldRecordChangelog(context.getStateStore(MergeTopology.HELD)),
+                        arrivals,
+                        taskContext.plan().input().hasChangeEvents());
         Optional.ofNullable(taskContext.taskInput().shards()).ifPresent(shards -> shards.open(partition));
         publishHeld();
-        rest();
+        tickOnlyForHeldRecords();
     }
 
     void take(Record<byte[], byte[]> record) {
@@ -99,12 +110,12 @@ final class MergeTask implements OpenTask {
         }
         if (backlog.isEmpty()) {
             gatheringSince = context.currentSystemTimeMs();
-            clock.every(TICK);
+            ticker.every(TICK);
         }
         backlog.add(input);
         arrived = true;
         if (backlog.hasFullBatch()) {
-            overdue = merging != null && (overdue ? !merging.isDone() : !Futures.finishes(merging, PATIENCE));
+            overdue = merging != null && (overdue ? !merging.isDone() : !Futures.finishes(merging, LONGEST_BLOCK));
             advance(true);
         }
     }
@@ -114,17 +125,17 @@ final class MergeTask implements OpenTask {
         advance(!arrived || backlog.hasFullBatch() || now - gatheringSince >= LINGER.toMillis());
         arrived = false;
         if (merging != null || !backlog.isEmpty()) {
-            clock.every(TICK);
+            ticker.every(TICK);
             return;
         }
-        rest();
+        tickOnlyForHeldRecords();
         if (busy && taskContext.eager()) {
             context.commit();
         }
     }
 
-    private void rest() {
-        clock.every(held != null && held.size() > 0 ? SLOW_TICK : null);
+    private void tickOnlyForHeldRecords() {
+        ticker.every(held != null && held.size() > 0 ? SLOW_TICK : null);
     }
 
     /** Starts the next batch before it sends the last one's messages, so that the two overlap. */
@@ -160,10 +171,15 @@ final class MergeTask implements OpenTask {
     }
 
     private void begin(boolean hasNew) {
-        long now = System.currentTimeMillis();
+        ShardDemand shards = taskContext.taskInput().shards();
+        if (shards != null && !shards.isLoaded(partition)) {
+            // The batch would wait for the load on a thread that the tasks of loaded shards need.
+            return;
+        }
+        long now = taskContext.clock().millis();
         boolean wasRetry = retry != null;
         retry = held != null && held.hasDue(now) && !(hasNew && wasRetry)
-                ? held.beginRetry(now, taskContext.plan().batchSize())
+                ? held.beginRetry(now, taskContext.batchSize())
                 : null;
         if (retry != null) {
             List<InputRecord> records = retry.records();
@@ -174,7 +190,7 @@ final class MergeTask implements OpenTask {
             });
         } else if (hasNew) {
             List<InputRecord> batch = backlog.beginBatch();
-            BatchHolds holds = held == null ? null : new BatchHolds(now, List.of(), held::holdsKey);
+            BatchHolds holds = held == null ? null : held.holds(now);
             gatheringSince = context.currentSystemTimeMs();
             merging = taskContext.executor().submit(() -> {
                 fence.accept(batch.get(batch.size() - 1).offset());
@@ -213,7 +229,7 @@ final class MergeTask implements OpenTask {
         if (merging != null) {
             merging.cancel(true);
         }
-        clock.every(null);
+        ticker.every(null);
         Optional.ofNullable(held).ifPresent(HeldRecordStore::close);
         Optional.ofNullable(taskContext.taskInput().shards()).ifPresent(shards -> shards.close(partition));
         taskContext.heldLimit().update(partition, 0);

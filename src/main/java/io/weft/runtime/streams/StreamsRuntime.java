@@ -22,6 +22,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,9 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -105,7 +108,9 @@ public final class StreamsRuntime implements Closeable {
                 heldLimit,
                 partition -> new TaskFence(references.fence(), () -> end(partition))::cover,
                 executor,
-                bounded);
+                bounded,
+                InstantSource.system(),
+                plan.batchSize());
         Path own = held.isPresent() ? HeldTopic.folder(folder, held.get()) : folder;
         RunningStreams streams = start(new RunningStreams(
                 MergeTopology.of(taskContext),
@@ -152,8 +157,10 @@ public final class StreamsRuntime implements Closeable {
         return streams;
     }
 
+    /** A record of an open transaction does not count as written, since that transaction may still write its reference row. */
     private Future<Long> end(TopicPartition partition) {
-        return cluster.send(admin -> admin.listOffsets(Map.of(partition, OffsetSpec.latest()))
+        return cluster.send(admin -> admin.listOffsets(
+                        Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
                 .partitionResult(partition)
                 .thenApply(end -> end.offset()));
     }
@@ -174,7 +181,7 @@ public final class StreamsRuntime implements Closeable {
                 routing.trim();
             }
             if (whole && (held.isEmpty() || await(() -> isAllReleased(streams), reports))) {
-                // The broker has the last commit a moment before the ledger does.
+                // The broker has the last commit a moment before the counts do.
                 close();
                 step.advance(parts.committedCounts().summary().read() - step.records(), 1);
                 step.complete();

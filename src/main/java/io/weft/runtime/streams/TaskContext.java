@@ -6,6 +6,7 @@ import io.weft.merge.Workers;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.hold.HeldRecordLimit;
 import io.weft.plan.Plan;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
@@ -19,6 +20,8 @@ import org.apache.kafka.common.TopicPartition;
  * @param fences gives, for an input partition, what waits until the record at an offset may be looked up
  * @param executor merges batches, at most one of each task at a time
  * @param eager whether a task that has run dry asks for a commit at once, as a bounded run wants
+ * @param clock tells how long records have been held
+ * @param batchSize the most records that are merged together
  */
 public record TaskContext(
         Plan plan,
@@ -30,4 +33,6 @@ public record TaskContext(
         HeldRecordLimit heldLimit,
         Function<TopicPartition, LongConsumer> fences,
         ExecutorService executor,
-        boolean eager) {}
+        boolean eager,
+        InstantSource clock,
+        int batchSize) {}

@@ -9,13 +9,13 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a task at intervals of the wall clock. Each call makes Kafka Streams commit, so an idle task stops it. */
-final class TaskClock {
+final class Ticker {
     private final ProcessorContext<?, ?> context;
     private final Punctuator tick;
     private @Nullable Duration period;
     private @Nullable Cancellable scheduled;
 
-    TaskClock(ProcessorContext<?, ?> context, Punctuator tick) {
+    Ticker(ProcessorContext<?, ?> context, Punctuator tick) {
         this.context = context;
         this.tick = tick;
     }

@@ -1,0 +1,228 @@
+package io.weft.runtime.streams;
+
+import com.google.common.collect.Lists;
+import io.weft.connector.xref.ListRecord;
+import io.weft.merge.InputRecord;
+import io.weft.merge.MergeFixture;
+import io.weft.merge.Message;
+import io.weft.merge.hold.HeldRecordLimit;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * A real {@link MergeTask} on one partition, with the test in the place of Kafka Streams. Nothing happens by itself: the
+ * test delivers records, runs batches, moves the clock, commits, and takes the partition away.
+ */
+final class SteppedTask {
+    static final TopicPartition PARTITION = new TopicPartition("in", 0);
+
+    /** The name of the output that writes the fixture's xref list, if there is one. */
+    private static final String LIST = "list";
+
+    /** The input partition. */
+    final List<InputRecord> input = new ArrayList<>();
+
+    /** What a read-committed consumer of the outputs sees, as {@link MergeFixture#describe} has it. */
+    final List<String> committed = new ArrayList<>();
+
+    /** The offsets that the task has passed its fence for. */
+    final List<Long> fenced = new ArrayList<>();
+
+    long committedOffset;
+
+    private final MergeFixture fixture;
+    private final TaskContext taskContext;
+    private final Deque<Runnable> batches = new ArrayDeque<>();
+    private final OpenTasks openTasks = new OpenTasks();
+    private List<KeyValue<Bytes, byte[]>> changelog = List.of();
+    private MockProcessorContext<byte[], byte[]> context;
+    private KeyValueStore<Bytes, byte[]> store;
+    private MergeTask task;
+    private long now = 1_000_000;
+    private int position;
+
+    /** @param ends as in {@link TaskInput} */
+    SteppedTask(MergeFixture fixture, int batchSize, Map<Integer, Long> ends) {
+        this.fixture = fixture;
+        this.taskContext = new TaskContext(
+                fixture.plan,
+                new TaskInput(PARTITION.topic(), false, UnaryOperator.identity(), ends, fixture.arrivals, null),
+                fixture.workers,
+                fixture,
+                fixture.destinations,
+                fixture.counts,
+                new HeldRecordLimit(),
+                partition -> fenced::add,
+                new SteppedExecutor(),
+                false,
+                () -> Instant.ofEpochMilli(now),
+                batchSize);
+        open();
+    }
+
+    private void open() {
+        context = new MockProcessorContext<>();
+        context.setCurrentSystemTimeMs(now);
+        store = Stores.keyValueStoreBuilder(
+                        Stores.inMemoryKeyValueStore(MergeTopology.HELD), Serdes.Bytes(), Serdes.ByteArray())
+                .withLoggingDisabled()
+                .build();
+        store.init(context.getStateStoreContext(), store);
+        context.addStateStore(store);
+        store.putAll(changelog);
+        position = (int) committedOffset;
+        task = new MergeTask(taskContext, context, PARTITION);
+        openTasks.add(PARTITION, task);
+    }
+
+    MergeTask task() {
+        return task;
+    }
+
+    void append(String key, String value) {
+        input.add(fixture.record(key, value));
+    }
+
+    /** Hands the task up to so many records, as one poll does. A congested partition is paused, and gives none. */
+    void poll(int most) {
+        for (int left = task.isCongested() ? 0 : most; left > 0 && position < input.size(); left--) {
+            InputRecord record = input.get(position++);
+            context.setRecordMetadata(record.topic(), record.partition(), record.offset());
+            task.take(new Record<>(record.key(), record.value(), record.timestamp()));
+        }
+    }
+
+    /** Moves the clock on, and gives the task a tick if it has asked for ticks. */
+    void tick(long millis) {
+        now += millis;
+        context.setCurrentSystemTimeMs(now);
+        context.scheduledPunctuators().stream()
+                .filter(scheduled -> !scheduled.cancelled())
+                .toList()
+                .forEach(scheduled -> scheduled.getPunctuator().punctuate(now));
+    }
+
+    /** Merges the batch that the task has handed to its executor, and tells whether there was one. */
+    boolean runBatch() {
+        Runnable batch = batches.poll();
+        if (batch != null) {
+            batch.run();
+        }
+        return batch != null;
+    }
+
+    /** Commits the messages, the held records and the offset together. */
+    void commit() {
+        committedOffset = openTasks
+                .committable(Map.of(PARTITION, new OffsetAndMetadata(position)))
+                .get(PARTITION)
+                .offset();
+        List<Message> messages = context.forwarded().stream()
+                .map(sent -> new Message(
+                        Integer.parseInt(sent.childName().orElseThrow().replaceAll("\\D", "")),
+                        sent.record().key(),
+                        sent.record().value()))
+                .toList();
+        for (Message message : messages) {
+            if (message.destination() < fixture.plan.rejectsIndex()
+                    && fixture.plan.outputs().get(message.destination()).name().equals(LIST)) {
+                ListRecord.Entry pair = (ListRecord.Entry)
+                        ListRecord.parse(message.key(), message.value()).orElseThrow();
+                fixture.commitPair(pair.oldId(), pair.newId());
+            } else {
+                committed.add(fixture.describe(message));
+            }
+        }
+        context.resetForwards();
+        try (KeyValueIterator<Bytes, byte[]> entries = store.all()) {
+            changelog = Lists.newArrayList(entries);
+        }
+        openTasks.committed();
+    }
+
+    /** Closes the task, aborts its transaction, and opens the partition's next task from what is committed. */
+    void revoke() {
+        openTasks.remove(task);
+        task.close();
+        open();
+    }
+
+    /** Steps the task, with the clock nearly still, until it has nothing left to do now. Then it commits. */
+    void drain() {
+        for (int idle = 0; idle < 3; ) {
+            int before = position;
+            poll(Integer.MAX_VALUE);
+            tick(1);
+            idle = runBatch() || position > before ? 0 : idle + 1;
+        }
+        commit();
+    }
+
+    int heldRecords() {
+        return changelog.size();
+    }
+
+    /** Keeps each batch until {@link #runBatch}. A wait for one ends at once, as if its time had passed. */
+    private final class SteppedExecutor extends AbstractExecutorService {
+        @Override
+        protected <T> RunnableFuture<T> newTaskFor(Callable<T> work) {
+            return new FutureTask<>(work) {
+                @Override
+                public T get(long time, TimeUnit unit)
+                        throws InterruptedException, ExecutionException, TimeoutException {
+                    return super.get(0, unit);
+                }
+            };
+        }
+
+        @Override
+        public void execute(Runnable batch) {
+            batches.add(batch);
+        }
+
+        @Override
+        public void shutdown() {}
+
+        @Override
+        public List<Runnable> shutdownNow() {
+            return List.copyOf(batches);
+        }
+
+        @Override
+        public boolean isShutdown() {
+            return false;
+        }
+
+        @Override
+        public boolean isTerminated() {
+            return false;
+        }
+
+        @Override
+        public boolean awaitTermination(long time, TimeUnit unit) {
+            return false;
+        }
+    }
+}
