@@ -15,23 +15,30 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes the readings that need the cluster or a scan, on a thread of its own, so that a scrape never waits for them. */
+/**
+ * Samples the lags and the store sizes in the background. They need a call to the cluster or a scan of a store, and a
+ * scrape of the metrics must not wait for either.
+ */
 final class LagSampler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LagSampler.class);
     private static final Duration PERIOD = Duration.ofSeconds(2);
 
-    /** Counting rows takes at most about one part in this many of the time. */
+    /**
+     * After estimating the store sizes, the sampler waits this many times as long as that took before it does so again.
+     */
     private static final int ESTIMATE_FRACTION = 200;
 
     private final RunParts parts;
-    private final ScheduledExecutorService clock = Executors.newScheduledThreadPool(2, Futures.threads("survey"));
+    private final ScheduledExecutorService clock = Executors.newScheduledThreadPool(2, Futures.threads("lag-sampler"));
     private final InputLag inputLag = new InputLag();
     private final InputLag routedLag = new InputLag();
     private final Map<String, Size> sizes = new ConcurrentHashMap<>();
     private volatile Map<String, Long> lags = Map.of();
     private long nextEstimate = System.nanoTime();
 
-    /** @param watchdog runs as often as the readings are taken, whether or not anyone probes */
+    /**
+     * @param watchdog runs with every sample, so that a stuck thread is logged even if nothing calls the liveness probe
+     */
     LagSampler(RunParts parts, Runnable watchdog) {
         this.parts = parts;
         repeat(this::measureLags);
@@ -47,7 +54,7 @@ final class LagSampler implements AutoCloseable {
             try {
                 reading.run();
             } catch (RuntimeException failure) {
-                // The run meets the same outage or failure, and reports it.
+                // The run itself will meet the same outage or failure, and report it.
                 LOG.debug("A reading failed", failure);
             }
         };
