@@ -95,9 +95,10 @@ public final class References implements Lookups {
      * Returns once every store has caught up. They load one after the other, since each takes all the threads.
      *
      * @param drafts for each list that the run overwrites, the topic in which it gathers the new entries
+     * @param trial whether sequences must be left as they are
      */
-    public void load(CommittedCounts committedCounts, Map<String, TopicInfo> drafts) {
-        shared.load(plan, drafts);
+    public void load(CommittedCounts committedCounts, Map<String, TopicInfo> drafts, boolean trial) {
+        shared.load(plan, drafts, trial);
         for (ReferencePlan reference : plan.references()) {
             ReferenceMeter meter = committedCounts.reference(workers.size());
             Workers pool = new Workers(reference.spec(), open(reference, meter), meter);

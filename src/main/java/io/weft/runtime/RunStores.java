@@ -77,7 +77,7 @@ public final class RunStores implements Closeable {
                 parts.plan().topology().threads(),
                 foreseeable ? askedKeys : reference -> Optional.empty());
         try (References references = new References(cluster, context, parts.plan(), routed)) {
-            references.load(parts.committedCounts(), drafts);
+            references.load(parts.committedCounts(), drafts, parts.options().trial());
             parts.references = references;
             work.accept(references);
         } finally {

@@ -15,6 +15,8 @@ import io.weft.connector.kafka.Fence;
 import io.weft.connector.kafka.Follower;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.sequence.Dictionary;
+import io.weft.connector.sequence.SequenceCopy;
 import io.weft.connector.sequence.SequenceLog;
 import io.weft.connector.sequence.SequenceReference;
 import io.weft.connector.sequence.SequenceReplica;
@@ -42,6 +44,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
@@ -64,6 +67,10 @@ public final class SharedStores implements ListStores, Closeable {
     private final Closer closer = Closer.create();
     private final Map<Copy, ListReplica> replicas = new HashMap<>();
     private final Map<String, SequenceReplica> sequences = new HashMap<>();
+
+    /** For a trial, in place of the replicas of the sequences that it assigns numbers in. */
+    private final Map<String, SequenceCopy> trialSequences = new HashMap<>();
+
     private final Map<String, ListView> views = new HashMap<>();
     private final Map<String, Workers> readers = new HashMap<>();
 
@@ -107,20 +114,43 @@ public final class SharedStores implements ListStores, Closeable {
     }
 
     /** @param drafts for each list that the run overwrites, the topic in which it gathers the new entries */
-    void load(Plan plan, Map<String, TopicInfo> drafts) {
-        assigned(plan).forEach((name, fields) -> new SequenceLog(cluster.get(), name).ensure(fields));
+    void load(Plan plan, Map<String, TopicInfo> drafts, boolean trial) {
+        Map<String, List<String>> copied = trial ? assigned(plan) : Map.of();
+        if (!trial) {
+            assigned(plan).forEach((name, fields) -> new SequenceLog(cluster.get(), name).ensure(fields));
+        }
+        List<String> followed = sequences(plan)
+                .map(Source.Sequence::name)
+                .filter(name -> !copied.containsKey(name))
+                .toList();
         use.made().forEach(list -> new XrefList(cluster.get(), list).ensure());
         Set<String> folders = new HashSet<>();
-        sequences(plan)
-                .forEach(sequence -> folders.add(
-                        SequenceReplica.folderName(new SequenceLog(cluster.get(), sequence.name()).require())));
+        followed.forEach(
+                name -> folders.add(SequenceReplica.folderName(new SequenceLog(cluster.get(), name).require())));
         Map<String, TopicInfo> topics =
                 Maps.toMap(use.read().keySet(), list -> new XrefList(cluster.get(), list).require());
         topics.forEach(
                 (list, topic) -> use.read().get(list).forEach(way -> folders.add(ListReplica.folderName(topic, way))));
         StoreFolders.removeIf(context.folder(), name -> !folders.contains(name));
         topics.forEach((list, topic) -> loadList(list, topic, drafts.get(list)));
-        sequences(plan).forEach(sequence -> sequences.computeIfAbsent(sequence.name(), this::loadSequence));
+        followed.forEach(name -> sequences.computeIfAbsent(name, this::loadSequence));
+        copied.forEach(this::copySequence);
+    }
+
+    private void copySequence(String name, List<String> fields) {
+        SequenceLog log = new SequenceLog(cluster.get(), name);
+        SequenceCopy copy = new SequenceCopy(log, fields, context.folder().resolve("trial-" + name), context.memory());
+        closer.register(copy::close);
+        try (Step step = context.progress().begin(Step.LOADING + name)) {
+            copy.load(log, step);
+            step.complete();
+        }
+        trialSequences.put(name, copy);
+    }
+
+    private Dictionary dictionary(String sequence) {
+        SequenceCopy copy = trialSequences.get(sequence);
+        return copy == null ? requireNonNull(sequences.get(sequence)) : copy;
     }
 
     private void loadList(String list, TopicInfo topic, @Nullable TopicInfo draft) {
@@ -182,8 +212,7 @@ public final class SharedStores implements ListStores, Closeable {
     Reference open(ReferencePlan reference) {
         return reference.source() instanceof Source.Xref list
                 ? ListUse.match(reference).in(view(list.name()))
-                : new SequenceReference(
-                        reference, requireNonNull(sequences.get(((Source.Sequence) reference.source()).name())));
+                : new SequenceReference(reference, dictionary(((Source.Sequence) reference.source()).name()));
     }
 
     /**
@@ -194,7 +223,7 @@ public final class SharedStores implements ListStores, Closeable {
     synchronized void announce(ReferencePlan reference, Arrivals arrivals) {
         RowListener listener = new RowListener(reference, arrivals);
         if (reference.source() instanceof Source.Sequence sequence) {
-            requireNonNull(sequences.get(sequence.name())).announceTo(listener);
+            Optional.ofNullable(sequences.get(sequence.name())).ifPresent(replica -> replica.announceTo(listener));
         } else {
             replicas.forEach((copy, replica) -> {
                 if (reference.source().equals(new Source.Xref(copy.list()))

@@ -63,7 +63,7 @@ class SharedStoresIT extends KafkaTest {
                 new LoadContext(
                         job.path("stores"), memory, Retrier.endless(), progress, 1, reference -> Optional.empty()),
                 plan);
-        stores.load(plan, Map.of());
+        stores.load(plan, Map.of(), false);
         return stores;
     }
 

@@ -55,6 +55,31 @@ class TrialIT extends KafkaTest {
     }
 
     @Test
+    void aTrialNumbersNewKeysInItsOwnCopyOfASequence() {
+        job.topology("""
+                name: ${K}
+                input: {name: t, topic: "${K}-in", types: {n: INT, acct: VARCHAR}}
+                references:
+                  s: {sequence: "${K}", match: {acct: t.acct}}
+                outputs:
+                  out: {topic: "${K}-out", fields: {acct: t.acct, number: s.number}}
+                """);
+        job.write("in.csv", "n,acct\n1,made-up\n2,A1\n");
+        List<String> before = ownTopics();
+        job.run(0, file("t", "in.csv"), file("out", "trial.csv"));
+        assertThat(job.lines("trial.csv")).containsExactly("acct,number", "made-up,1", "A1,2");
+        assertThat(ownTopics()).isEqualTo(before);
+
+        job.run(0, "--until-end");
+        job.run(0, file("t", "in.csv"), file("out", "trial.csv"));
+        assertThat(job.lines("trial.csv")).containsExactly("acct,number", "made-up,4", "A1,2");
+
+        payments(3, 4, 4);
+        job.run(0, "--until-end");
+        assertThat(sortedOutput(4)).endsWith("{'acct':'A3','number':4}");
+    }
+
+    @Test
     void aTrialFromTheBeginningRunsBesideAnInstance() {
         job.start().awaitReady();
         sortedOutput(3);

@@ -1,19 +1,14 @@
 package io.weft.cli.transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import io.weft.connector.kafka.Offsets;
-import io.weft.connector.kafka.RangeReader;
-import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.sequence.SequenceLog;
 import io.weft.connector.sequence.SequenceStore;
 import io.weft.format.FileSettings;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
-import io.weft.store.Checkpoint;
 import io.weft.support.FileFailures;
 import io.weft.support.progress.Progress;
 import io.weft.support.progress.Step;
@@ -21,14 +16,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** A sequence as a table: each number, in order, with its key's parts as text. */
+/** Exports a sequence as a table: each number in order, with the parts of its key as text. */
 public final class SequenceFile {
-    private static final int BATCH = 10_000;
-
     private final FileSettings settings;
 
     public SequenceFile(Path path) {
@@ -45,7 +36,7 @@ public final class SequenceFile {
         try (Scratch scratch = new Scratch(scratchParent);
                 SequenceStore store = SequenceStore.open(scratch.store(), scratch.memory());
                 Step step = progress.begin("Exporting " + log.name())) {
-            fill(store, log, step);
+            log.copyTo(store, step);
             Tables.write(
                     settings,
                     new RecordType(fields),
@@ -55,24 +46,6 @@ public final class SequenceFile {
             return store.size();
         } catch (IOException failure) {
             throw FileFailures.cannot("write " + settings.path(), failure);
-        }
-    }
-
-    private static void fill(SequenceStore store, SequenceLog log, Step step) {
-        TopicInfo topic = log.require();
-        long end = requireNonNull(
-                new Offsets(log.cluster(), topic).highWatermarks().get(0));
-        try (RangeReader reader = new RangeReader(log.cluster(), topic.name())) {
-            List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-            reader.read(Map.of(), Map.of(0, end), record -> {
-                records.add(record);
-                step.advance(1, record.offset() / (double) end);
-                if (records.size() == BATCH) {
-                    store.add(records, Checkpoint.NONE);
-                    records.clear();
-                }
-            });
-            store.add(records, Checkpoint.NONE);
         }
     }
 

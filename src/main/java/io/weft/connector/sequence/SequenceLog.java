@@ -1,6 +1,7 @@
 package io.weft.connector.sequence;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.DurableTopics;
@@ -8,14 +9,17 @@ import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.Publisher;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
+import io.weft.store.Checkpoint;
 import io.weft.support.Futures;
 import io.weft.support.RunFailedException;
+import io.weft.support.progress.Step;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -26,6 +30,7 @@ public record SequenceLog(Cluster cluster, String name) {
     /** The field that a reference to a sequence has besides the key's. */
     public static final String NUMBER = "number";
 
+    private static final int COPY_BATCH = 10_000;
     private static final String KIND = "sequence";
     private static final String REMEDY = "A reference that assigns numbers makes one.";
     private static final Duration RECHECK = Duration.ofSeconds(2);
@@ -51,6 +56,10 @@ public record SequenceLog(Cluster cluster, String name) {
                 publisher.flush();
             }
         }
+    }
+
+    Optional<TopicInfo> find() {
+        return sequences(cluster).find(name);
     }
 
     public TopicInfo require() {
@@ -79,6 +88,24 @@ public record SequenceLog(Cluster cluster, String name) {
             });
         }
         return Optional.of(fields).filter(found -> !found.isEmpty());
+    }
+
+    /** Adds all claims that the topic has now to an empty store, which will not follow it. */
+    public void copyTo(SequenceStore store, Step step) {
+        TopicInfo topic = require();
+        long end = requireNonNull(new Offsets(cluster, topic).highWatermarks().get(0));
+        try (RangeReader reader = new RangeReader(cluster, topic.name())) {
+            List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+            reader.read(Map.of(), Map.of(0, end), record -> {
+                records.add(record);
+                step.advance(1, record.offset() / (double) end);
+                if (records.size() == COPY_BATCH) {
+                    store.add(records, Checkpoint.NONE);
+                    records.clear();
+                }
+            });
+            store.add(records, Checkpoint.NONE);
+        }
     }
 
     /** Returns once the brokers have the claims, in this order. An outage is waited out. */

@@ -14,7 +14,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -56,9 +55,13 @@ public final class SequenceStore implements AutoCloseable {
      * @return the keys that were new, by their numbers
      */
     public Map<Long, List<String>> add(Iterable<ConsumerRecord<byte[], byte[]>> records, Checkpoint reached) {
-        Set<String> distinct = new LinkedHashSet<>();
-        records.forEach(record -> SequenceRecord.claimOf(record).ifPresent(distinct::add));
-        List<String> claims = List.copyOf(distinct);
+        List<String> claims = new ArrayList<>();
+        records.forEach(record -> SequenceRecord.claimOf(record).ifPresent(claims::add));
+        return addClaims(claims, reached);
+    }
+
+    Map<Long, List<String>> addClaims(List<String> withRepeats, Checkpoint reached) {
+        List<String> claims = List.copyOf(new LinkedHashSet<>(withRepeats));
         List<Optional<String>> known = find(claims);
         Map<Long, String> added = new LinkedHashMap<>();
         long count = size();

@@ -15,6 +15,7 @@ import io.weft.plan.Target;
 import io.weft.runtime.RejectsPlace;
 import io.weft.runtime.RunEnvironment;
 import io.weft.support.ConfigException;
+import io.weft.support.FileFailures;
 import io.weft.support.Position;
 import io.weft.support.progress.Progress;
 import java.io.IOException;
@@ -57,6 +58,14 @@ public final class OutputTopics {
         Optional.ofNullable(rejectsFile)
                 .filter(unused -> plan.topology().rejects().file() != null)
                 .ifPresent(PendingFile::checkWritable);
+        if (rejectsFile != null && !runInput.isResumed()) {
+            // If this run is cut short, the next one resumes and appends, and must not find the old rejects there.
+            try {
+                Files.deleteIfExists(rejectsFile);
+            } catch (IOException failure) {
+                throw FileFailures.cannot("replace " + rejectsFile, failure);
+            }
+        }
         for (OutputPlan output : plan.outputs()) {
             opened.add(open(output));
         }
