@@ -1,5 +1,6 @@
 package io.weft.runtime;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -63,10 +64,7 @@ class DamageIT extends KafkaTest {
 
             Files.delete(disk.resolve("filler"));
             job.run(0, "--until-end");
-            assertThat(topics.values("out"))
-                    .hasSize(5100)
-                    .doesNotHaveDuplicates()
-                    .noneMatch(value -> value.contains("null"));
+            assertThat(sortedOutput(5100)).isEqualTo(Stream.concat(enriched(0, 100, 20_000).stream(), enriched(20_000, 25_000, 25_000).stream()).sorted().toList());
         } finally {
             shell("umount --lazy \"$0\"", disk);
         }

@@ -1,5 +1,6 @@
 package io.weft.connector.kafka;
 
+import org.apache.kafka.common.Uuid;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
@@ -156,7 +157,7 @@ final class TopicStores {
 
     private Optional<RowStore> carryOver(TopicInfo topic, Path folder, StoreLayout layout, long shards) {
         Path old = Stream.of(shards, Shards.ALL)
-                .map(kept -> context.folder().resolve(plan.folderName(1, describe(topic) + " " + kept, schema())))
+                .map(kept -> context.folder().resolve(version1Name(reference, topic.id(), kept)))
                 .filter(path -> Files.isDirectory(path) && !RowStore.isCondemned(path))
                 .findFirst()
                 .orElse(null);
@@ -183,6 +184,11 @@ final class TopicStores {
         }
     }
 
+    static String version1Name(ReferencePlan reference, Uuid topicId, long shards) {
+        MessageSettings settings = ((Source.Topic) reference.source()).endpoint().settings();
+        return new StorePlan(reference).folderName(1, describe(topicId, settings) + " " + shards, Stream.ofNullable(settings.declaration().schema()));
+    }
+
     /** A key that has no value now stays what it was, so that its row is not lost. */
     private byte[] identifyStoredKey(byte[] key) {
         try {
@@ -207,21 +213,13 @@ final class TopicStores {
     }
 
     private String name(TopicInfo topic) {
-        return plan.folderName(
-                        StoreLayout.VERSION,
-                        describe(topic) + " " + keys.fingerprint() + " "
-                                + source.endpoint().settings().recordName(),
-                        schema())
-                + "-";
-    }
-
-    private String describe(TopicInfo topic) {
         MessageSettings settings = source.endpoint().settings();
-        return topic.id() + " " + settings.format() + " " + settings.framing() + " " + settings.envelope();
+        String decoding = describe(topic.id(), settings) + " " + keys.fingerprint() + " " + settings.recordName();
+        return plan.folderName(decoding, Stream.ofNullable(settings.declaration().schema())) + "-";
     }
 
-    private Stream<Path> schema() {
-        return Stream.ofNullable(source.endpoint().settings().declaration().schema());
+    private static String describe(Uuid topicId, MessageSettings settings) {
+        return topicId + " " + settings.format() + " " + settings.framing() + " " + settings.envelope();
     }
 
     /** Newest first. */

@@ -60,7 +60,7 @@ class PartitionedIT extends KafkaTest {
         accounts(0, 10);
         payments(0, 100, 10);
         topics.add(new ProducerRecord<>(topics.name("in"), 1, null, "{broken".getBytes(UTF_8)))
-                .add("in", "gone", null)
+                .add("in", null, null)
                 .add("in", "late", "{'n':100,'acct':'Z'}")
                 .flush();
         Summary summary = job.run(

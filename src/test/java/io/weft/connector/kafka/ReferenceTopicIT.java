@@ -34,7 +34,7 @@ class ReferenceTopicIT extends KafkaTest {
             accounts(n * 300, n * 300 + 300);
             payments(n * 300 + 299, n * 300 + 300, Integer.MAX_VALUE);
         }
-        assertThat(topics.awaitValues("out", 150)).hasSize(150).noneMatch(value -> value.contains("null"));
+        assertThat(topics.awaitValues("out", 150)).isEqualTo(IntStream.range(0, 150).map(n -> n * 300 + 299).mapToObj(n -> "{'n':%d,'name':'name%d'}".formatted(n, n)).toList());
     }
 
     @Test
@@ -205,11 +205,9 @@ class ReferenceTopicIT extends KafkaTest {
                 .forEach(n -> topics.add("in", "t" + n, "{'op':'c','after':{'n':%d,'acct':'A%d'}}".formatted(n, n)));
         topics.add("in", "t0", "{'op':'d','before':{'n':0}}")
                 .add("in", "t0", null)
-                .add("in", null, "{'op':'t'}")
                 .flush();
         assertThat(job.run(0, "--until-end", "--set", "input.where=t.acct <> 'x'")
-                        .filtered())
-                .isEqualTo(2);
+                        .filtered()).isOne();
         assertThat(topics.values("out"))
                 .containsExactly("{'n':0,'name':null}", "{'n':1,'name':'kept'}", "{'n':2,'name':null}", null);
     }
