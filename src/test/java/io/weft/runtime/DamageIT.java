@@ -1,6 +1,5 @@
 package io.weft.runtime;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,7 +64,11 @@ class DamageIT extends KafkaTest {
 
             Files.delete(disk.resolve("filler"));
             job.run(0, "--until-end");
-            assertThat(sortedOutput(5100)).isEqualTo(Stream.concat(enriched(0, 100, 20_000).stream(), enriched(20_000, 25_000, 25_000).stream()).sorted().toList());
+            assertThat(sortedOutput(5100))
+                    .isEqualTo(
+                            Stream.concat(enriched(0, 100, 20_000).stream(), enriched(20_000, 25_000, 25_000).stream())
+                                    .sorted()
+                                    .toList());
         } finally {
             shell("umount --lazy \"$0\"", disk);
         }

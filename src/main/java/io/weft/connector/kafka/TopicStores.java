@@ -1,6 +1,5 @@
 package io.weft.connector.kafka;
 
-import org.apache.kafka.common.Uuid;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
@@ -33,6 +32,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -185,8 +185,13 @@ final class TopicStores {
     }
 
     static String version1Name(ReferencePlan reference, Uuid topicId, long shards) {
-        MessageSettings settings = ((Source.Topic) reference.source()).endpoint().settings();
-        return new StorePlan(reference).folderName(1, describe(topicId, settings) + " " + shards, Stream.ofNullable(settings.declaration().schema()));
+        MessageSettings settings =
+                ((Source.Topic) reference.source()).endpoint().settings();
+        return new StorePlan(reference)
+                .folderName(
+                        1,
+                        describe(topicId, settings) + " " + shards,
+                        Stream.ofNullable(settings.declaration().schema()));
     }
 
     /** A key that has no value now stays what it was, so that its row is not lost. */
@@ -215,7 +220,8 @@ final class TopicStores {
     private String name(TopicInfo topic) {
         MessageSettings settings = source.endpoint().settings();
         String decoding = describe(topic.id(), settings) + " " + keys.fingerprint() + " " + settings.recordName();
-        return plan.folderName(decoding, Stream.ofNullable(settings.declaration().schema())) + "-";
+        return plan.folderName(
+                        decoding, Stream.ofNullable(settings.declaration().schema())) + "-";
     }
 
     private static String describe(Uuid topicId, MessageSettings settings) {

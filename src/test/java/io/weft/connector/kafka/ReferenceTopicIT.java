@@ -34,7 +34,11 @@ class ReferenceTopicIT extends KafkaTest {
             accounts(n * 300, n * 300 + 300);
             payments(n * 300 + 299, n * 300 + 300, Integer.MAX_VALUE);
         }
-        assertThat(topics.awaitValues("out", 150)).isEqualTo(IntStream.range(0, 150).map(n -> n * 300 + 299).mapToObj(n -> "{'n':%d,'name':'name%d'}".formatted(n, n)).toList());
+        assertThat(topics.awaitValues("out", 150))
+                .isEqualTo(IntStream.range(0, 150)
+                        .map(n -> n * 300 + 299)
+                        .mapToObj(n -> "{'n':%d,'name':'name%d'}".formatted(n, n))
+                        .toList());
     }
 
     @Test
@@ -207,7 +211,8 @@ class ReferenceTopicIT extends KafkaTest {
                 .add("in", "t0", null)
                 .flush();
         assertThat(job.run(0, "--until-end", "--set", "input.where=t.acct <> 'x'")
-                        .filtered()).isOne();
+                        .filtered())
+                .isOne();
         assertThat(topics.values("out"))
                 .containsExactly("{'n':0,'name':null}", "{'n':1,'name':'kept'}", "{'n':2,'name':null}", null);
     }
