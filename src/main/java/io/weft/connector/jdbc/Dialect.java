@@ -126,6 +126,10 @@ public sealed class Dialect permits Postgres, MariaDb, Sqlite {
         return KeyList.plain(keys.size(), count);
     }
 
+    Upsert upsert(Table table, List<Integer> keys) {
+        return new Upsert(table, keys);
+    }
+
     String loadStatement(Table table) {
         return table.insertStatement();
     }

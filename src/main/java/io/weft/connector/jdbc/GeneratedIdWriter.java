@@ -46,7 +46,7 @@ final class GeneratedIdWriter {
                 .distinct()
                 .toList();
         this.idPlace = columns.indexOf(id);
-        this.byId = new Upsert(new Table(dialect, table.name(), columns), List.of(idPlace));
+        this.byId = dialect.upsert(new Table(dialect, table.name(), columns), List.of(idPlace));
     }
 
     /** How mapped rows are found. */
@@ -116,7 +116,7 @@ final class GeneratedIdWriter {
     }
 
     private Object[] withId(Object[] row, String newId) {
-        Object[] identified = Arrays.copyOf(row, byId.table().columns().size());
+        Object[] identified = Arrays.copyOf(row, byId.table.columns().size());
         if (identified[idPlace] != null
                 && !KeyEncoding.spell(identified[idPlace]).equals(newId)) {
             throw new BadValueException("the xref list maps this row's old id to " + BadValueException.quote(newId)
@@ -142,7 +142,7 @@ final class GeneratedIdWriter {
                 }
             }
         }
-        byId.table().load(connection, byId.changePresent(connection, changes));
+        byId.table.load(connection, byId.changePresent(connection, changes));
     }
 
     /** Returns the id of each change's row, or null where there is no such row. */
@@ -173,7 +173,7 @@ final class GeneratedIdWriter {
             // The database carries on from an id that is inserted explicitly.
             connection.rollback(before);
             Object[] first = withId(rows.get(0), String.valueOf(greatest + 1));
-            byId.table().load(connection, List.<Object[]>of(first));
+            byId.table.load(connection, List.<Object[]>of(first));
             ids = new ArrayList<>(List.of(first[idPlace]));
             ids.addAll(dialect.insertReturning(connection, table, rows.subList(1, rows.size()), id));
             reused = reusedId(rows, ids, index, greatest);
@@ -205,8 +205,8 @@ final class GeneratedIdWriter {
 
     List<String> statements() {
         List<String> statements = new ArrayList<>(dialect.generatorStatements());
-        statements.add(byId.updateStatement());
-        statements.add(byId.table().loadStatement());
+        byId.statements(null).filter(sql -> !sql.startsWith("DELETE")).forEach(statements::add);
+        statements.add(byId.table.loadStatement());
         if (upsert != null) {
             upsert.statements(id).forEach(statements::add);
         }

@@ -21,8 +21,8 @@ import org.postgresql.copy.CopyIn;
 
 /** PostgreSQL's statements, settings and errors. */
 final class Postgres extends Dialect {
-    /** COPY passes rules by, and refuses views and tables with row security. */
-    private static final String TAKES_COPY =
+    /** COPY ignores rules, and refuses views and tables with row security, so these get a statement for each row. */
+    private static final String IS_PLAIN_TABLE =
             "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND NOT relhasrules AND NOT relrowsecurity";
 
     private static final String MOVABLE_SEQUENCE = "SELECT seqrelid::regclass::text FROM pg_sequence"
@@ -70,12 +70,19 @@ final class Postgres extends Dialect {
     }
 
     /**
-     * A deferred constraint would fail the commit and not the row. A plan made while the table was empty would go on
-     * scanning it for each upsert as it grows.
+     * A deferred constraint would fail the commit, and not just its row. The planner is held to index lookups: it would
+     * otherwise read the whole table for each batch, on the strength of statistics from when the table was small.
      */
     @Override
     List<String> writingStatements() {
-        return List.of("SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL enable_seqscan = off; SET LOCAL jit = off");
+        return List.of(
+                "SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL enable_seqscan = off; SET LOCAL enable_mergejoin = off;"
+                        + " SET LOCAL enable_hashjoin = off; SET LOCAL jit = off");
+    }
+
+    @Override
+    Upsert upsert(Table table, List<Integer> keys) {
+        return new PostgresUpsert(table, keys);
     }
 
     @Override
@@ -90,7 +97,9 @@ final class Postgres extends Dialect {
 
     @Override
     List<String> catalogStatements(@Nullable String schema, Database.Access access) {
-        return access == Database.Access.READ ? List.of(tablesQuery(schema)) : List.of(tablesQuery(schema), TAKES_COPY);
+        return access == Database.Access.READ
+                ? List.of(tablesQuery(schema))
+                : List.of(tablesQuery(schema), IS_PLAIN_TABLE);
     }
 
     private static String tablesQuery(@Nullable String schema) {
@@ -122,7 +131,8 @@ final class Postgres extends Dialect {
      * The statement is planned anew each time. A plan that is kept takes the array for a short one, and where there is no
      * index it would compare each row with every key.
      */
-    static void bindArray(PreparedStatement statement, int index, List<Object> values, Column column)
+    static void bindArray(
+            PreparedStatement statement, int index, List<? extends @Nullable Object> values, Column column)
             throws SQLException {
         statement.unwrap(PGStatement.class).setPrepareThreshold(0);
         statement.setObject(index, PostgresText.literal(values, column), Types.OTHER);
@@ -144,7 +154,7 @@ final class Postgres extends Dialect {
 
     @Override
     void load(Connection connection, Table table, List<Object[]> rows) throws SQLException {
-        if (!takesCopy(connection, table)) {
+        if (!isPlainTable(connection, table)) {
             // Like COPY, this may write an identity column that is GENERATED ALWAYS.
             table.insert(connection, table.insertStatement(" OVERRIDING SYSTEM VALUE"), rows);
             return;
@@ -162,8 +172,8 @@ final class Postgres extends Dialect {
         copy.endCopy();
     }
 
-    private static boolean takesCopy(Connection connection, Table table) throws SQLException {
-        try (PreparedStatement query = connection.prepareStatement(TAKES_COPY)) {
+    static boolean isPlainTable(Connection connection, Table table) throws SQLException {
+        try (PreparedStatement query = connection.prepareStatement(IS_PLAIN_TABLE)) {
             query.setString(1, table.sql());
             try (ResultSet found = query.executeQuery()) {
                 return found.next();

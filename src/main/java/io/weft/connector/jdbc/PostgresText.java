@@ -1,5 +1,7 @@
 package io.weft.connector.jdbc;
 
+import com.google.common.escape.Escaper;
+import com.google.common.escape.Escapers;
 import io.weft.record.Infinity;
 import io.weft.record.Texts;
 import io.weft.record.Type;
@@ -7,49 +9,64 @@ import java.math.BigDecimal;
 import java.time.temporal.Temporal;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.StringJoiner;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Values in the text that PostgreSQL reads, as parameters and in COPY. */
 final class PostgresText {
+    private static final Escaper COPY_ESCAPER = Escapers.builder()
+            .addEscape('\\', "\\\\")
+            .addEscape('\t', "\\t")
+            .addEscape('\n', "\\n")
+            .addEscape('\r', "\\r")
+            .build();
+    private static final Escaper ELEMENT_ESCAPER =
+            Escapers.builder().addEscape('\\', "\\\\").addEscape('"', "\\\"").build();
+
     private PostgresText() {}
 
-    static void appendLine(Object[] row, List<Column> columns, StringBuilder text) {
+    /** Appends a row in COPY's text format. */
+    static void appendLine(Object[] row, List<Column> columns, StringBuilder line) {
         for (int index = 0; index < row.length; index++) {
-            text.append(
-                    row[index] == null
-                            ? "\\N"
-                            : literal(row[index], columns.get(index))
-                                    .replace("\\", "\\\\")
-                                    .replace("\t", "\\t")
-                                    .replace("\n", "\\n")
-                                    .replace("\r", "\\r"));
-            text.append(index == row.length - 1 ? '\n' : '\t');
+            Object value = row[index];
+            if (value == null) {
+                line.append("\\N");
+            } else if (value instanceof Long || value instanceof Integer) {
+                line.append(((Number) value).longValue());
+            } else {
+                line.append(COPY_ESCAPER.escape(literal(value, columns.get(index))));
+            }
+            line.append(index == row.length - 1 ? '\n' : '\t');
         }
     }
 
     static String literal(Object value, Column column) {
-        if (value instanceof byte[] bytes) {
+        if (value instanceof String text) {
+            return text;
+        } else if (value instanceof byte[] bytes) {
             return "\\x" + HexFormat.of().formatHex(bytes);
         } else if (value instanceof BigDecimal amount && column.typeName().equals(PostgresTypes.MONEY)) {
             // Where the decimal point is a comma, the server would skip a full stop as a separator of thousands.
             return amount.toPlainString().replace(".", column.detail());
         } else if (value instanceof List<?> elements) {
-            StringJoiner array = new StringJoiner(",", "{", "}");
-            for (Object element : elements) {
-                array.add(
-                        element == null
-                                ? "NULL"
-                                : '"'
-                                        + literal(element, column)
-                                                .replace("\\", "\\\\")
-                                                .replace("\"", "\\\"")
-                                        + '"');
-            }
-            return array.toString();
+            return array(elements, column);
         }
         return value instanceof Temporal ? moment(value) : Texts.format(value);
+    }
+
+    private static String array(List<?> elements, Column column) {
+        StringBuilder array = new StringBuilder("{");
+        for (Object element : elements) {
+            array.append(array.length() == 1 ? "" : ",");
+            if (element == null) {
+                array.append("NULL");
+            } else {
+                array.append('"')
+                        .append(ELEMENT_ESCAPER.escape(literal(element, column)))
+                        .append('"');
+            }
+        }
+        return array.append('}').toString();
     }
 
     /**

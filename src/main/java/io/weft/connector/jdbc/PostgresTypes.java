@@ -241,6 +241,8 @@ final class PostgresTypes extends ColumnTypes {
     /** The column's type with no modifier, as a CAST names it. */
     static String castType(Column column) {
         return switch (column.typeName()) {
+            // A table that is yet to be created, as explain shows it.
+            case "" -> new PostgresTypes().columnType(column.type());
             case "smallserial" -> "smallint";
             case "serial" -> "integer";
             case "bigserial" -> "bigint";

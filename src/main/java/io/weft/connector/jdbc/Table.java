@@ -1,8 +1,10 @@
 package io.weft.connector.jdbc;
 
 import io.weft.record.BadValueException;
+import io.weft.record.Kind;
 import io.weft.record.Names;
 import io.weft.record.RecordType;
+import io.weft.record.Type;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -116,14 +118,24 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
         for (int index = 0; index < row.length; index++) {
             try {
                 if (row[index] != null) {
-                    fitted[index] =
-                            dialect.types().fit(row[index], from.field(index).type(), columns.get(index));
+                    fitted[index] = fit(row[index], from.field(index).type(), columns.get(index));
                 }
             } catch (BadValueException misfit) {
                 throw misfit.within("column " + columns.get(index).name());
             }
         }
         return fitted;
+    }
+
+    private Object fit(Object value, Type from, Column column) {
+        // A time may have more digits of a second than its column keeps, though both have the same type.
+        boolean needsNoConversion =
+                (from.kind().isNumber() || from.kind() == Kind.VARCHAR) && from.equals(column.type());
+        if (!needsNoConversion) {
+            return dialect.types().fit(value, from, column);
+        }
+        dialect.types().check(value, column);
+        return value;
     }
 
     /** Adds rows that have been through {@link #fit}, in bulk, and does not commit. Some thousands at a time do best. */

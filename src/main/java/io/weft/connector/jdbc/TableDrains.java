@@ -8,9 +8,11 @@ import io.weft.merge.Destination;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
+import io.weft.plan.Source;
 import io.weft.plan.Target;
 import io.weft.support.Retrier;
 import io.weft.support.progress.Progress;
+import io.weft.topology.RejectsSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -61,9 +63,9 @@ public final class TableDrains implements Closeable {
         }
     }
 
-    /** For a continuous run: writes rows as they are committed, until this is closed. */
-    public void follow() {
-        if (topics.isEmpty()) {
+    /** Starts to write rows as they are committed, unless the run is bounded and its tables must wait for {@link #load}. */
+    public void follow(boolean bounded) {
+        if (topics.isEmpty() || (bounded && !mayWriteBeforeTheEnd())) {
             return;
         }
         Retrier own = context.cluster().retrier().apart();
@@ -73,10 +75,28 @@ public final class TableDrains implements Closeable {
         closer.register(cluster::close);
         closer.register(own::end);
         for (List<TableDrain> drains : byDatabase(context.on(cluster))) {
-            TableFollower follower = new TableFollower(drains, own);
+            TableFollower follower = new TableFollower(drains, own, !bounded);
             closer.register(follower::close);
             followers.add(follower);
         }
+    }
+
+    /**
+     * Writing during the merge saves time, and is done where it cannot change the result. An upsert may be repeated after a
+     * failure. But a second table may refer to any row of the first, a lookup or a staging table may be in the same
+     * database, the merge may read the list of generated ids, and too many rejects must leave the table as it was.
+     */
+    private boolean mayWriteBeforeTheEnd() {
+        Plan plan = context.plan();
+        OutputPlan output = topics.keySet().iterator().next();
+        WriteRule rule = ((Target.Table) output.target()).rows().rule();
+        return topics.size() == 1
+                && !rule.upsert().isEmpty()
+                && !rule.overwrites()
+                && rule.generatedIds() == null
+                && (output.grouping() == null || !output.grouping().spec().isStaged())
+                && plan.topology().rejects().max() == RejectsSpec.DEFAULT.max()
+                && plan.references().stream().noneMatch(reference -> reference.source() instanceof Source.Jdbc);
     }
 
     public void throwIfFailed() {
@@ -85,6 +105,7 @@ public final class TableDrains implements Closeable {
 
     /** For the end of a bounded run. Rows that a database refuses count as rejects, so {@code tolerable} may change its mind. */
     public void load(BooleanSupplier tolerable, Progress progress) {
+        followers.forEach(TableFollower::stop);
         Collection<List<TableDrain>> databases = byDatabase(context);
         databases.forEach(drains -> drains.forEach(drain -> closer.register(drain::close)));
         for (List<TableDrain> drains : databases) {

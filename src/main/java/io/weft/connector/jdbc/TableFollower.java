@@ -3,6 +3,7 @@ package io.weft.connector.jdbc;
 import io.weft.connector.kafka.Offsets;
 import io.weft.support.Futures;
 import io.weft.support.Heartbeat;
+import io.weft.support.OutageException;
 import io.weft.support.Retrier;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -10,14 +11,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the tables of one database current during a continuous run, on a thread of its own. Every instance has one; the
- * bookmark lets only one of them write each row.
+ * Writes the rows of one database's tables as they are committed to their topics, on a thread of its own. Every instance
+ * has one, and the stored offset lets only one of them write each row.
  */
 final class TableFollower implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TableFollower.class);
     private static final int IDLE_MILLIS = 100;
     private static final Duration TRIM_EVERY = Duration.ofSeconds(5);
     private static final Duration LAST_ROUND = Duration.ofSeconds(5);
@@ -32,8 +38,11 @@ final class TableFollower implements AutoCloseable {
     private long lastTrim = System.nanoTime();
     private volatile boolean closing;
 
-    /** @param retrier its own, which outlasts the run's, so that the rows of the last commit are still written */
-    TableFollower(List<TableDrain> drains, Retrier retrier) {
+    /**
+     * @param retrier its own, which outlasts the run's, so that the rows of the last commit are still written
+     * @param waitsOutOutages false in a bounded run, whose final load writes the rows that an outage has left
+     */
+    TableFollower(List<TableDrain> drains, Retrier retrier, boolean waitsOutOutages) {
         this.drains = drains;
         this.database = drains.get(0).target().database();
         this.retrier = retrier;
@@ -41,7 +50,10 @@ final class TableFollower implements AutoCloseable {
         this.trimmed = new long[drains.size()];
         this.following = thread.submit(() -> {
             try (Heartbeat unused = retrier.heartbeats().watch()) {
-                return retrier.retry(() -> database.call(Database.Access.WRITE, this::follow));
+                Supplier<Boolean> follow = () -> database.call(Database.Access.WRITE, this::follow);
+                return waitsOutOutages ? retrier.retry(follow) : follow.get();
+            } catch (OutageException away) {
+                return false;
             } finally {
                 drains.forEach(TableDrain::close);
             }
@@ -112,6 +124,16 @@ final class TableFollower implements AutoCloseable {
     void throwIfFailed() {
         if (following.isDone()) {
             Futures.join(following);
+        }
+    }
+
+    /** Stops after the batch that is being written, and waits for that. */
+    void stop() {
+        retrier.end();
+        try {
+            Futures.join(following);
+        } catch (CancellationException stopped) {
+            LOG.debug("The follower has stopped, and leaves the other rows to the final load");
         }
     }
 

@@ -41,7 +41,7 @@ public final class TableWriter {
         this.database = database;
         this.table = table;
         this.from = from;
-        this.upsert = keys.isEmpty() ? null : new Upsert(table, keys);
+        this.upsert = keys.isEmpty() ? null : table.dialect().upsert(table, keys);
         this.ids = id == null ? null : new GeneratedIdWriter(table, id, upsert);
     }
 
@@ -127,9 +127,11 @@ public final class TableWriter {
                     requireNonNull(index).atomically(() -> ids.write(connection, changes, index));
             return Lists.transform(changes, change -> new Written(null, added.get(change)));
         }
-        table.load(
-                connection,
-                upsert == null ? Lists.transform(changes, RowChange::row) : upsert.changePresent(connection, changes));
+        if (upsert == null) {
+            table.load(connection, Lists.transform(changes, RowChange::row));
+        } else {
+            upsert.write(connection, changes);
+        }
         return Collections.nCopies(changes.size(), PLAIN);
     }
 

@@ -1,5 +1,7 @@
 package io.weft.connector.jdbc;
 
+import com.google.common.collect.Maps;
+import io.weft.record.Field;
 import io.weft.reference.KeyEncoding;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -8,15 +10,17 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,18 +28,48 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds rows by their key, in which nulls equal each other. The databases' own upserts do not allow for that, and need a
- * unique constraint; UPDATE, and INSERT where it found nothing, needs neither.
+ * Replaces and deletes rows by their key, in which nulls equal each other. The databases' own upserts treat nulls as
+ * distinct and need a unique constraint, so this sends an UPDATE for each row, and inserts the rows that it did not find.
  */
-record Upsert(Table table, List<Integer> keys) {
+sealed class Upsert permits PostgresUpsert {
+    final Table table;
+    final List<Integer> keys;
+
+    /**
+     * What a batch comes to, once the changes that later ones undo are left out. Deleting first and then writing leaves the
+     * table as the changes would in turn.
+     *
+     * @param written no two have the same key
+     */
+    record NetChanges(List<Object[]> deleted, List<Object[]> written) {}
+
+    Upsert(Table table, List<Integer> keys) {
+        this.table = table;
+        this.keys = keys;
+    }
+
+    void write(Connection connection, List<RowChange> changes) throws SQLException {
+        table.load(connection, changePresent(connection, changes));
+    }
+
     /** Deletes and updates rows as the changes would in turn, and returns the rows that are left to insert. */
-    List<Object[]> changePresent(Connection connection, List<RowChange> changes) throws SQLException {
+    final List<Object[]> changePresent(Connection connection, List<RowChange> changes) throws SQLException {
+        NetChanges net = net(connection, changes);
+        delete(connection, net.deleted());
+        return update(connection, net.written());
+    }
+
+    final NetChanges net(Connection connection, List<RowChange> changes) throws SQLException {
+        List<UnaryOperator<String>> spellings = new ArrayList<>();
+        for (int field : keys) {
+            spellings.add(oneSpelling(connection, field, changes));
+        }
         List<Object[]> deleted = new ArrayList<>();
-        Map<List<Optional<String>>, Object[]> latest = new LinkedHashMap<>();
+        Map<Object, Object[]> latest = Maps.newLinkedHashMapWithExpectedSize(changes.size());
         for (RowChange change : changes) {
-            List<Optional<String>> key = keys.stream()
-                    .map(field -> Optional.ofNullable(change.row()[field]).map(KeyEncoding::spell))
-                    .toList();
+            Object[] parts = new Object[keys.size()];
+            Arrays.setAll(parts, part -> comparable(change.row()[keys.get(part)], spellings.get(part)));
+            Object key = parts.length == 1 ? parts[0] : Arrays.asList(parts);
             if (change.delete()) {
                 deleted.add(change.row());
                 latest.remove(key);
@@ -43,9 +77,41 @@ record Upsert(Table table, List<Integer> keys) {
                 latest.put(key, change.row());
             }
         }
-        execute(connection, delete(), List.of(), deleted);
-        Set<Object[]> absent = execute(connection, update(), updated(), latest.values());
-        return latest.values().stream().filter(absent::contains).toList();
+        return new NetChanges(deleted, List.copyOf(latest.values()));
+    }
+
+    /** Two spellings of a new key in one batch, such as a UUID in small letters and in capitals, must make one row. */
+    private UnaryOperator<String> oneSpelling(Connection connection, int field, List<RowChange> changes)
+            throws SQLException {
+        Column column = table.columns().get(field);
+        ColumnTypes types = table.dialect().types();
+        if (!types.hasSynonyms(column)) {
+            return column.field().trait() == Field.Trait.PADDED
+                    ? text -> StringUtils.stripEnd(text, " ")
+                    : text -> text;
+        }
+        Set<String> texts = changes.stream()
+                .map(change -> (String) change.row()[field])
+                .filter(Objects::nonNull)
+                .collect(Collectors.toSet());
+        return types.representatives(connection, column, texts, texts);
+    }
+
+    private static @Nullable Object comparable(@Nullable Object value, UnaryOperator<String> spelling) {
+        if (value == null || value instanceof Long || value instanceof Integer) {
+            return value;
+        }
+        return value instanceof String text ? spelling.apply(text) : KeyEncoding.spell(value);
+    }
+
+    void delete(Connection connection, List<Object[]> rows) throws SQLException {
+        execute(connection, delete(), List.of(), rows);
+    }
+
+    /** Updates the rows that the table has, and returns the others in their order. */
+    List<Object[]> update(Connection connection, List<Object[]> rows) throws SQLException {
+        Set<Object[]> absent = execute(connection, update(), updated(), rows);
+        return rows.stream().filter(absent::contains).toList();
     }
 
     /** Runs the statement for each row, and returns those for which it found none. */
@@ -114,10 +180,6 @@ record Upsert(Table table, List<Integer> keys) {
         return keys.stream().map(field -> table.columns().get(field).name()).toList();
     }
 
-    String updateStatement() {
-        return update() + where(keys);
-    }
-
     Stream<String> statements(@Nullable Column id) {
         return Stream.concat(
                         Stream.of(delete(), update()), Stream.ofNullable(id).map(this::selection))
@@ -129,8 +191,8 @@ record Upsert(Table table, List<Integer> keys) {
         return keys.stream().filter(field -> row[field] != null).toList();
     }
 
-    /** A row that is all key still needs something to set, for the count to tell whether it is there. */
-    private List<Integer> updated() {
+    /** The fields that an UPDATE sets. If all fields are in the key it sets those, since its count tells whether the row exists. */
+    final List<Integer> updated() {
         List<Integer> others = IntStream.range(0, table.columns().size())
                 .boxed()
                 .filter(field -> !keys.contains(field))
@@ -157,7 +219,7 @@ record Upsert(Table table, List<Integer> keys) {
                 .collect(Collectors.joining(" AND ", " WHERE ", ""));
     }
 
-    private String name(int field) {
+    final String name(int field) {
         return table.dialect().quote(table.columns().get(field).name());
     }
 

@@ -65,9 +65,7 @@ public final class StreamsRun {
                     new Groups(plan, runInput, destinations, counts, state.folder(), bounded),
                     tables,
                     lists.begin(counts));
-            if (!bounded) {
-                tables.follow();
-            }
+            tables.follow(bounded);
             try (RunStores stores = new RunStores(parts, state, () -> cluster)) {
                 stores.recovering(() -> merge(stages, stores));
             }

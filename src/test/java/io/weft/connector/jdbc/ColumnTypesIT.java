@@ -38,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterAll;
@@ -272,9 +273,12 @@ class ColumnTypesIT {
                 RecordType.of(new Field("k", Type.INT), new Field("v", type)));
         return target.database().call(Database.Access.WRITE, connection -> {
             TableWriter writer = target.writer(target.ensure(connection));
-            String refusal = writer.write(connection, List.of(new RowChange(new Object[] {1, value}, false)), null)
-                    .get(0)
-                    .refusal();
+            // An upsert by k comes with enough other rows for PostgreSQL to take them as arrays.
+            List<RowChange> rows = IntStream.rangeClosed(1, upsert.contains("k") ? 20 : 1)
+                    .mapToObj(key -> new RowChange(new Object[] {key, value}, false))
+                    .toList();
+            String refusal = writer.write(connection, rows, null).get(0).refusal();
+            Database.execute(connection, "DELETE FROM copied WHERE k > 1");
             connection.commit();
             return refusal;
         });

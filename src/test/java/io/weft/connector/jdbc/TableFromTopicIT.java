@@ -66,6 +66,21 @@ class TableFromTopicIT extends DatabaseTest {
     }
 
     @Test
+    void aBoundedUpsertThatIsWrittenDuringTheMergeEndsWithEveryRowAndReject() throws IOException {
+        use(Product.POSTGRESQL).execute("CREATE TABLE paid (n INTEGER CHECK (n % 10000 <> 7), acct TEXT UNIQUE)");
+        payments(0, 30_000, 30_000);
+
+        assertThat(job.run(3, "--until-end", "--set", "outputs.out.upsert=acct").rejected())
+                .isEqualTo(3);
+        assertThat(database.rows(
+                        "SELECT n FROM generate_series(0, 29999) n EXCEPT SELECT n FROM paid WHERE acct = 'A' || n"))
+                .containsExactlyInAnyOrder("7", "10007", "20007");
+        assertThat(rejects())
+                .map(reject -> reject.path("key").asText())
+                .containsExactlyInAnyOrder("t7", "t10007", "t20007");
+    }
+
+    @Test
     void rowsThatWaitInTheirTopicSurviveAChangeOfFields() {
         use(Product.SQLITE)
                 .execute(
