@@ -6,6 +6,7 @@ import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.PendingCounts;
 import io.weft.merge.count.RejectReason;
 import io.weft.merge.hold.BatchHolds;
+import io.weft.merge.hold.HeldSince;
 import io.weft.merge.hold.KeyOrderQueues;
 import io.weft.merge.reject.RejectWriter;
 import io.weft.merge.reject.Rejection;
@@ -21,7 +22,14 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes batches of input records through the references to the outputs. Each task has one, and uses it serially. */
+/**
+ * Takes batches of input records through the references to the outputs. Each task has one, and gives it one batch at a
+ * time.
+ *
+ * <p>A batch is decoded, matched and mapped in slices, which may run in parallel. A last pass then goes through the
+ * records in order, for what depends on earlier ones: the queues of held records, and reads of the task's own writes to
+ * xref lists.
+ */
 public final class Merger {
     private static final int SHRINKING = 8;
 
@@ -33,7 +41,13 @@ public final class Merger {
     private final Outputs outputs;
     private final RejectWriter rejects;
 
-    /** How many records fitted the allowance lately. */
+    /**
+     * Whether each slice of a batch makes its own lookups. A database is asked for the whole batch at once, to save round
+     * trips, and a sequence must get the keys in the input's order.
+     */
+    private final boolean matchesInSlices;
+
+    /** The most records to attempt at once. It shrinks when a batch needs too much memory, and then grows back. */
     private int stride = Integer.MAX_VALUE;
 
     /** The Kafka key of the last record that was merged, if that was a delete event. */
@@ -55,8 +69,8 @@ public final class Merger {
         this.committedCounts = committedCounts;
         this.lists = new TaskLists(plan, stores);
         this.outputs = new Outputs(plan, destinations);
-        this.matching =
-                new Matching(plan, new InputStage(plan, compactedInput), outputs, workers, lists, committedCounts);
+        this.matching = new Matching(plan, new InputStage(plan, compactedInput), outputs, workers, lists);
+        this.matchesInSlices = !lists.readsOwnWrites() && workers.stream().allMatch(Workers::isLocal);
         this.outputCalls = ListUse.calls(plan, plan.outputs().stream().flatMap(OutputPlan::expressions));
         this.rejects = new RejectWriter(plan, destinations.get(plan.rejectsIndex()));
     }
@@ -78,10 +92,15 @@ public final class Merger {
      * @param holds null if no record can be held, so that {@code missing} applies at once
      */
     public Merged merge(List<InputRecord> batch, @Nullable BatchHolds holds) {
+        return merge(batch, holds, SliceRunner.SERIAL);
+    }
+
+    /** The same, on as many threads as the runner has to spare. */
+    public Merged merge(List<InputRecord> batch, @Nullable BatchHolds holds, SliceRunner slices) {
         while (true) {
             List<InputRecord> part = batch.subList(0, Math.min(Math.min(stride, lists.longestBatch()), batch.size()));
             try {
-                Merged merged = attempt(part, holds);
+                Merged merged = attempt(part, holds, slices);
                 stride = (int) Math.min(Integer.MAX_VALUE, stride + 1L + stride / 4);
                 return merged;
             } catch (Budget.SpentException tooMuch) {
@@ -93,33 +112,60 @@ public final class Merger {
         }
     }
 
-    private Merged attempt(List<InputRecord> records, @Nullable BatchHolds holds) {
+    private Merged attempt(List<InputRecord> records, @Nullable BatchHolds holds, SliceRunner slices) {
         Allowance allowance = Allowance.of(records.size(), plan.references().size());
-        PendingCounts counts = committedCounts.newPendingCounts();
         lists.beginBatch();
-        Matching.Round round = matching.match(records, holds, allowance, counts);
+        List<RecordState> batch = Arrays.asList(new RecordState[records.size()]);
+        slices.run(records.size(), (from, to) -> {
+            for (int i = from; i < to; i++) {
+                batch.set(i, matching.read(records.get(i), holds, holds == null ? HeldSince.NONE : holds.of(i)));
+            }
+            if (matchesInSlices) {
+                matching.match(batch.subList(from, to), allowance);
+                map(batch.subList(from, to), allowance);
+            }
+        });
+        List<Probes> found = matchesInSlices ? List.of() : matching.match(batch, allowance);
+        if (lists.readsOwnWrites()) {
+            lists.fetch(outputCalls, batch);
+        } else if (!matchesInSlices) {
+            slices.run(batch.size(), (from, to) -> map(batch.subList(from, to), allowance));
+        }
+        return finishInOrder(batch, found, holds, allowance);
+    }
+
+    private void map(List<RecordState> records, Allowance allowance) {
+        lists.fetch(outputCalls, records);
+        records.forEach(state -> outputs.map(state, allowance.bytes()));
+    }
+
+    /** Does all that depends on the earlier records of the batch. */
+    private Merged finishInOrder(
+            List<RecordState> batch, List<Probes> found, @Nullable BatchHolds holds, Allowance allowance) {
+        PendingCounts counts = committedCounts.newPendingCounts();
         KeyOrderQueues queues = holds == null ? null : new KeyOrderQueues(holds);
-        List<RecordState> batch = round.batch();
-        lists.fetch(outputCalls, batch);
         List<Outcome> outcomes = new ArrayList<>(batch.size());
         byte[] deleted = deletedKey;
         for (RecordState matched : batch) {
-            RecordState state = round.settle(matched);
+            RecordState state = matched;
+            if (lists.readsOwnWrites()) {
+                state = matching.rematchIfOutdated(matched, found, allowance);
+                outputs.map(state, allowance.bytes());
+            }
             if (state.prior != null
                     && state.prior.cause() == PriorRow.Cause.TOMBSTONE
                     && Arrays.equals(deleted, state.record.key())) {
                 // Debezium follows each delete with a tombstone. The delete has removed the row, or has been rejected.
-                state.prior = null;
+                state.passOver();
             }
             deleted = keyIfDeleted(state);
             if (queues != null) {
                 queues.admit(state);
             }
-            Outcome outcome = conclude(state, outputs.map(state, allowance.bytes()), counts);
+            Outcome outcome = conclude(state, counts);
             lists.wrote(outcome.messages());
             outcomes.add(outcome);
         }
-
         deletedKey = deleted;
         return new Merged(outcomes, counts, lists.endBatch());
     }
@@ -129,25 +175,23 @@ public final class Merger {
         return state.prior != null && state.prior.cause() == PriorRow.Cause.DELETE ? state.record.key() : null;
     }
 
-    private Outcome conclude(RecordState state, List<Message> messages, PendingCounts counts) {
+    private Outcome conclude(RecordState state, PendingCounts counts) {
         if (state.waits != null) {
             return new Outcome(state.record, List.of(), state.waits);
         }
-        if (state.lookups != null) {
-            counts.add(state.lookups);
-        }
+        state.addLookupsTo(counts);
         counts.count(requireNonNull(state.verdict));
         if (state.rejection != null) {
             counts.count(state.rejection.reason());
             return new Outcome(state.record, List.of(rejects.write(state.record, state.rejection)), null);
         }
-        for (Message message : messages) {
+        for (Message message : state.messages) {
             // A grouped output counts the rows of its groups.
             if (plan.outputs().get(message.destination()).grouping() == null) {
                 counts.countWritten(message.destination());
             }
         }
-        return new Outcome(state.record, messages, null);
+        return new Outcome(state.record, state.messages, null);
     }
 
     private Merged tooLarge(InputRecord record, @Nullable BatchHolds holds) {
@@ -160,6 +204,6 @@ public final class Merger {
             new KeyOrderQueues(holds).admit(state);
         }
         PendingCounts counts = committedCounts.newPendingCounts();
-        return new Merged(List.of(conclude(state, List.of(), counts)), counts, List.of());
+        return new Merged(List.of(conclude(state, counts)), counts, List.of());
     }
 }

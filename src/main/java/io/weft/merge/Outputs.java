@@ -59,12 +59,12 @@ final class Outputs {
     }
 
     /**
-     * Gives the record its verdict. Every message is made and checked before any is sent, since a rejected record writes
+     * Gives the record its messages and its verdict. Every message is made and checked before any is sent, since a rejected record writes
      * to no output.
      */
-    List<Message> map(RecordState state, Budget bytes) {
+    void map(RecordState state, Budget bytes) {
         if (state.waits != null || state.rejection != null) {
-            return List.of();
+            return;
         }
         try {
             List<Message> messages = new ArrayList<>(writers.size());
@@ -87,10 +87,9 @@ final class Outputs {
                 messages.addAll(0, deletes(state, prior, requireNonNull(written)));
             }
             state.end(messages.isEmpty() ? requireNonNullElse(state.verdict, Verdict.FILTERED) : Verdict.EMITTED);
-            return messages;
+            state.messages = messages;
         } catch (Rejection rejection) {
             state.reject(rejection);
-            return List.of();
         }
     }
 

@@ -13,11 +13,14 @@ import io.weft.merge.reject.Rejection;
 import io.weft.plan.Plan;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One input record on its way through a batch. */
 public final class RecordState {
+    private static final int[] NO_LOOKUPS = {};
+
     public final InputRecord record;
 
     /** One for each pair that {@code multiple: each} has made so far. None once the record has its verdict. */
@@ -40,9 +43,11 @@ public final class RecordState {
     @Nullable
     ListReading lists;
 
-    /** Its lookups, counted apart for as long as it may have to be merged again or held. */
-    @Nullable
-    PendingCounts lookups;
+    /** What the record gives to the outputs, once it is mapped. */
+    List<Message> messages = List.of();
+
+    /** For each reference, its matches and then its misses. They count only once the record is finished. */
+    private int[] lookups = NO_LOOKUPS;
 
     /** Null if no record can be held. */
     @Nullable
@@ -56,6 +61,26 @@ public final class RecordState {
 
     public RecordState(InputRecord record) {
         this.record = record;
+    }
+
+    void countLookup(int reference, boolean found) {
+        if (lookups.length <= 2 * reference) {
+            lookups = Arrays.copyOf(lookups, 2 * reference + 2);
+        }
+        lookups[2 * reference + (found ? 0 : 1)]++;
+    }
+
+    void addLookupsTo(PendingCounts counts) {
+        for (int i = 0; i < lookups.length; i += 2) {
+            counts.countLookups(i / 2, lookups[i], lookups[i + 1]);
+        }
+    }
+
+    /** Takes back all that the record has given, and filters it. */
+    void passOver() {
+        end(Verdict.FILTERED);
+        rejection = null;
+        messages = List.of();
     }
 
     void end(Verdict ending) {

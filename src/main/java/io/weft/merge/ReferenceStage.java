@@ -1,11 +1,9 @@
 package io.weft.merge;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Lists;
 import io.weft.connector.xref.ListMatch;
-import io.weft.merge.count.PendingCounts;
 import io.weft.merge.count.RejectReason;
 import io.weft.merge.count.Verdict;
 import io.weft.merge.hold.PendingMatch;
@@ -57,8 +55,8 @@ final class ReferenceStage {
     }
 
     /** @param earlier what this gave for the whole batch, if a record of it is merged again */
-    Probes merge(List<RecordState> batch, Allowance allowance, PendingCounts counts, @Nullable Probes earlier) {
-        return mergeWith(batch, allowance, counts, probes -> {
+    Probes merge(List<RecordState> batch, Allowance allowance, @Nullable Probes earlier) {
+        return mergeWith(batch, allowance, probes -> {
             if (earlier == null) {
                 probes.lookUp(workers, allowance.rows());
             } else {
@@ -68,16 +66,15 @@ final class ReferenceStage {
     }
 
     /** Merges rows that are being deleted. They must not use up the numbers of a sequence. */
-    void mergeDeleted(List<RecordState> batch, Allowance allowance, PendingCounts counts) {
+    void mergeDeleted(List<RecordState> batch, Allowance allowance) {
         if (plan.source() instanceof Source.Sequence) {
-            mergeWith(batch, allowance, counts, probes -> probes.peek(workers, allowance.rows()));
+            mergeWith(batch, allowance, probes -> probes.peek(workers, allowance.rows()));
         } else {
-            merge(batch, allowance, counts, null);
+            merge(batch, allowance, null);
         }
     }
 
-    private Probes mergeWith(
-            List<RecordState> batch, Allowance allowance, PendingCounts counts, Consumer<Probes> lookUp) {
+    private Probes mergeWith(List<RecordState> batch, Allowance allowance, Consumer<Probes> lookUp) {
         Probes probes = new Probes(batch.size());
         int[] firstProbes = new int[batch.size()];
         for (int i = 0; i < batch.size(); i++) {
@@ -94,7 +91,7 @@ final class ReferenceStage {
         lookUp.accept(probes);
         for (int i = 0; i < batch.size(); i++) {
             if (batch.get(i).isOpen()) {
-                new Attachment(batch.get(i), probes, firstProbes[i], allowance.pairs(), counts).run();
+                new Attachment(batch.get(i), probes, firstProbes[i], allowance.pairs()).run();
             }
         }
         return probes;
@@ -125,18 +122,16 @@ final class ReferenceStage {
         private final RecordState state;
         private final Probes probes;
         private final Budget pairs;
-        private final PendingCounts counts;
         private int nextProbe;
 
         /** For the first key that it misses. It starts again when that comes, and may then wait for the next. */
         private @Nullable PendingMatch wait;
 
-        Attachment(RecordState state, Probes probes, int firstProbe, Budget pairs, PendingCounts counts) {
+        Attachment(RecordState state, Probes probes, int firstProbe, Budget pairs) {
             this.state = state;
             this.probes = probes;
             this.nextProbe = firstProbe;
             this.pairs = pairs;
-            this.counts = requireNonNullElse(state.lookups, counts);
         }
 
         void run() {
@@ -181,12 +176,12 @@ final class ReferenceStage {
             ReferenceSpec.Multiple multiple = plan.spec().multiple();
             Frame.Group shared = multiple == ReferenceSpec.Multiple.ALL ? matcher.sharedGroup(found) : null;
             if (shared != null && !shared.members().isEmpty()) {
-                counts.countLookup(index, true);
+                state.countLookup(index, true);
                 merged.add(own.withGroup(plan.slot(), shared));
                 return;
             }
             List<Object[]> rows = matcher.select(found, visible);
-            counts.countLookup(index, !rows.isEmpty());
+            state.countLookup(index, !rows.isEmpty());
             if (rows.isEmpty()) {
                 miss(own, probe, merged);
                 return;

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One task's use of lists: the ids that {@code XREF_READ} has fetched for the batch at hand, and the task's own writes. */
@@ -34,7 +35,9 @@ final class TaskLists {
     private final ListUse use;
     private final int longestBatch;
     private final Map<String, OwnWrites> ownWrites = new HashMap<>();
-    private final Map<String, Map<String, List<String>>> fetched = new HashMap<>();
+
+    /** By list and old id. The slices of a batch fill it at the same time. */
+    private final Map<String, Map<String, List<String>>> fetched = new ConcurrentHashMap<>();
 
     TaskLists(Plan plan, ListStores stores) {
         this.plan = plan;
@@ -131,7 +134,7 @@ final class TaskLists {
     }
 
     private Map<String, List<String>> fetched(String list) {
-        return fetched.computeIfAbsent(list, unused -> new HashMap<>());
+        return fetched.computeIfAbsent(list, unused -> new ConcurrentHashMap<>());
     }
 
     @Nullable

@@ -27,8 +27,9 @@ public final class PendingCounts {
         reasons[reason.ordinal()]++;
     }
 
-    public void countLookup(int reference, boolean found) {
-        (found ? matched : missed)[reference]++;
+    public void countLookups(int reference, int matches, int misses) {
+        matched[reference] += matches;
+        missed[reference] += misses;
     }
 
     public void countWritten(int output) {

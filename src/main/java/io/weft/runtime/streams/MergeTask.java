@@ -186,7 +186,7 @@ final class MergeTask implements OpenTask {
             BatchHolds holds = retry.holds(now);
             merging = taskContext.executor().submit(() -> {
                 fence.accept(TaskFence.AFRESH);
-                return merger.merge(records, holds);
+                return merger.merge(records, holds, taskContext.slices());
             });
         } else if (hasNew) {
             List<InputRecord> batch = backlog.beginBatch();
@@ -195,7 +195,7 @@ final class MergeTask implements OpenTask {
             merging = taskContext.executor().submit(() -> {
                 fence.accept(batch.get(batch.size() - 1).offset());
                 return merger.merge(
-                        Lists.transform(batch, taskContext.taskInput().original()::apply), holds);
+                        Lists.transform(batch, taskContext.taskInput().original()::apply), holds, taskContext.slices());
             });
         }
     }

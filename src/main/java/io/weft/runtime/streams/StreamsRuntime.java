@@ -10,6 +10,7 @@ import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
 import io.weft.merge.Destination;
 import io.weft.merge.Router;
+import io.weft.merge.SliceRunner;
 import io.weft.merge.count.HeldRecordGauge;
 import io.weft.merge.hold.HeldRecordLimit;
 import io.weft.plan.Plan;
@@ -89,7 +90,8 @@ public final class StreamsRuntime implements Closeable {
                 ? Math.min(plan.topology().threads(), topic.partitionCount())
                 : plan.topology().threads();
         // Twice the threads, since a batch spends part of its time waiting for the fence and for its workers.
-        ExecutorService executor = cluster.retrier().heartbeats().pool("merge", 2 * threads);
+        ExecutorService executor =
+                cluster.retrier().heartbeats().pool("merge", 2 * plan.topology().threads());
         closer.register(executor::shutdownNow);
         TaskInput taskInput = new TaskInput(
                 topic.name(),
@@ -108,6 +110,7 @@ public final class StreamsRuntime implements Closeable {
                 heldLimit,
                 partition -> new TaskFence(references.fence(), () -> end(partition))::cover,
                 executor,
+                new SliceRunner(executor, plan.topology().threads()),
                 bounded,
                 InstantSource.system(),
                 plan.batchSize());

@@ -2,6 +2,7 @@ package io.weft.runtime.streams;
 
 import io.weft.merge.Destination;
 import io.weft.merge.ListStores;
+import io.weft.merge.SliceRunner;
 import io.weft.merge.Workers;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.hold.HeldRecordLimit;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param destinations one for each output, and then the rejects'
  * @param fences gives, for an input partition, what waits until the record at an offset may be looked up
  * @param executor merges batches, at most one of each task at a time
+ * @param slices lets a batch use the cores that the other tasks leave idle
  * @param eager whether a task that has run dry asks for a commit at once, as a bounded run wants
  * @param clock tells how long records have been held
  * @param batchSize the most records that are merged together
@@ -33,6 +35,7 @@ public record TaskContext(
         HeldRecordLimit heldLimit,
         Function<TopicPartition, LongConsumer> fences,
         ExecutorService executor,
+        SliceRunner slices,
         boolean eager,
         InstantSource clock,
         int batchSize) {}

@@ -5,6 +5,7 @@ import io.weft.connector.xref.ListRecord;
 import io.weft.merge.InputRecord;
 import io.weft.merge.MergeFixture;
 import io.weft.merge.Message;
+import io.weft.merge.SliceRunner;
 import io.weft.merge.hold.HeldRecordLimit;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -76,6 +77,7 @@ final class SteppedTask {
                 new HeldRecordLimit(),
                 partition -> fenced::add,
                 new SteppedExecutor(),
+                SliceRunner.SERIAL,
                 false,
                 () -> Instant.ofEpochMilli(now),
                 batchSize);
