@@ -17,16 +17,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An aggregate over the rows of a record's group.
+ * An aggregate over the rows that a record matched, or over the records of a {@code groupBy}.
  *
- * @param groups the slots of the groups to enter, outermost first; the rows of nested groups are taken together. Across
- *     records it may be empty: the record itself is then the one row
- * @param order empty to take the rows in the group's own order, which also breaks ties
+ * @param groups the slots of the {@code multiple: all} pipes whose rows are aggregated, outermost first. The rows of
+ *     nested groups are taken together. Under {@code groupBy} the list may be empty, and each record is then one row.
+ * @param order the aggregate's ORDER BY. If it is empty, or if rows tie, they are taken in the group's own order.
  */
 public record Aggregate(
         Aggregator aggregator, List<Integer> groups, Expression argument, Expression filter, List<SortKey> order)
         implements Composite {
-    /** Kept with a shared group in place of a result that differs from record to record. */
+    /**
+     * Cached with a shared group to mark an aggregate that also reads the record, so that its result cannot be shared.
+     */
     private static final Object READS_THE_RECORD = new Object();
 
     /** One item of the ORDER BY inside an aggregate. */

@@ -14,7 +14,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelectKeyword;
 
-/** Builds the node of an aggregate, with its DISTINCT, ORDER BY and FILTER, and finds the group that it ranges over. */
+/** Builds the node of an aggregate, with its DISTINCT, ORDER BY and FILTER, and finds the group whose rows it reads. */
 final class Aggregates {
     private static final Constant TRUE = new Constant(Type.BOOLEAN, true);
 
@@ -75,7 +75,9 @@ final class Aggregates {
         return new Aggregate(aggregator, groups, value.as(aggregator.parameter()), filter, order);
     }
 
-    /** Something that is not null for each row that a star stands for. */
+    /**
+     * The argument of {@code COUNT(*)} or {@code COUNT(pipe.*)}: an expression that is not null for each row to count.
+     */
     private Expression rows(SqlIdentifier star) {
         if (star.names.size() == 1) {
             return TRUE;

@@ -28,7 +28,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  * keeps time in milliseconds, wraps integers around, and evaluates both sides of AND.
  */
 final class Binder {
-    /** Bounds the stack that evaluation needs. */
+    /** Evaluation is recursive, so this limit on nesting keeps it from overflowing the stack. */
     private static final int MOST_DEPTH = 250;
 
     /** {@code CASE value WHEN} repeats its value for each branch, so nesting it multiplies the size. */
@@ -45,7 +45,7 @@ final class Binder {
     }
 
     static Expression compile(ExpressionText source, Resolver resolver) {
-        return new Binder(source, resolver).operand(Syntax.parse(source)).expression();
+        return new Binder(source, resolver).operand(CalciteParser.parse(source)).expression();
     }
 
     static String nameOf(SqlCall call) {
@@ -137,7 +137,7 @@ final class Binder {
         return operands;
     }
 
-    /** The parts of a run of ANDs, or of ORs, found without recursion as there may be thousands. */
+    /** Flattens a chain of ANDs, or of ORs, into its operands. It does not recurse, because there may be thousands. */
     private static List<SqlNode> chain(SqlCall top) {
         List<SqlNode> parts = new ArrayList<>();
         Deque<SqlNode> pending = new ArrayDeque<>(List.of(top));
@@ -163,7 +163,7 @@ final class Binder {
         if (parts.size() != 2) {
             throw unsupported(offset);
         }
-        return Conversions.cast(operand(parts.get(0)), source.castType(offset(parts.get(1))), nullOnFailure);
+        return CastBinder.cast(operand(parts.get(0)), source.castType(offset(parts.get(1))), nullOnFailure);
     }
 
     private static List<SqlNode> candidates(SqlCall call, int offset) {

@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An operator, function or cast that evaluates all its operands. They already have the routine's parameter types. */
+/**
+ * An operator, function or cast that evaluates all its operands. The operands have already been converted to the types
+ * that the routine takes.
+ */
 public record Call(String name, List<Expression> operands, Routine routine, Field.Trait trait) implements Composite {
     @Override
     public Type type() {

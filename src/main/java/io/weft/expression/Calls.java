@@ -20,19 +20,25 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Builds the nodes of operators and functions: checks types, adds conversions, and works out what is constant. */
+/** Builds the nodes of operators and functions. It checks types, adds conversions and folds constants. */
 final class Calls {
     private static final Set<String> ORDERING =
             Set.of("<", "<=", ">", ">=", "BETWEEN", "BETWEEN SYMMETRIC", "GREATEST", "LEAST");
     private static final Set<String> EQUALITY = Set.of("=", "<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM", "NULLIF");
 
-    /** These compare their arguments and return one of them, which must keep its spelling. */
+    /**
+     * These functions compare their arguments and return one of them, so the arguments must not be trimmed or changed
+     * in case for the comparison.
+     */
     private static final Set<String> CHOOSING = Set.of("NULLIF", "GREATEST", "LEAST");
 
-    /** These leave a number in a text column looking like one, so it is still not safe to order by. */
+    /**
+     * The result of these functions on an undeclared text column may still be a number in disguise, so ordering by it
+     * stays refused.
+     */
     private static final Set<String> HANDING_ON = Set.of("NULLIF", "BTRIM", "LTRIM", "RTRIM");
 
-    /** Those that do not evaluate all their arguments, and so are nodes of their own. */
+    /** These functions do not evaluate all their arguments, so they have node classes of their own. */
     static final Set<String> LAZY = Set.of("COALESCE", "IFNULL", "NVL", "IF");
 
     private static final Frame NO_RECORD = new Frame(0);
@@ -83,12 +89,10 @@ final class Calls {
             throw unlike("IN", operands);
         }
         return fold(
-                new Membership(
-                        operands.stream().map(operand -> operand.as(common)).toList()),
-                offset);
+                new InList(operands.stream().map(operand -> operand.as(common)).toList()), offset);
     }
 
-    /** There is one result more than there are conditions. */
+    /** Builds a CASE. The last result has no condition, and is the ELSE. */
     static Expression choice(String name, List<Operand> conditions, List<Operand> results, int offset) {
         List<Expression> values = unified(name, results);
         List<Expression> operands = new ArrayList<>();
@@ -98,10 +102,13 @@ final class Calls {
             }
             operands.add(values.get(i));
         }
-        return fold(new Choice(List.copyOf(operands), values.get(0).type(), traitOf(values)), offset);
+        return fold(new CaseWhen(List.copyOf(operands), values.get(0).type(), traitOf(values)), offset);
     }
 
-    /** A part that reads no field is evaluated now, so that its failure is a mistake in the topology. */
+    /**
+     * Evaluates a node that reads no field now, so that a failure is reported as an error in the topology and not as a
+     * reject of every record.
+     */
     static Expression fold(Composite node, int offset) {
         if (!node.operands().stream().allMatch(Constant.class::isInstance)) {
             return node;
@@ -138,7 +145,10 @@ final class Calls {
         }
     }
 
-    /** Against {@code CHAR(n)}, the trailing spaces of quoted text do not count either. Against a UUID, letter case does not. */
+    /**
+     * Prepares operands for comparison. If one is {@code CHAR(n)}, trailing spaces are ignored in it and in string
+     * literals. If one is a UUID, letter case is ignored.
+     */
     private static List<Operand> comparable(List<Operand> operands, boolean mayRespell) {
         boolean padded =
                 operands.stream().anyMatch(operand -> operand.expression().trait() == Field.Trait.PADDED);

@@ -5,9 +5,12 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
-/** An expression that is made of others, and reads only what they read. */
+/** An expression that is made of other expressions, and that reads no field except through them. */
 public interface Composite extends Expression {
-    /** The operator or function, in upper case. With the operands it determines the value. */
+    /**
+     * The name of the operator or function, in upper case. Two nodes with the same name and operands have the same
+     * value.
+     */
     String name();
 
     List<Expression> operands();

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A literal, or a part of an expression that reads no field and so was worked out at start. */
+/** A literal, or a subexpression that reads no field and was therefore evaluated when it was compiled. */
 public record Constant(Type type, @Nullable Object value, Field.Trait trait) implements Expression {
     static final Constant NULL = new Constant(Type.VARCHAR, null);
 

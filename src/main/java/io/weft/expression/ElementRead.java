@@ -5,7 +5,7 @@ import io.weft.record.Type;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The current element of an {@code _each} over an array, which it reads from the slot that holds it. */
+/** Reads the current element of an {@code _each} over an array from the frame's slot for it. */
 public record ElementRead(int slot, Type type, Expression array) implements Expression {
     @Override
     public @Nullable Object evaluate(Frame frame) {
@@ -13,7 +13,7 @@ public record ElementRead(int slot, Type type, Expression array) implements Expr
         return row == null ? null : row[0];
     }
 
-    /** The field that the element came from. */
+    /** Using an element counts as using the field that holds the array. */
     @Override
     public Set<FieldUse> uses() {
         return array.uses();

@@ -1,5 +1,6 @@
 package io.weft.expression;
 
+import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Frame;
 import io.weft.record.Type;
@@ -25,12 +26,12 @@ public interface Expression {
     /** Equal for two expressions that differ only in spacing, quoting or letter case, and so give the same value. */
     String identity();
 
-    /** The trait of the field that this expression hands on as text, if it does. */
+    /** If this expression passes a text field through, the trait of that field. */
     default Field.Trait trait() {
         return Field.Trait.NONE;
     }
 
-    /** The parts that a top-level AND joins. */
+    /** The operands of a top-level AND, or else this expression alone. */
     default List<Expression> conjuncts() {
         return List.of(this);
     }
@@ -40,7 +41,7 @@ public interface Expression {
         return uses().stream().allMatch(use -> use.slot() == slot);
     }
 
-    /** Whether a condition holds; null does not. */
+    /** Whether the condition is true. As in a SQL WHERE, null counts as false. */
     default boolean holds(Frame frame) {
         return Boolean.TRUE.equals(evaluate(frame));
     }

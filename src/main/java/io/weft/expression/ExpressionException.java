@@ -1,6 +1,6 @@
 package io.weft.expression;
 
-/** A mistake in the text of an expression. The message says what came and what to write. */
+/** An error in the text of an expression. The message says what was found and what to write instead. */
 public final class ExpressionException extends RuntimeException {
     private final int offset;
 
@@ -9,7 +9,7 @@ public final class ExpressionException extends RuntimeException {
         this.offset = offset;
     }
 
-    /** Where in the text, in chars from 0. */
+    /** The position of the error in the expression's text, in chars from 0. */
     public int offset() {
         return offset;
     }

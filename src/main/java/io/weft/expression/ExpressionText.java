@@ -24,12 +24,12 @@ final class ExpressionText {
                     + " LIKE ILIKE SIMILAR TO ESCAPE CASE WHEN THEN ELSE END AS DISTINCT ALL FROM FOR PLACING BOTH LEADING"
                     + " TRAILING WITH LOCAL ZONE INTERVAL ARRAY MAP ROW FILTER WHERE WITHIN GROUP ORDER BY ASC DESC NULLS FIRST LAST");
 
-    /** Grammar only in front of a bracket. */
+    /** These words are keywords only when a bracket follows them. Elsewhere they are names. */
     private static final Set<String> SPECIAL_CALLS =
             words("CAST TRY_CAST EXTRACT POSITION SUBSTRING OVERLAY TRIM FLOOR CEIL"
                     + " CEILING TIMESTAMPADD TIMESTAMPDIFF STRING_AGG ARRAY_AGG");
 
-    /** Grammar anywhere but in front of a bracket. */
+    /** These words are keywords unless a bracket follows them, in which case they name a function. */
     private static final Set<String> TIME_WORDS =
             words("DATE TIME TIMESTAMP YEAR YEARS QUARTER QUARTERS MONTH MONTHS WEEK WEEKS"
                     + " DAY DAYS HOUR HOURS MINUTE MINUTES SECOND SECONDS");
@@ -44,7 +44,7 @@ final class ExpressionText {
     ExpressionText(String text, List<Token> tokens) {
         this.text = text;
         this.tokens = tokens;
-        Spelling.check(text, tokens);
+        TokenChecks.check(text, tokens);
         int next = 0;
         while (next < tokens.size()) {
             next = rewrite(next);
@@ -60,7 +60,7 @@ final class ExpressionText {
         return sql.toString();
     }
 
-    /** The token that gave the SQL at this line and column, both from 1. */
+    /** The token of the user's text from which the SQL at this line and column came. Both count from 1. */
     Token tokenAt(int line, int column) {
         int index = lineStarts.get(Math.max(0, Math.min(line, lineStarts.size()) - 1)) + column - 1;
         return origins.get(Math.max(0, Math.min(index, origins.size() - 1)));

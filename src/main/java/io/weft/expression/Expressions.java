@@ -5,7 +5,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Compiles expressions. Plain reads are resolved here, so that a topology of nothing else never starts Calcite. */
+/**
+ * Compiles expressions. A plain field name is resolved here, so a topology that only copies fields never pays for
+ * loading Calcite.
+ */
 public final class Expressions {
     static final int MOST_CHARACTERS = 65_536;
 

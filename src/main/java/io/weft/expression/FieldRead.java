@@ -6,7 +6,7 @@ import io.weft.record.Type;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** {@code pipe.field} and nothing more: the one expression that the simple mapper takes. */
+/** Reads {@code pipe.field}. An output whose fields are all of this kind is built by copying, with no evaluation. */
 public record FieldRead(int slot, int index, Field field) implements Expression {
     @Override
     public Type type() {

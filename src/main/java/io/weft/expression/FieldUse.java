@@ -2,11 +2,9 @@ package io.weft.expression;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * A field of the pipe in a slot, or a read of a list, which lies in no slot.
- */
+/** Something that an expression reads: a field of the pipe in a slot, or an xref list, which has no slot. */
 public record FieldUse(int slot, int field, @Nullable ListRead listRead) {
-    /** In place of a field: only whether the pipe matched, or how many rows its group has. */
+    /** Used as {@code field} when the expression reads only whether the pipe matched, or how many rows it matched. */
     public static final int PRESENCE = -1;
 
     private static final int NO_SLOT = -1;

@@ -9,7 +9,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
-/** An interval is not a value of its own. Adding one to a date or timestamp becomes a call of TIMESTAMPADD. */
+/** Weft has no interval type. Adding an interval to a date or a timestamp is compiled as a call of TIMESTAMPADD. */
 final class Intervals {
     private final Binder binder;
 

@@ -5,7 +5,10 @@ import io.weft.record.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** AND or OR. It goes from left to right and stops once the result is known, so one part can guard the next. */
+/**
+ * AND or OR. The operands are evaluated from left to right until the result is known, so one can guard the next against
+ * an error.
+ */
 public record Junction(boolean isAnd, List<Expression> operands) implements Composite {
     @Override
     public String name() {

@@ -13,7 +13,7 @@ import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlUnknownLiteral;
 import org.apache.calcite.util.BitString;
 
-/** Types literals. Every number is exact, with or without an exponent. */
+/** Gives literals their types. Every numeric literal is exact, even one with an exponent. */
 final class Literals {
     private Literals() {}
 

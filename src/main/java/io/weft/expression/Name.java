@@ -1,6 +1,6 @@
 package io.weft.expression;
 
-/** A name without its quotes, and where it stands in the text. */
+/** A name without its quotes, and its position in the expression's text. */
 record Name(String text, int offset) {
     /** The name as it must be written in an expression. */
     static String spell(String name) {

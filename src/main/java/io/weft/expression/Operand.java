@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
 
-/** A compiled part of an expression, and where its text starts. */
+/** A compiled subexpression, and the position at which its text starts. */
 record Operand(Expression expression, int offset) {
     Type type() {
         return expression.type();
@@ -26,7 +26,7 @@ record Operand(Expression expression, int offset) {
                 : Argument.of(type());
     }
 
-    /** Converts to a type that the argument {@link Argument#fits}. */
+    /** Converts the operand to a type that it {@link Argument#fits fits}. */
     Expression as(Type target) {
         Argument argument = argument();
         if (type().equals(target)) {
@@ -34,7 +34,7 @@ record Operand(Expression expression, int offset) {
         } else if (argument.isNull() || argument.isEmptyArray()) {
             return new Constant(target, argument.value());
         }
-        // Unlike CAST, this drops nothing: noon is not taken for a date.
+        // Unlike CAST, this conversion never loses anything: a literal with a time of day is not accepted as a date.
         UnaryOperator<Object> conversion = argument.isQuoted()
                 ? text -> Values.convert(text, target)
                 : requireNonNull(Casts.between(type(), target));
@@ -58,7 +58,7 @@ record Operand(Expression expression, int offset) {
         return as(Type.BOOLEAN);
     }
 
-    /** Without the trailing spaces of {@code CHAR(n)}. */
+    /** The operand without the trailing spaces of {@code CHAR(n)}. */
     Operand unpadded() {
         return expression.trait() == Field.Trait.PADDED ? trimmed() : this;
     }
@@ -73,7 +73,9 @@ record Operand(Expression expression, int offset) {
                 offset);
     }
 
-    /** Text in the one spelling by which UUIDs are compared. A value of any other type stays as it is. */
+    /**
+     * The operand in the canonical form in which UUIDs are compared. An operand that is not text is returned unchanged.
+     */
     Operand asUuid() {
         return type().kind() != Kind.VARCHAR || argument().isNull()
                 ? this

@@ -14,7 +14,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what names stand for, and keeps the fields of a group from being read outside it. */
+/**
+ * Resolves names to fields. It refuses a field of a {@code multiple: all} pipe outside an aggregate or an {@code
+ * _each}, where it would have many values.
+ */
 final class Resolver {
     static final String KEY = "_key";
 
@@ -22,7 +25,7 @@ final class Resolver {
     private final String text;
     private final List<ElementRead> elements = new ArrayList<>();
 
-    /** Inside an aggregate, the groups that it has to enter so far. */
+    /** While an aggregate is compiled, the slots of the groups whose fields it has read so far. Null at other times. */
     private @Nullable List<Integer> needed;
 
     Resolver(Scope scope, String text) {
@@ -98,7 +101,9 @@ final class Resolver {
         return groups;
     }
 
-    /** {@code COUNT(pipe.*)}: true for each row of the pipe, and else false. */
+    /**
+     * The argument of {@code COUNT(pipe.*)}: an expression that is true for each row of the pipe, and otherwise false.
+     */
     Expression rowsOf(Name name) {
         Scope.Pipe pipe = pipe(List.of(name, new Name("*", name.offset())));
         need(pipe, pipe.groups(), name.offset());
@@ -116,7 +121,7 @@ final class Resolver {
         String first = path.get(0).text();
         for (int i = elements.size() - 1; i >= 0; i--) {
             ElementRead element = elements.get(i);
-            // A pipe of the same name stays within reach for the fields that the element does not have.
+            // The element hides a pipe of the same name only for the fields that the element has.
             boolean has = path.size() == 1
                     || (element.type() instanceof RecordType row
                             && row.indexOf(path.get(1).text()) >= 0);
@@ -179,7 +184,7 @@ final class Resolver {
             return "'" + word + "' is a whole pipe. Write " + Name.spell(word) + ".FIELD for a field, or "
                     + Name.spell(word) + "._matched for whether it has a row.";
         }
-        String asText = Spelling.isProse(text)
+        String asText = TokenChecks.isProse(text)
                 ? SyntaxHints.meantAsText(text)
                 : "If it is meant as text, write '" + word + "' in single quotes.";
         return "'" + word + "' is not known here. "

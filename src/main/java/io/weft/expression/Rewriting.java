@@ -12,9 +12,9 @@ public final class Rewriting {
     private Rewriting() {}
 
     /**
-     * Works from the top down, and does not look inside what it has replaced.
+     * Replaces subexpressions from the top down. It does not look inside a replacement.
      *
-     * @param replacement gives a part of the same type, or null to keep this one and go on to its operands
+     * @param replacement gives an expression of the same type, or null to keep this node and go on to its operands
      */
     public static Expression rewrite(Expression expression, Function<Expression, @Nullable Expression> replacement) {
         Expression replaced = replacement.apply(expression);
@@ -26,16 +26,16 @@ public final class Rewriting {
                 .toList();
         if (expression instanceof Call call) {
             return new Call(call.name(), operands, call.routine(), call.trait());
-        } else if (expression instanceof Choice) {
-            return new Choice(operands, expression.type(), expression.trait());
+        } else if (expression instanceof CaseWhen) {
+            return new CaseWhen(operands, expression.type(), expression.trait());
         } else if (expression instanceof Coalesce) {
             return new Coalesce(operands, expression.type(), expression.trait());
         } else if (expression instanceof Junction junction) {
             return new Junction(junction.isAnd(), operands);
         } else if (expression instanceof NestedRead read) {
             return new NestedRead(operands.get(0), read.index(), read.field());
-        } else if (expression instanceof Membership) {
-            return new Membership(operands);
+        } else if (expression instanceof InList) {
+            return new InList(operands);
         }
         throw new ExpressionException(
                 0,
@@ -47,12 +47,12 @@ public final class Rewriting {
         return new Operand(expression, 0).unpadded().expression();
     }
 
-    /** The expression in the one spelling by which UUIDs are compared. */
+    /** The expression in the canonical form in which UUIDs are compared. */
     public static Expression asUuid(Expression expression) {
         return new Operand(expression, 0).unpadded().asUuid().expression();
     }
 
-    /** The expression and all its parts. */
+    /** The expression and all its subexpressions. */
     public static Stream<Expression> parts(Expression expression) {
         return Stream.concat(
                 Stream.of(expression),

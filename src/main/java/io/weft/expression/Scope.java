@@ -1,5 +1,6 @@
 package io.weft.expression;
 
+import io.weft.record.Frame;
 import io.weft.record.Names;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
@@ -19,14 +20,15 @@ import java.util.stream.Stream;
  * @param elements the arrays of which the frame holds one element, outermost first
  */
 public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entered, List<Element> elements) {
-    /** Among {@code entered}, it stands for the records of a group that {@code groupBy} makes. */
+    /** Stands in {@code entered} for the group of records that {@code groupBy} makes, which has no slot. */
     static final int RECORDS = -1;
 
     /**
      * A pipe and its slot in a {@link Frame}.
      *
-     * @param groups the slots of the grouped pipes that must be entered, outermost first, to read its fields: those
-     *     per row of which it is looked up, and then its own if it is {@code multiple: all}
+     * @param groups the slots of the {@code multiple: all} pipes of which one row must be current before this pipe's
+     *     fields can be read, outermost first. They are the pipes for each of whose rows it is looked up, followed by
+     *     itself if it is {@code multiple: all}.
      */
     public record Pipe(String name, int slot, RecordType type, List<Integer> groups) {
         public boolean isGrouped() {
@@ -65,7 +67,10 @@ public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entere
         return new Scope(pipes, groupingKeys, entered, elements);
     }
 
-    /** The scope in which an aggregate may range over records, and so needs no {@code multiple: all} pipe. */
+    /**
+     * The scope of an output with {@code groupBy}, in which an aggregate may range over records and so needs no {@code
+     * multiple: all} pipe.
+     */
     public Scope acrossRecords() {
         return entering(List.of(RECORDS));
     }

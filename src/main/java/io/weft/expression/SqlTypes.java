@@ -1,7 +1,7 @@
 package io.weft.expression;
 
 import com.google.common.primitives.Ints;
-import io.weft.expression.function.Sizes;
+import io.weft.expression.function.SizeLimits;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
@@ -26,7 +26,7 @@ public final class SqlTypes {
     private final int end;
     private int next;
 
-    /** A type, and the length or digits of a second that came with it, or -1. */
+    /** A type, with the n of {@code VARCHAR(n)} or {@code TIMESTAMP(n)} as its size, or -1 if it has none. */
     record Sized(Type type, Field.Trait trait, int size) {
         Sized(Type type) {
             this(type, Field.Trait.NONE, -1);
@@ -39,9 +39,9 @@ public final class SqlTypes {
     }
 
     /**
-     * A field of that type. Lengths, and digits of a second, are accepted and not kept.
+     * A field of the given type. A length, or a number of digits of a second, is accepted and ignored.
      *
-     * @throws ExpressionException if the text spells no type
+     * @throws ExpressionException if the text is not a type
      */
     public static Field field(String name, String sqlType) {
         Sized sized = parse(Token.split(sqlType), sqlType.length());
@@ -114,7 +114,7 @@ public final class SqlTypes {
                 yield new Sized(
                         type,
                         padded ? Field.Trait.PADDED : word.equals("UUID") ? Field.Trait.UUID : Field.Trait.NONE,
-                        size(1, padded ? Sizes.MOST_CHARACTERS : Integer.MAX_VALUE));
+                        size(1, padded ? SizeLimits.MOST_CHARACTERS : Integer.MAX_VALUE));
             }
             case TIME, TIMESTAMP, TIMESTAMPTZ -> {
                 int digits = size(0, MOST_SECOND_DIGITS);

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** What to write instead, for the mistakes that people make most. */
+/** Suggestions of what to write instead, for the most common errors. */
 final class SyntaxHints {
     private static final Map<String, String> FOREIGN = Map.ofEntries(
             Map.entry("::", "Write CAST(value AS type)."),
@@ -47,7 +47,7 @@ final class SyntaxHints {
 
     private SyntaxHints() {}
 
-    /** For a symbol or word that another language has and this one does not. */
+    /** A hint for an operator or keyword from another language. */
     static Optional<String> foreign(String token) {
         return Optional.ofNullable(FOREIGN.get(token.toUpperCase(Locale.ROOT)));
     }
@@ -59,13 +59,13 @@ final class SyntaxHints {
                 : Optional.empty();
     }
 
-    /** For a whole expression that looks like plain text. */
+    /** A hint for an expression that looks like a string literal without its quotes. */
     static String meantAsText(String text) {
         return "If it is meant as text, write \"'" + text.strip().replace("'", "''")
                 + "'\": YAML takes off the outer quotes, and SQL needs its own.";
     }
 
-    /** For an operand that is text where a number or a date would be right. */
+    /** A hint for an operand that is text where a number or a date is needed. */
     static String declare(Expression text) {
         return undeclared(text)
                 .map(name -> "The column '" + name
@@ -77,7 +77,7 @@ final class SyntaxHints {
                                 : "Convert the text with CAST, as in CAST(... AS DECIMAL), or give the field its type under 'types'.");
     }
 
-    /** The name of the undeclared column that the expression hands on. */
+    /** If the expression passes through a column whose type was not declared, the name of that column. */
     static Optional<String> undeclared(Expression expression) {
         if (expression.trait() != Field.Trait.UNDECLARED) {
             return Optional.empty();

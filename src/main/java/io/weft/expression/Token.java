@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A piece of an expression's text, or of a type's. Spaces and comments give none. */
+/** A token of an expression or of a type. White space and comments are not tokens. */
 record Token(Shape shape, String text, int offset) {
     private static final Pattern NEXT = Pattern.compile(
             "(?<skip>[\\s\\p{Z}]++|--[^\\r\\n]*+|/\\*.*?\\*/)"
@@ -47,7 +47,7 @@ record Token(Shape shape, String text, int offset) {
                         afterName = shape == Shape.WORD || shape == Shape.QUOTED;
                     }
                 }
-                // Nothing after a comment that is never closed can be read.
+                // A comment that is never closed takes up the rest of the text.
                 position = next.group().equals("/*") ? text.length() : next.end();
             }
         }

@@ -22,7 +22,9 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** How rows of one type become rows of another, field by name. Values are converted exactly or not at all. */
+/**
+ * Converts rows of one type to another, matching fields by name. A value that cannot be converted exactly is refused.
+ */
 public final class Conformance {
     private static final Set<Kind> INSTANTS = Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ);
 

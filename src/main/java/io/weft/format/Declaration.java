@@ -2,6 +2,7 @@ package io.weft.format;
 
 import io.weft.record.Field;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import io.weft.support.Problems;
 import io.weft.support.Suggestions;
@@ -29,7 +30,7 @@ public record Declaration(Position position, @Nullable Path schema, List<Typed> 
     /**
      * The source's own fields, with {@code types} applied.
      *
-     * @throws MistakeException if {@code types} names a field that the source lacks
+     * @throws ConfigException if {@code types} names a field that the source lacks
      */
     public RecordType applyTo(RecordType found) {
         Problems problems = new Problems();

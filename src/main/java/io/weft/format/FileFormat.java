@@ -1,12 +1,13 @@
 package io.weft.format;
 
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One format of files. Its methods are called before any record is read, and throw {@link MistakeException} for what
+ * One format of files. Its methods are called before any record is read, and throw {@link ConfigException} for what
  * the topology or the file's head gets wrong.
  */
 public interface FileFormat {

@@ -1,6 +1,6 @@
 package io.weft.format;
 
-/** The most that any format takes. Past a limit, a format refuses before it has used the memory. */
+/** The limits that all formats share. A format refuses data that is past a limit before it allocates memory for it. */
 public final class Limits {
     public static final int RECORD_BYTES = 16 * 1024 * 1024;
     public static final int NESTING = 100;

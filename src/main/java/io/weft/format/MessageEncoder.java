@@ -1,5 +1,6 @@
 package io.weft.format;
 
+import io.weft.record.BadValueException;
 import java.util.Optional;
 
 /** Encodes rows of one type as the values of a topic, on any number of threads at once. */
@@ -7,11 +8,17 @@ public interface MessageEncoder {
     /** @throws BadValueException if a value does not fit the output's schema exactly */
     byte[] encode(Object[] row);
 
-    /** Where this equals a source's {@link MessageSource#encodingOf}, the field may come as {@link Verbatim}. */
+    /**
+     * Names how the field is encoded. If a source's {@link MessageSource#encodingOf} gives the same name, the field may
+     * be passed as {@link Verbatim} bytes.
+     */
     default Optional<String> encodingOf(int field) {
         return Optional.empty();
     }
 
-    /** Called once by a run before its first record, and never by a command that only looks: registers the schema. */
+    /**
+     * Registers the schema. A run calls this once before its first record. Commands that must change nothing, such as
+     * {@code check}, do not.
+     */
     default void prepare() {}
 }

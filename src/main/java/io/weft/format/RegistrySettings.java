@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the schema registry is, and how to be let in.
+ * The address of the schema registry, and the credentials for it.
  *
  * @param certificate a PEM file of the authorities to trust in place of the JVM's
  */
@@ -14,7 +14,7 @@ public record RegistrySettings(
         @Nullable String user,
         @Nullable String password,
         @Nullable Path certificate) {
-    /** Has no secret, even one that is written into the URL. */
+    /** Leaves out every secret, including a password in the URL. */
     @Override
     public String toString() {
         return url.getScheme() + "://" + url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort());

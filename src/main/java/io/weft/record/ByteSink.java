@@ -37,7 +37,7 @@ public final class ByteSink {
         return this;
     }
 
-    /** The low {@code count} bytes, highest first, so that numbers sort as their bytes do. */
+    /** Writes the low {@code count} bytes of the number, highest first, so that the bytes sort as the numbers do. */
     public ByteSink putFixed(long number, int count) {
         reserve(count);
         for (int shift = 8 * (count - 1); shift >= 0; shift -= 8) {
@@ -57,17 +57,17 @@ public final class ByteSink {
         return this;
     }
 
-    /** Zigzag, so that small negative numbers are short too. */
+    /** Writes a zigzag varint, in which small negative numbers are short too. */
     public ByteSink putSigned(long number) {
         return putUnsigned((number << 1) ^ (number >> 63));
     }
 
-    /** The length, then the bytes. */
+    /** Writes the length and then the bytes. */
     public ByteSink putSized(byte[] source) {
         return putUnsigned(source.length).put(source);
     }
 
-    /** The length plus one, or 0 for null, then the bytes. */
+    /** Writes the length plus one and then the bytes, or a single 0 for null. */
     public ByteSink putNullable(byte @Nullable [] source) {
         return source == null ? put(0) : putUnsigned(source.length + 1L).put(source);
     }

@@ -70,14 +70,14 @@ public final class ByteSource {
         return new String(bytes, skip(length), length, UTF_8);
     }
 
-    /** Moves on, and returns where it was. */
+    /** Skips that many bytes, and returns the offset of the first. */
     public int skip(int length) {
         int start = Objects.checkFromIndexSize(position, length, bytes.length);
         position += length;
         return start;
     }
 
-    /** Moves past what {@link #getSized} would give, and returns where that starts. */
+    /** Skips what {@link #getSized} would read, and returns the offset at which its content starts. */
     public int skipSized() {
         return skip(getCount());
     }

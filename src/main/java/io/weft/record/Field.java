@@ -1,11 +1,15 @@
 package io.weft.record;
 
+
 /** A named, typed part of a record. */
 public record Field(String name, Type type, Trait trait) {
-    /** What is known of a text field beyond its type. */
+    /** What is known of a text field besides its type. */
     public enum Trait {
         NONE,
-        /** A CSV or xlsx column that is text only because nobody said otherwise, so ordering by it is refused. */
+        /**
+         * A CSV or xlsx column that is text only because no type was declared. It may hold numbers, so ordering by it
+         * is refused.
+         */
         UNDECLARED,
         /** {@code CHAR(n)}: trailing spaces do not count in a grouping key. */
         PADDED,

@@ -24,7 +24,10 @@ public final class Frame {
     public static final class Group {
         private final List<Frame> members;
 
-        /** What has been worked out from the members, by the identity of its expression. Null unless records share the group. */
+        /**
+         * A cache of results computed from the members, keyed by the identity of their expression. Null unless records
+         * share the group.
+         */
         private final @Nullable Map<Object, Object> results;
 
         private Group(List<Frame> members, @Nullable Map<Object, Object> results) {
@@ -32,7 +35,7 @@ public final class Frame {
             this.results = results;
         }
 
-        /** A group that many records have, on any number of threads. */
+        /** A group that many records share, on any number of threads. */
         public static Group shared(List<Frame> members) {
             return new Group(
                     members, new MapMaker().weakKeys().concurrencyLevel(1).makeMap());
@@ -52,7 +55,7 @@ public final class Frame {
         this.ids = ids;
     }
 
-    /** The same rows, with the lists that {@code XREF_READ} reads. */
+    /** A copy of this frame in which {@code XREF_READ} reads the given lists. */
     public Frame reading(IdReader lists) {
         return new Frame(slots, lists);
     }
@@ -77,7 +80,10 @@ public final class Frame {
         return new Frame(copy, ids);
     }
 
-    /** Members hold only what is their own, so that they stay right when this frame is later paired with more rows. */
+    /**
+     * A copy of this frame with a group in the slot. Each member holds only its own rows, so it stays valid when more
+     * rows are added to this frame later.
+     */
     public Frame withGroup(int slot, List<Frame> members) {
         return withGroup(slot, new Group(members, null));
     }
@@ -88,7 +94,7 @@ public final class Frame {
         return new Frame(copy, ids);
     }
 
-    /** Where results are kept for all the records that share the slot's group. Null if this record has it alone. */
+    /** The cache of results for all the records that share the slot's group, or null if the group is not shared. */
     public @Nullable Map<Object, Object> sharedResults(int slot) {
         return slots[slot] instanceof Group group ? group.results : null;
     }
@@ -103,7 +109,7 @@ public final class Frame {
         return Lists.transform(group(slot), this::enter);
     }
 
-    /** This frame, with what the member holds laid over it. */
+    /** A frame that has the member's rows, and this frame's rows in all other slots. */
     public Frame enter(Frame member) {
         Object[] copy = slots.clone();
         for (int slot = 0; slot < copy.length; slot++) {

@@ -7,7 +7,10 @@ import java.util.stream.IntStream;
 public final class Names {
     private Names() {}
 
-    /** The index of the name, or -1. Letter case counts only where two candidates differ by nothing else. */
+    /**
+     * The index of the name, or -1. An exact match wins. Otherwise letter case is ignored, provided that only one
+     * candidate then matches.
+     */
     public static int indexOf(String name, List<String> candidates) {
         int exact = candidates.indexOf(name);
         if (exact >= 0) {

@@ -116,7 +116,10 @@ public final class Values {
         return scaled.precision() <= type.precision() ? scaled : null;
     }
 
-    /** Rescaling 1e999999999 would take minutes and gigabytes. */
+    /**
+     * Refuses a number with too many digits, because rescaling one such as 1e999999999 would take minutes and
+     * gigabytes.
+     */
     private static BigDecimal bounded(BigDecimal value) {
         if (value.scale() > Type.Decimal.MOST_DIGITS
                 || (long) value.precision() - value.scale() > Type.Decimal.MOST_DIGITS) {

@@ -19,6 +19,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The places where SQL engines, Calcite's among them, give a wrong value without a word. */
 class ExactnessTest {
+    @Test
+    void comparesAndCastsInfinityButDoesNotComputeWithIt() {
+        String infinity = "CAST('infinity' AS TIMESTAMPTZ)";
+        assertThat(Sample.value(infinity + " > DATE '9999-12-31'")).isEqualTo("true");
+        assertThat(Sample.value(infinity + " = CAST('infinity' AS DATE)")).isEqualTo("true");
+        assertThat(Sample.value("CAST(" + infinity + " AS TIMESTAMP(3))")).isEqualTo("infinity");
+        for (String text : List.of("YEAR(%s)", "%s - INTERVAL '1' DAY", "CAST(%s AS TIME)", "CAST(%s AS DATE) - 1")) {
+            assertThat(Sample.refusal(text.formatted(infinity), Sample.SCOPE))
+                    .as(text)
+                    .hasMessageContaining("'infinity' has no date");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
             CASE WHEN t.flag THEN 'big' ELSE 'smaller' END || '.'     => big.

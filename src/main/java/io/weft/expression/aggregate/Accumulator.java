@@ -13,6 +13,6 @@ public interface Accumulator {
     /** A copy of the state, as a row of {@link Aggregator#state}, which can be stored like any other row. */
     Object[] state();
 
-    /** Takes in the {@link #state} of an accumulator of the same aggregator, as if its values were added now. */
+    /** Merges in the {@link #state} of another accumulator of the same aggregator, as if its values were added now. */
     void merge(Object[] state);
 }

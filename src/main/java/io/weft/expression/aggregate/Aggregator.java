@@ -7,13 +7,13 @@ import java.util.function.Supplier;
 /**
  * An aggregate function, resolved for one type of argument.
  *
- * @param name with all that sets it apart from other uses of the function, such as DISTINCT or a separator
+ * @param name the function's name with everything that changes its result, such as DISTINCT or a separator
  * @param parameter the type that the values must be converted to first
  */
 public record Aggregator(String name, Type parameter, Type result, RecordType state, Supplier<Accumulator> factory) {
-    /** The same aggregate, over each value once. */
+    /** The DISTINCT form of this aggregate. */
     public Aggregator distinct() {
         return new Aggregator(
-                name + " DISTINCT", parameter, result, Collected.stateOf(parameter), () -> new Distinct(factory.get()));
+                name + " DISTINCT", parameter, result, ArrayAgg.stateOf(parameter), () -> new Distinct(factory.get()));
     }
 }

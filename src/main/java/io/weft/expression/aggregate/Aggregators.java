@@ -33,7 +33,7 @@ public final class Aggregators {
                     case "BOOL_OR" -> truth ? extreme(name, type, 1) : null;
                     case "ARRAY_AGG" ->
                         new Aggregator(
-                                name, type, new Type.ArrayOf(type), Collected.stateOf(type), () -> new Collected(null));
+                                name, type, new Type.ArrayOf(type), ArrayAgg.stateOf(type), () -> new ArrayAgg(null));
                     case "STRING_AGG", "LISTAGG" -> plain ? joined(type, separator) : null;
                     default -> null;
                 });
@@ -42,11 +42,10 @@ public final class Aggregators {
     private static Aggregator total(String name, Type type) {
         boolean average = name.equals("AVG");
         if (!Coercion.isExact(type)) {
-            return new Aggregator(
-                    name, Type.DOUBLE, Type.DOUBLE, FloatingTotal.STATE, () -> new FloatingTotal(average));
+            return new Aggregator(name, Type.DOUBLE, Type.DOUBLE, FloatingSum.STATE, () -> new FloatingSum(average));
         }
         Type result = average ? Type.DECIMAL : sumType(type);
-        return new Aggregator(name, type, result, ExactTotal.STATE, () -> new ExactTotal(average, result));
+        return new Aggregator(name, type, result, ExactSum.STATE, () -> new ExactSum(average, result));
     }
 
     private static Type sumType(Type type) {
@@ -58,11 +57,11 @@ public final class Aggregators {
     }
 
     private static Aggregator extreme(String name, Type type, int sign) {
-        return new Aggregator(name, type, type, RecordType.of(new Field("best", type)), () -> new Extreme(sign));
+        return new Aggregator(name, type, type, RecordType.of(new Field("best", type)), () -> new MinMax(sign));
     }
 
     private static Aggregator joined(Type type, String separator) {
         String name = "STRING_AGG '" + separator.replace("'", "''") + "'";
-        return new Aggregator(name, type, Type.VARCHAR, Collected.stateOf(type), () -> new Collected(separator));
+        return new Aggregator(name, type, Type.VARCHAR, ArrayAgg.stateOf(type), () -> new ArrayAgg(separator));
     }
 }

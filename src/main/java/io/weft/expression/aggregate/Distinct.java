@@ -8,7 +8,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Hands each value on the first time that it comes. 1.0 and 1.00 are one value. */
+/**
+ * Passes each value to another accumulator the first time that it occurs. Numbers are compared by value, so 1.0 equals
+ * 1.00.
+ */
 final class Distinct implements Accumulator {
     private final Set<@Nullable Object> seen = new TreeSet<>(Comparator.nullsLast(Values::compare));
     private final List<@Nullable Object> inOrder = new ArrayList<>();

@@ -22,12 +22,12 @@ public record Argument(
         return value instanceof List<?> list && list.isEmpty() && type.equals(new Type.ArrayOf(Type.VARCHAR));
     }
 
-    /** Quoted text, which may also stand for a date, a time or a truth value. */
+    /** Whether it is a string literal, which may also stand for a date, a time or a boolean. */
     public boolean isQuoted() {
         return value instanceof String;
     }
 
-    /** Whether it becomes a value of the target type with no CAST. */
+    /** Whether it can be converted to the target type without a CAST. */
     public boolean fits(Type target) {
         if (isNull() || (isEmptyArray() && target.kind() == Kind.ARRAY)) {
             return true;

@@ -14,9 +14,11 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 
-/** The operators that compute. Integers and decimals stay exact; one REAL or DOUBLE operand makes the result DOUBLE. */
+/**
+ * The arithmetic operators. Integers and decimals stay exact, and one REAL or DOUBLE operand makes the result DOUBLE.
+ */
 final class Arithmetic {
-    /** INT if all arguments are, and else BIGINT. */
+    /** The result is INT if all the arguments are, and otherwise BIGINT. */
     static final Definition.Result WIDEST_INTEGER =
             (types, arguments) -> types.contains(Type.BIGINT) ? Type.BIGINT : Type.INT;
 
@@ -80,14 +82,14 @@ final class Arithmetic {
                 .of(SPELLED, TEXT, Arithmetic::concatenate)
                 .returning(Type.VARBINARY)
                 .of(Parameter.BYTES, Parameter.BYTES, (left, right) -> {
-                    Sizes.characters((long) left.length + right.length);
+                    SizeLimits.characters((long) left.length + right.length);
                     return Bytes.concat(left, right);
                 });
         return table;
     }
 
     private static String concatenate(String left, String right) {
-        Sizes.characters((long) left.length() + right.length());
+        SizeLimits.characters((long) left.length() + right.length());
         return left.concat(right);
     }
 

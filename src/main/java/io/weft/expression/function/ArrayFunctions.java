@@ -59,12 +59,12 @@ final class ArrayFunctions {
         table.define(ELEMENT, "ARRAY_MIN").of(FLAT_ARRAY, array -> Comparisons.extreme(array, -1));
         table.define(ELEMENT, "ARRAY_MAX").of(FLAT_ARRAY, array -> Comparisons.extreme(array, 1));
         table.define(Type.VARCHAR, "ARRAY_TO_STRING")
-                .of(FLAT_ARRAY, TEXT, (array, separator) -> Sizes.join(separator, array))
+                .of(FLAT_ARRAY, TEXT, (array, separator) -> SizeLimits.join(separator, array))
                 .of(
                         FLAT_ARRAY,
                         TEXT,
                         TEXT,
-                        (array, separator, forNull) -> Sizes.join(
+                        (array, separator, forNull) -> SizeLimits.join(
                                 separator,
                                 array.stream()
                                         .map(element -> element == null ? forNull : element)
@@ -126,7 +126,10 @@ final class ArrayFunctions {
                 "ARRAY_CAT");
     }
 
-    /** Looks for a value among the elements. With no result type, it gives an array. */
+    /**
+     * Defines a function that looks for a value among an array's elements. If no result type is given, it returns an
+     * array.
+     */
     private static void withElement(
             FunctionTable table, String name, @Nullable Type result, Definition.Two<List<?>, Object> body) {
         table.custom(
@@ -147,7 +150,10 @@ final class ArrayFunctions {
                 name);
     }
 
-    /** Brings an array, at the given one of two positions, and a value to one element type. */
+    /**
+     * Resolves a function of an array and a value by converting both to one element type. The position, 0 or 1, is the
+     * array's.
+     */
     private static @Nullable Routine adding(List<Argument> arguments, int position, Routine.Body body) {
         if (arguments.size() != 2) {
             return null;
@@ -173,7 +179,7 @@ final class ArrayFunctions {
 
     private static @Nullable Object joined(@Nullable Object first, @Nullable Object second) {
         if (first instanceof List<?> left && second instanceof List<?> right) {
-            Sizes.elements((long) left.size() + right.size());
+            SizeLimits.elements((long) left.size() + right.size());
             return Stream.concat(left.stream(), right.stream()).toList();
         }
         return first == null ? second : first;

@@ -56,10 +56,11 @@ final class ByteFunctions {
                     : Base64.getDecoder().decode(compact);
         });
         table.define(Type.VARCHAR, "URL_ENCODE").of(TEXT, text -> {
-            Sizes.characters(3L * text.getBytes(UTF_8).length);
+            SizeLimits.characters(3L * text.getBytes(UTF_8).length);
             return URLEncoder.encode(text, UTF_8);
         });
-        // Going by way of Latin-1 keeps the bytes, so that those which are not UTF-8 fail and are not replaced.
+        // Decoding as Latin-1 keeps every byte, so that bytes which are not UTF-8 then cause an error and are not
+        // silently replaced.
         table.define(Type.VARCHAR, "URL_DECODE")
                 .of(
                         TEXT,
@@ -79,7 +80,7 @@ final class ByteFunctions {
     }
 
     private static String encode(byte[] bytes, Encoding encoding) {
-        Sizes.characters(encoding == Encoding.HEX ? 2L * bytes.length : 4L * bytes.length / 3);
+        SizeLimits.characters(encoding == Encoding.HEX ? 2L * bytes.length : 4L * bytes.length / 3);
         return encoding == Encoding.HEX
                 ? HexFormat.of().formatHex(bytes)
                 : Base64.getEncoder().encodeToString(bytes);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.math.LongMath;
 import io.weft.record.BadValueException;
+import io.weft.record.Infinity;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Texts;
@@ -31,7 +32,7 @@ public final class Casts {
 
     private Casts() {}
 
-    /** Converts values that are not null; null if no value of the one type can become the other. */
+    /** The conversion of values that are not null, or null if no value of the first type can be cast to the second. */
     public static @Nullable UnaryOperator<Object> between(Type from, Type to) {
         if (from.equals(to)) {
             return value -> value;
@@ -52,9 +53,14 @@ public final class Casts {
         return Coercion.isWhole(from) && to.kind() == Kind.BOOLEAN ? value -> ((Number) value).longValue() != 0 : null;
     }
 
-    /** Holds a value to the {@code n} of {@code VARCHAR(n)}, {@code CHAR(n)}, {@code TIMESTAMP(n)} and the like. */
+    /**
+     * Applies the {@code n} of {@code VARCHAR(n)}, {@code CHAR(n)} or {@code TIMESTAMP(n)} to a value. Times are
+     * rounded, and text that is too long is refused.
+     */
     public static Object limit(Object value, int size, boolean padded) {
-        if (value instanceof Temporal time) {
+        if (Infinity.of(value) != null) {
+            return value;
+        } else if (value instanceof Temporal time) {
             long step = LongMath.pow(10, NANO_DIGITS - size);
             long nanos = time.getLong(ChronoField.NANO_OF_SECOND);
             long change = (nanos + step / 2) / step * step - nanos;
@@ -96,7 +102,8 @@ public final class Casts {
         if (to.kind() == Kind.DOUBLE && (number instanceof Integer || number instanceof Long)) {
             return number.doubleValue();
         } else if (to.kind() == Kind.DOUBLE || to.kind() == Kind.REAL) {
-            // As a decimal, an integer takes the nearest floating value where it has no exact one.
+            // Converting by way of a decimal rounds an integer to the nearest floating value, where a direct conversion
+            // would refuse it.
             return Values.convert(floating ? number : Values.decimal(number), to);
         } else if (floating && !Double.isFinite(number.doubleValue())) {
             return Values.convert(number, to);
@@ -115,7 +122,7 @@ public final class Casts {
         LocalDateTime clock = (LocalDateTime) Values.convert(value, Type.TIMESTAMP);
         return switch (to.kind()) {
             case DATE -> clock.toLocalDate();
-            case TIME -> clock.toLocalTime();
+            case TIME -> ((LocalDateTime) Parameter.finite(clock)).toLocalTime();
             default -> Values.convert(clock, to);
         };
     }

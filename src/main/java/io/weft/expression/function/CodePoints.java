@@ -11,12 +11,14 @@ final class CodePoints {
         return text.codePointCount(0, text.length());
     }
 
-    /** The position of the character at this index of the Java string; 0 for -1. */
+    /**
+     * The position, from 1, of the character at this index of the Java string. The index -1, for "not found", gives 0.
+     */
     static int position(String text, int index) {
         return index < 0 ? 0 : text.codePointCount(0, index) + 1;
     }
 
-    /** The index in the Java string after so many characters, held within the text. */
+    /** The index in the Java string after the given number of characters, clamped to the text's length. */
     static int index(String text, long count) {
         return text.offsetByCodePoints(0, (int) Math.max(0, Math.min(count, length(text))));
     }
@@ -45,7 +47,7 @@ final class CodePoints {
         if (start < 1) {
             throw new IllegalArgumentException("positions count from 1");
         }
-        Sizes.characters((long) text.length() + insert.length());
+        SizeLimits.characters((long) text.length() + insert.length());
         return left(text, start - 1) + insert + substring(text, Math.addExact(start, count));
     }
 
@@ -66,7 +68,7 @@ final class CodePoints {
         if (missing <= 0 || fill.isEmpty()) {
             return left(text, Math.max(0, width));
         }
-        Sizes.characters(width);
+        SizeLimits.characters(width);
         String padding = left(repeat(fill, (missing - 1) / length(fill) + 1), missing);
         return leading ? padding + text : text + padding;
     }
@@ -75,7 +77,7 @@ final class CodePoints {
         if (times <= 0 || text.isEmpty()) {
             return "";
         }
-        Sizes.characters(LongMath.saturatedMultiply(times, text.length()));
+        SizeLimits.characters(LongMath.saturatedMultiply(times, text.length()));
         return text.repeat((int) times);
     }
 

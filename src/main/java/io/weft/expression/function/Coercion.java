@@ -70,7 +70,9 @@ public final class Coercion {
         return left instanceof RecordType first && right instanceof RecordType second ? widerRow(first, second) : null;
     }
 
-    /** Names must agree, or a street could end up under {@code city}. */
+    /**
+     * The common type of two records. Their field names must agree, or a street could end up in the field {@code city}.
+     */
     private static @Nullable Type widerRow(RecordType left, RecordType right) {
         if (left.size() != right.size()) {
             return null;

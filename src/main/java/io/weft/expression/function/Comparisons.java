@@ -64,7 +64,10 @@ final class Comparisons {
                         : test.test(Values.compare(values[0], values[1])));
     }
 
-    /** Takes values of one type: so many, or any number for 0. With no result type, it gives one of them. */
+    /**
+     * Defines a function whose arguments all have one type. A count of 0 allows any number of them. If no result type
+     * is given, the result has their type.
+     */
     private void alike(String name, int count, @Nullable Type result, Routine.Body body) {
         String signature = count == 0 ? "values of one type" : count + " values of one type";
         table.custom(
@@ -104,7 +107,7 @@ final class Comparisons {
         return (left == null || right == null) ? Objects.equals(left, right) : Values.compare(left, right) == 0;
     }
 
-    /** The greatest value for a sign of 1, the least for -1. Nulls are passed over. */
+    /** The greatest value if the sign is 1, and the least if it is -1. Nulls are ignored. */
     static @Nullable Object extreme(List<?> values, int sign) {
         Object best = null;
         for (Object value : values) {

@@ -16,7 +16,7 @@ public final class Decimals {
 
     private Decimals() {}
 
-    /** A fixed type, or the unconstrained one where no fixed type is wide enough. */
+    /** The type with these digits, or the DECIMAL with no fixed precision if that would be too many. */
     public static Type type(int wholeDigits, int scale) {
         int precision = Math.max(1, Math.max(0, wholeDigits) + scale);
         return precision > MOST_DIGITS ? Type.DECIMAL : new Type.Decimal(precision, scale);
@@ -30,7 +30,7 @@ public final class Decimals {
         };
     }
 
-    /** Holds every value of both types, with spare digits before the point. */
+    /** A type that holds every value of both types, and has the given number of spare digits before the point. */
     static Type holding(Type left, Type right, int spare) {
         Type.Decimal first = of(left);
         Type.Decimal second = of(right);

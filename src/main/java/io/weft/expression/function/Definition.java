@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds forms to a function. They give null for any null argument, and what they return is converted exactly to the
- * result type, so a body may give a long for an INT and need not check for overflow itself.
+ * Adds overloads to a function. Each returns null if any argument is null. What its body returns is converted exactly
+ * to the result type, so a body may return a long for an INT and need not check for overflow itself.
  */
 final class Definition {
     /** The type of the first argument. */

@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A family of functions, by name. The forms of a function are tried in the order in which they were added. */
+/** A family of functions, by name. The overloads of a function are tried in the order in which they were added. */
 final class FunctionTable {
     private final Map<String, List<Overload>> overloads = new HashMap<>();
 
-    /** Starts a function. Further names are aliases. */
+    /** Begins the definition of a function. Every name after the first is an alias. */
     Definition define(Type result, String... names) {
         return define((types, arguments) -> result, names);
     }
@@ -24,7 +24,7 @@ final class FunctionTable {
         return new Definition(forms, result);
     }
 
-    /** Adds a form that works out its own types. */
+    /** Adds an overload that works out its own parameter and result types. */
     void custom(String signature, Overload.Resolver resolver, String... names) {
         define(Type.VARCHAR, names).add(new Overload(signature, resolver));
     }

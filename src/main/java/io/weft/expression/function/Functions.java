@@ -1,6 +1,7 @@
 package io.weft.expression.function;
 
 import com.google.common.base.Suppliers;
+import io.weft.record.BadValueException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -13,7 +14,7 @@ import java.util.function.Supplier;
  * processed again gives the same result.
  */
 public final class Functions {
-    /** Each is built on first use, and the commonest come first. No name is in two of them. */
+    /** Each family is built when it is first searched, so the most used ones come first. No name is in two families. */
     private static final List<Supplier<FunctionTable>> FAMILIES = List.of(
             Suppliers.memoize(Comparisons::table),
             Suppliers.memoize(Arithmetic::table),
@@ -31,9 +32,9 @@ public final class Functions {
     }
 
     /**
-     * The first form that takes these arguments.
+     * The first overload that takes these arguments.
      *
-     * @throws BadValueException if a constant pattern, unit or zone is wrong
+     * @throws BadValueException if a constant pattern, unit or zone is invalid
      */
     public static Optional<Routine> resolve(String name, List<Argument> arguments) {
         return overloads(name).stream()
@@ -42,12 +43,12 @@ public final class Functions {
                 .findFirst();
     }
 
-    /** The parameter lists of the function's forms. */
+    /** The parameter lists of the function's overloads. */
     public static List<String> signatures(String name) {
         return overloads(name).stream().map(Overload::signature).distinct().toList();
     }
 
-    /** In upper case, operators included. */
+    /** The names of all functions and operators, in upper case. */
     public static Set<String> names() {
         Set<String> names = new TreeSet<>();
         FAMILIES.forEach(family -> names.addAll(family.get().names()));

@@ -54,7 +54,7 @@ final class Like {
     boolean matches(String text, boolean anyCase) {
         int part = 0;
         int index = 0;
-        // Only the latest % needs to be tried again: it can take in whatever an earlier one could.
+        // On a mismatch only the latest % is retried, because it can match whatever an earlier one could have.
         int retryPart = -1;
         int retryIndex = 0;
         while (index < text.length()) {

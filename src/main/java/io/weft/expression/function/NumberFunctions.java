@@ -139,7 +139,7 @@ final class NumberFunctions {
                                 : number);
     }
 
-    /** One more digit in front, as 9.9 rounds to 10. */
+    /** The type of a rounded number. It has one more digit before the point, because 9.9 rounds to 10. */
     private static Type rounded(Type type, int places) {
         Type.Decimal decimal = Decimals.of(type);
         return decimal.isFixed() && places <= Type.Decimal.MOST_DIGITS
@@ -147,7 +147,10 @@ final class NumberFunctions {
                 : Type.DECIMAL;
     }
 
-    /** A quotient of logarithms can miss a whole number, and FLOOR would then be off by one. */
+    /**
+     * Dividing two logarithms can just miss a whole number, and FLOOR of the result would then be off by one. This
+     * corrects for that.
+     */
     private static double logarithm(double base, double number) {
         double quotient = base > 0 ? StrictMath.log(number) / StrictMath.log(base) : Double.NaN;
         return number > 0 && Double.isFinite(quotient) && StrictMath.pow(base, Math.rint(quotient)) == number

@@ -3,10 +3,10 @@ package io.weft.expression.function;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One form of a function. {@code signature} lists its parameters, for messages. */
+/** One overload of a function. {@code signature} lists its parameters for error messages. */
 record Overload(String signature, Resolver resolver) {
     interface Resolver {
-        /** Null if this form does not take these arguments. */
+        /** Null if this overload does not take these arguments. */
         @Nullable
         Routine resolve(List<Argument> arguments);
     }

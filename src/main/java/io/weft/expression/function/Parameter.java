@@ -3,6 +3,7 @@ package io.weft.expression.function;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.weft.record.BadValueException;
+import io.weft.record.Infinity;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
@@ -34,7 +35,7 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
     static final Parameter<LocalDate> DATE = of("date", Type.DATE, LocalDate.class);
     static final Parameter<LocalTime> TIME = of("time", Type.TIME, LocalTime.class);
 
-    /** A timestamp that is known to have no zone, which quoted text is not. */
+    /** A TIMESTAMP. A string literal is not accepted, because it might have a zone. */
     static final Parameter<LocalDateTime> LOCAL =
             of("timestamp", Type.TIMESTAMP, LocalDateTime.class).unquoted();
 
@@ -51,17 +52,17 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
     static final Parameter<BigDecimal> EXACT =
             any("number", Coercion::isExact, Type.INT, value -> Values.decimal((Number) value));
 
-    /** A date or either timestamp, as a clock in UTC reads it. */
+    /** A DATE, TIMESTAMP or TIMESTAMPTZ, as a date and time in UTC. */
     static final Parameter<LocalDateTime> MOMENT = any("timestamp", Coercion::isMoment, Type.TIMESTAMP, value ->
-            (LocalDateTime) Values.convert(value, Type.TIMESTAMP));
+            (LocalDateTime) Values.convert(finite(value), Type.TIMESTAMP));
 
-    /** Anything that is not nested, in its standard spelling. */
+    /** Any value that is not nested, as its standard text. */
     static final Parameter<String> SPELLED = any("value", type -> !type.kind().isNested(), Type.VARCHAR, Texts::format);
 
     static final Parameter<List<?>> ARRAY =
             any("array", type -> type.kind() == Kind.ARRAY, new Type.ArrayOf(Type.VARCHAR), value -> (List<?>) value);
 
-    /** An array whose elements can be compared and spelled. */
+    /** An array whose elements are not nested, so that they can be compared and written as text. */
     static final Parameter<List<?>> FLAT_ARRAY = any(
             "array of plain values",
             type -> type instanceof Type.ArrayOf array
@@ -78,7 +79,10 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
         Type accept(Argument argument);
     }
 
-    /** Text that is costly to read, such as a pattern. What comes from records is read once and then remembered. */
+    /**
+     * A text parameter that is costly to parse, such as a pattern. Values that come from records are cached once
+     * parsed.
+     */
     static <T> Parameter<T> parsed(String name, Function<String, T> parser) {
         Cache<String, T> cache =
                 CacheBuilder.newBuilder().maximumSize(MOST_CACHED).build();
@@ -104,7 +108,7 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
                                 + " is not one of " + Arrays.toString(choices.getEnumConstants()))));
     }
 
-    /** The same, but not taking quoted text for it. */
+    /** The same parameter, except that it does not accept a string literal. */
     Parameter<T> unquoted() {
         return new Parameter<>(name, argument -> argument.isQuoted() ? null : acceptor.accept(argument), reader);
     }
@@ -120,10 +124,21 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
     }
 
     private static <T> Parameter<T> of(String name, Type type, Class<T> javaClass) {
-        return new Parameter<>(name, argument -> argument.fits(type) ? type : null, javaClass::cast);
+        return new Parameter<>(
+                name, argument -> argument.fits(type) ? type : null, value -> javaClass.cast(finite(value)));
     }
 
-    /** Takes a type that passes the test as it is; NULL and quoted text are taken as the fallback. */
+    /** Infinity is held as the last or first day of the calendar, so computing with it would give a finite, wrong date. */
+    static Object finite(Object value) {
+        if (Infinity.of(value) != null) {
+            throw new BadValueException("'" + Texts.format(value) + "' has no date or time to compute with");
+        }
+        return value;
+    }
+
+    /**
+     * A parameter that takes any type which passes the test. NULL and string literals are taken as the fallback type.
+     */
     private static <T> Parameter<T> any(String name, Predicate<Type> test, Type fallback, Function<Object, T> reader) {
         return new Parameter<>(
                 name,

@@ -118,7 +118,7 @@ final class PatternFunctions {
             // An empty match does not split at either end, or right after another match.
             if (matcher.start() < text.length() && matcher.end() > start) {
                 parts.add(text.substring(start, matcher.start()));
-                Sizes.elements(parts.size() + 1L);
+                SizeLimits.elements(parts.size() + 1L);
                 start = matcher.end();
             }
         }
@@ -131,11 +131,11 @@ final class PatternFunctions {
         StringBuilder result = new StringBuilder();
         int copied = 0;
         for (boolean found = matcher.find(); found; found = flags.contains("g") && Regex.findNext(matcher, text)) {
-            Sizes.append(result, text.substring(copied, matcher.start()));
+            SizeLimits.append(result, text.substring(copied, matcher.start()));
             expand(replacement, matcher, result);
             copied = matcher.end();
         }
-        Sizes.append(result, text.substring(copied));
+        SizeLimits.append(result, text.substring(copied));
         return result.toString();
     }
 
@@ -147,7 +147,7 @@ final class PatternFunctions {
             if (group < 0) {
                 result.append(replacement.charAt(i));
             } else if (group <= match.groupCount()) {
-                Sizes.append(result, requireNonNullElse(match.group(group), ""));
+                SizeLimits.append(result, requireNonNullElse(match.group(group), ""));
             }
             if (group >= 0 || next == '\\') {
                 i++;

@@ -11,7 +11,10 @@ import java.util.function.Supplier;
 
 /** A regular expression, run by RE2, which does not backtrack. As in PostgreSQL, a dot matches a line break too. */
 final class Regex {
-    /** RE2/J writes counted repeats out in full, and follows them by recursion. */
+    /**
+     * RE2/J expands counted repeats in full and follows them by recursion, so a larger pattern could overflow the
+     * stack.
+     */
     private static final int MOST_STEPS = 3000;
 
     private static final int MOST_CHARACTERS = 5000;

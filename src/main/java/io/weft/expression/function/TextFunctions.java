@@ -94,7 +94,7 @@ final class TextFunctions {
         pad(table, "RPAD", false);
         table.custom(
                 "value, ...",
-                arguments -> joining(arguments, 1, values -> Sizes.join("", Arrays.asList(values))),
+                arguments -> joining(arguments, 1, values -> SizeLimits.join("", Arrays.asList(values))),
                 "CONCAT");
         table.custom(
                 "separator, value, ...", arguments -> joining(arguments, 2, TextFunctions::joinWithFirst), "CONCAT_WS");
@@ -121,7 +121,7 @@ final class TextFunctions {
     private static @Nullable String joinWithFirst(Object[] values) {
         return values[0] == null
                 ? null
-                : Sizes.join(Texts.format(values[0]), Arrays.asList(values).subList(1, values.length));
+                : SizeLimits.join(Texts.format(values[0]), Arrays.asList(values).subList(1, values.length));
     }
 
     private static List<String> split(String text, String separator) {
@@ -129,8 +129,8 @@ final class TextFunctions {
             return text.isEmpty() ? List.of() : List.of(text);
         }
         List<String> parts =
-                Splitter.on(separator).limit(Sizes.MOST_ELEMENTS + 1).splitToList(text);
-        Sizes.elements(parts.size());
+                Splitter.on(separator).limit(SizeLimits.MOST_ELEMENTS + 1).splitToList(text);
+        SizeLimits.elements(parts.size());
         return parts;
     }
 
@@ -145,7 +145,7 @@ final class TextFunctions {
 
     private static String replace(String text, String from, String to) {
         if (to.length() > from.length()) {
-            Sizes.characters(
+            SizeLimits.characters(
                     text.length() + (long) StringUtils.countMatches(text, from) * (to.length() - from.length()));
         }
         return from.isEmpty() ? text : text.replace(from, to);

@@ -140,14 +140,14 @@ final class TimeFunctions {
                 .of(MOMENT, moment -> DateTimeField.EPOCH.scaled(moment, digits).setScale(0, RoundingMode.FLOOR));
     }
 
-    /** A date stays one only if whole days are added. */
+    /** The result of adding to a DATE is a DATE if the unit is a whole number of days, and otherwise a TIMESTAMP. */
     private static Type shifted(List<Type> types, List<Argument> arguments) {
         boolean wholeDays = arguments.get(0).value() instanceof String unit
                 && Unit.LENGTH.reader().apply(unit).isWholeDays();
         return types.get(2).kind() == Kind.DATE && !wholeDays ? Type.TIMESTAMP : types.get(2);
     }
 
-    /** Like PostgreSQL, takes the later of the two moments that a clock shows twice. */
+    /** Where clocks go back and a local time occurs twice, this takes the later instant, as PostgreSQL does. */
     private static Instant instant(LocalDateTime local, ZoneId zone) {
         return local.atZone(zone).withLaterOffsetAtOverlap().toInstant();
     }
@@ -178,7 +178,7 @@ final class TimeFunctions {
                 seconds.subtract(whole).movePointRight(SECOND_DIGITS).intValueExact());
     }
 
-    /** Spellings such as UTC+2 are left out: Java puts that zone east of Greenwich, and PostgreSQL west. */
+    /** Names such as UTC+2 are refused, because Java puts that zone east of Greenwich and PostgreSQL puts it west. */
     private static ZoneId zone(String name) {
         if (name.matches("Z|[+-](0\\d|1[0-7]):[0-5]\\d")) {
             return ZoneOffset.of(name);

@@ -23,8 +23,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Turns PostgreSQL's templates, such as {@code DD/MM/YYYY HH24:MI}, into formatters, which threads can share. Where
- * PostgreSQL would guess or pass a letter over, this refuses.
+ * Turns PostgreSQL's templates, such as {@code DD/MM/YYYY HH24:MI}, into formatters, which threads can share. A
+ * template for which PostgreSQL would guess, or would ignore a letter, is refused.
  */
 final class TimeTemplate {
     private static final Pattern PIECE = Pattern.compile(
@@ -90,7 +90,7 @@ final class TimeTemplate {
                 .parseDefaulting(ChronoField.OFFSET_SECONDS, 0);
     }
 
-    /** In text that is read, a leading zero may be left out wherever a separator follows. */
+    /** Appends one code of the template. When parsing, a leading zero is optional wherever a separator follows. */
     private void code(String written, boolean compact, boolean runsOn) {
         boolean full = reading ? runsOn : !compact;
         String code = written.toUpperCase(Locale.ROOT);
@@ -122,7 +122,7 @@ final class TimeTemplate {
         }
     }
 
-    /** A year that is read has four digits, so that 24 is not taken for the year 24. */
+    /** When parsing, a year must have four digits, so that 24 is not taken for the year 24. */
     private void year(TemporalField field, boolean compact) {
         if (reading) {
             number(field, 4, true);

@@ -3,10 +3,13 @@ package io.weft.format.avro;
 import static java.util.Objects.requireNonNull;
 
 import io.weft.format.Conformance;
+import io.weft.format.MessageEncoder;
+import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import java.util.Optional;
 import org.apache.avro.Schema;
@@ -19,7 +22,7 @@ public final class AvroEncoder {
     private final Schema schema;
     private final ValueWriter writer;
 
-    /** @throws MistakeException for all that can never fit */
+    /** @throws ConfigException if a field is missing, or has a type that can never fit the schema */
     public AvroEncoder(Type type, Schema schema, Position position) {
         this.type = type;
         this.schema = schema;
@@ -31,8 +34,8 @@ public final class AvroEncoder {
     }
 
     /**
-     * Holds rows to all that a schema says, for outputs in other formats: required fields, defaults, symbols, scales
-     * and units of time.
+     * Makes rows conform to a schema for an output in another format, by writing them as Avro and reading them back.
+     * This applies required fields, defaults, enum symbols, scales and units of time.
      */
     public static Conformance conformance(RecordType type, Schema schema, Position position) {
         Schema record = AvroTypes.withoutNull(schema);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A number in more bytes than it needs is refused: no writer makes one, and so each number has one spelling.
  */
 public final class AvroInput {
-    /** Items of no bytes, such as nulls, are not bounded by the size of the record. */
+    /** Some items, such as nulls, take no bytes, so the size of the record does not limit their number. */
     private static final int MOST_ITEMS = 4 * 1024 * 1024;
 
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -175,7 +175,8 @@ public final class AvroInput {
         int length = readLength();
         int start = take(length);
         String text = new String(bytes, start, length, UTF_8);
-        // Decoding leaves this mark for each fault, and text of one byte a character answers without a search.
+        // The decoder puts U+FFFD in place of invalid bytes, so only text with that character needs a check. For
+        // Latin-1 text, indexOf returns at once.
         if (text.indexOf('\uFFFD') >= 0) {
             requireUtf8(start, length);
         }
@@ -193,7 +194,8 @@ public final class AvroInput {
             for (; at < end - Long.BYTES; at += Long.BYTES) {
                 seen |= (long) LONGS.get(bytes, at);
             }
-            // The last word ends with the text; the shift drops what it has from before the text.
+            // The last word is read so that it ends where the text ends. The shift drops the bytes before the unchecked
+            // part.
             seen |= (long) LONGS.get(bytes, end - Long.BYTES) >>> (Byte.SIZE * (Long.BYTES - (end - at)));
             if ((seen & HIGH_BITS) == 0) {
                 return;

@@ -22,7 +22,7 @@ final class AvroOutput {
     private byte[] buffer = new byte[FIRST_SIZE];
     private int size;
 
-    /** The header and then the value, by way of this thread's buffer. */
+    /** Encodes the header and then the value, using a buffer that this thread reuses. */
     static byte[] encode(byte[] header, ValueWriter writer, @Nullable Object value) {
         AvroOutput output = REUSED.get();
         output.size = 0;
@@ -41,7 +41,7 @@ final class AvroOutput {
         return size;
     }
 
-    /** Takes back all that was written after the size was this. */
+    /** Discards everything that was written since the buffer had this size. */
     void truncate(int earlierSize) {
         size = earlierSize;
     }
@@ -97,8 +97,8 @@ final class AvroOutput {
     void writeRaw(byte[] bytes, int offset, int length) {
         reserve(length);
         if (length <= SHORT_COPY && offset <= bytes.length - SHORT_COPY && size <= buffer.length - SHORT_COPY) {
-            // A copy of constant length is a few moves in place of a call. What it takes too much is overwritten or
-            // left out.
+            // Copying a fixed number of words is quicker than calling arraycopy. The excess bytes lie past the new
+            // size, so they are overwritten or ignored.
             for (int word = 0; word < SHORT_COPY; word += Long.BYTES) {
                 LONGS.set(buffer, size + word, (long) LONGS.get(bytes, offset + word));
             }

@@ -9,6 +9,7 @@ import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import io.weft.support.Problems;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +31,7 @@ public final class AvroRows {
 
     private final Conformance overrides;
 
-    /** @throws MistakeException if {@code types} names a field that is not there, or a type that can never fit */
+    /** @throws ConfigException if {@code types} names a field that is not there, or a type that can never fit */
     public AvroRows(Schema reader, Declaration declaration) {
         schema = AvroTypes.withoutNull(reader);
         RecordType own = (RecordType) AvroTypes.of(schema);
@@ -136,7 +137,7 @@ public final class AvroRows {
         }
     }
 
-    /** What a {@link #reader} gave, where there must be a record. */
+    /** Casts the result of a {@link #reader} to a row, and refuses a null record. */
     public static Object[] row(@Nullable Object read) {
         if (read == null) {
             throw new BadValueException("the record is null");

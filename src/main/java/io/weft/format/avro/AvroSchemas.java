@@ -61,7 +61,7 @@ public final class AvroSchemas {
         return requireRecord(read(avsc, position), "The schema " + avsc, position);
     }
 
-    /** @param origin begins the sentence of a mistake */
+    /** @param origin names the schema at the start of the error message */
     public static Schema requireRecord(Schema schema, String origin, Position position) {
         Schema record = AvroTypes.withoutNull(schema);
         if (record.getType() != Schema.Type.RECORD || Scalar.of(record) != null) {

@@ -23,10 +23,10 @@ import org.apache.avro.Schema;
  * contains itself, the inner one is text, since a type cannot be endless.
  */
 public final class AvroTypes {
-    /** On a field: its name in Weft, where Avro does not allow that name. */
+    /** The property of a field that holds its name in Weft, where that name is not valid in Avro. */
     static final String NAME_PROPERTY = "weft.name";
 
-    /** Named types can be reused so that a short schema has billions of fields. */
+    /** By reusing named types, a short schema can expand to billions of fields, so the expanded size has a limit. */
     private static final int MOST_PARTS = 16 * Limits.COLUMNS;
 
     private final Set<String> enclosing = new HashSet<>();
@@ -43,7 +43,7 @@ public final class AvroTypes {
         return requireNonNullElse(field.getProp(NAME_PROPERTY), field.name());
     }
 
-    /** What the schema may be besides null. */
+    /** The branches of a union other than null. Any other schema is its own single branch. */
     public static List<Schema> branches(Schema schema) {
         return (schema.isUnion() ? schema.getTypes() : List.of(schema))
                 .stream().filter(branch -> branch.getType() != Schema.Type.NULL).toList();

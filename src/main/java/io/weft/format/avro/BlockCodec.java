@@ -17,7 +17,10 @@ import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
 import org.xerial.snappy.Snappy;
 
-/** The standard codecs of a container's blocks. Avro's own unpack without a bound, so a small file could fill the heap. */
+/**
+ * The standard codecs of a container's blocks. Avro's own classes decompress without a limit, which would let a small
+ * file fill the heap.
+ */
 enum BlockCodec {
     NULL,
     DEFLATE,

@@ -52,7 +52,10 @@ public final class DerivedSchemas {
         return Schema.createUnion(Schema.create(Schema.Type.NULL), derive(name, type));
     }
 
-    /** With no fixed scale it is text: few readers know {@code big-decimal}, and any one scale would refuse values. */
+    /**
+     * A decimal with no fixed scale is written as a string, because few readers know {@code big-decimal} and any one
+     * scale would refuse some values.
+     */
     private static Schema decimal(Type.Decimal type) {
         if (type.isFixed()) {
             return LogicalTypes.decimal(Math.max(type.precision(), type.scale()), type.scale())
@@ -65,7 +68,7 @@ public final class DerivedSchemas {
 
     private Schema record(String name, RecordType type) {
         String recordName = unique(name, recordNames);
-        // Names that are valid as they are keep them, even against an earlier field that would be given the same.
+        // A field whose name is valid keeps it, so a name that is made up for another field must avoid it.
         Set<String> taken = new HashSet<>(type.names());
         List<Schema.Field> fields = new ArrayList<>();
         for (Field field : type.fields()) {

@@ -77,7 +77,7 @@ record FieldStep(String name, int nullBranch, int slot, Action action, ValueRead
             case DOUBLE -> Action.COPY_DOUBLE;
             case DECIMAL -> scalar.fixedSize() < 0 ? Action.COPY_DECIMAL : Action.COPY;
             // Every count is a valid date or timestamp, but not every one is a time of day.
-            case INT, LONG, TICKS ->
+            case INT, LONG, TIME_COUNT ->
                 scalar.type().kind() == Kind.TIME ? Action.COPY : scalar.isInt() ? Action.COPY_INT : Action.COPY_NUMBER;
             default -> Action.COPY;
         };

@@ -45,23 +45,24 @@ final class InfinityCounts {
     private InfinityCounts() {}
 
     /** The infinity that a count stands for, or null. */
-    static @Nullable Infinity of(long count, Ticks ticks) {
-        if (ticks.unit() == ChronoUnit.DAYS) {
+    static @Nullable Infinity of(long count, TimeCount timeCount) {
+        if (timeCount.unit() == ChronoUnit.DAYS) {
             return count > -LEAST_DAYS && count < LEAST_DAYS ? null : DAYS.get(count);
-        } else if (ticks.type().kind() == Kind.TIME || (ticks.unit() == ChronoUnit.NANOS && !ticks.fromConnect())) {
+        } else if (timeCount.type().kind() == Kind.TIME
+                || (timeCount.unit() == ChronoUnit.NANOS && !timeCount.fromConnect())) {
             // In nanoseconds the constants are times in the years 1677 and 2262, which other writers may mean.
             return null;
         }
         // From the log, a column of millisecond precision has the constants divided by 1000.
-        boolean isMillis = ticks.unit() == ChronoUnit.MILLIS;
+        boolean isMillis = timeCount.unit() == ChronoUnit.MILLIS;
         if (count == POSITIVE_TIMESTAMP
                 || (isMillis && count == POSITIVE_TIMESTAMP / 1000)
-                || (ticks.fromConnect() && count == Long.MAX_VALUE)) {
+                || (timeCount.fromConnect() && count == Long.MAX_VALUE)) {
             return Infinity.POSITIVE;
         }
         return count == NEGATIVE_TIMESTAMP
                         || (isMillis && count == NEGATIVE_TIMESTAMP / 1000)
-                        || (ticks.fromConnect() && count == Long.MIN_VALUE)
+                        || (timeCount.fromConnect() && count == Long.MIN_VALUE)
                 ? Infinity.NEGATIVE
                 : null;
     }

@@ -22,26 +22,26 @@ public final class LogicalNames {
     public static final String CONNECT_DECIMAL = "org.apache.kafka.connect.data.Decimal";
     public static final String VARIABLE_SCALE_DECIMAL = "io.debezium.data.VariableScaleDecimal";
 
-    private static final Map<String, Ticks> COUNTED = Map.ofEntries(
-            entry("date", new Ticks(Type.DATE, DAYS)),
-            entry("time-millis", new Ticks(Type.TIME, MILLIS)),
-            entry("time-micros", new Ticks(Type.TIME, MICROS)),
-            entry("timestamp-millis", new Ticks(Type.TIMESTAMPTZ, MILLIS)),
-            entry("timestamp-micros", new Ticks(Type.TIMESTAMPTZ, MICROS)),
-            entry("timestamp-nanos", new Ticks(Type.TIMESTAMPTZ, NANOS)),
-            entry("local-timestamp-millis", new Ticks(Type.TIMESTAMP, MILLIS)),
-            entry("local-timestamp-micros", new Ticks(Type.TIMESTAMP, MICROS)),
-            entry("local-timestamp-nanos", new Ticks(Type.TIMESTAMP, NANOS)),
-            entry("org.apache.kafka.connect.data.Date", new Ticks(Type.DATE, DAYS, true)),
-            entry("org.apache.kafka.connect.data.Time", new Ticks(Type.TIME, MILLIS, true)),
-            entry("org.apache.kafka.connect.data.Timestamp", new Ticks(Type.TIMESTAMPTZ, MILLIS, true)),
-            entry("io.debezium.time.Date", new Ticks(Type.DATE, DAYS, true)),
-            entry("io.debezium.time.Time", new Ticks(Type.TIME, MILLIS, true)),
-            entry("io.debezium.time.MicroTime", new Ticks(Type.TIME, MICROS, true)),
-            entry("io.debezium.time.NanoTime", new Ticks(Type.TIME, NANOS, true)),
-            entry("io.debezium.time.Timestamp", new Ticks(Type.TIMESTAMP, MILLIS, true)),
-            entry("io.debezium.time.MicroTimestamp", new Ticks(Type.TIMESTAMP, MICROS, true)),
-            entry("io.debezium.time.NanoTimestamp", new Ticks(Type.TIMESTAMP, NANOS, true)));
+    private static final Map<String, TimeCount> COUNTED = Map.ofEntries(
+            entry("date", new TimeCount(Type.DATE, DAYS)),
+            entry("time-millis", new TimeCount(Type.TIME, MILLIS)),
+            entry("time-micros", new TimeCount(Type.TIME, MICROS)),
+            entry("timestamp-millis", new TimeCount(Type.TIMESTAMPTZ, MILLIS)),
+            entry("timestamp-micros", new TimeCount(Type.TIMESTAMPTZ, MICROS)),
+            entry("timestamp-nanos", new TimeCount(Type.TIMESTAMPTZ, NANOS)),
+            entry("local-timestamp-millis", new TimeCount(Type.TIMESTAMP, MILLIS)),
+            entry("local-timestamp-micros", new TimeCount(Type.TIMESTAMP, MICROS)),
+            entry("local-timestamp-nanos", new TimeCount(Type.TIMESTAMP, NANOS)),
+            entry("org.apache.kafka.connect.data.Date", new TimeCount(Type.DATE, DAYS, true)),
+            entry("org.apache.kafka.connect.data.Time", new TimeCount(Type.TIME, MILLIS, true)),
+            entry("org.apache.kafka.connect.data.Timestamp", new TimeCount(Type.TIMESTAMPTZ, MILLIS, true)),
+            entry("io.debezium.time.Date", new TimeCount(Type.DATE, DAYS, true)),
+            entry("io.debezium.time.Time", new TimeCount(Type.TIME, MILLIS, true)),
+            entry("io.debezium.time.MicroTime", new TimeCount(Type.TIME, MICROS, true)),
+            entry("io.debezium.time.NanoTime", new TimeCount(Type.TIME, NANOS, true)),
+            entry("io.debezium.time.Timestamp", new TimeCount(Type.TIMESTAMP, MILLIS, true)),
+            entry("io.debezium.time.MicroTimestamp", new TimeCount(Type.TIMESTAMP, MICROS, true)),
+            entry("io.debezium.time.NanoTimestamp", new TimeCount(Type.TIMESTAMP, NANOS, true)));
 
     private static final Map<String, Type> SPELLED = Map.of(
             "io.debezium.time.ZonedTimestamp", Type.TIMESTAMPTZ,
@@ -53,7 +53,7 @@ public final class LogicalNames {
     private LogicalNames() {}
 
     /** What a number under this name counts, if it is a date or a time. */
-    public static @Nullable Ticks ticks(@Nullable String name) {
+    public static @Nullable TimeCount timeCount(@Nullable String name) {
         return name == null ? null : COUNTED.get(name);
     }
 
@@ -67,7 +67,7 @@ public final class LogicalNames {
         if (type.kind() == Kind.DATE && text.endsWith("Z") && !text.contains("T")) {
             LocalDate date = (LocalDate) Texts.parse(text.substring(0, text.length() - 1), type);
             // Going through the count of days recognises the dates that stand for infinity.
-            return new Ticks(Type.DATE, DAYS).toValue(date.toEpochDay());
+            return new TimeCount(Type.DATE, DAYS).toValue(date.toEpochDay());
         } else if (type.kind() == Kind.TIME && (text.endsWith("Z") || text.contains("+") || text.contains("-"))) {
             try {
                 return OffsetTime.parse(text)

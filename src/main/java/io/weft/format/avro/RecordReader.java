@@ -125,7 +125,10 @@ final class RecordReader implements ValueReader {
         }
     }
 
-    /** Some writers add a byte of sign that an encoder would not, so copying such a number would give other bytes. */
+    /**
+     * Whether a decimal's bytes can be copied. Some writers add a redundant sign byte, and copying that would give
+     * other bytes than encoding the value does.
+     */
     private static boolean isSmallShortestDecimal(AvroInput input, long bound) {
         int length = input.readLength();
         if (length == 0 || length > Long.BYTES) {

@@ -19,7 +19,10 @@ import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 
-/** A record within itself, as text in Avro's own JSON encoding. It is rare, so Avro's generic classes do the work. */
+/**
+ * Reads and writes a record that is nested in itself, as text in Avro's JSON encoding. This is rare, so Avro's slower
+ * generic classes are used.
+ */
 final class Recursion {
     private Recursion() {}
 
@@ -38,7 +41,7 @@ final class Recursion {
     static ValueReader reader(Schema writer, Schema reader) {
         Skipper skipper = Skipper.of(writer);
         return input -> {
-            // Skipping first holds the bytes to the limits, which the generic reader does not know.
+            // Skipping the value first checks it against Weft's limits, which the generic reader does not know.
             int start = input.position();
             skipper.read(input);
             Decoder decoder = DecoderFactory.get().binaryDecoder(input.bytes(), start, input.position() - start, null);

@@ -124,7 +124,8 @@ public final class Resolution {
                 : isPromotion(writer.schema().getType(), reader.schema().getType())
                         && reader.form() != Scalar.Form.FLOAT
                         && reader.form() != Scalar.Form.DOUBLE;
-        // Where only one side has a logical type, the reader's view holds, unless that would drop a decimal's scale.
+        // If only one schema has a logical type, the bytes are read as the reader's type. The exception is a writer's
+        // decimal, whose scale would be lost.
         if (sameBytes && (writer.isPlain() || (reader.isPlain() && writer.form() != Scalar.Form.DECIMAL))) {
             return converted(ScalarReaders.of(reader), reader.type(), target);
         } else if (writer.form() == Scalar.Form.ENUM && reader.form() == Scalar.Form.ENUM) {

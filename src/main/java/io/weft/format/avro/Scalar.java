@@ -13,11 +13,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a schema that holds one value means, with its logical type taken into account.
  *
- * @param ticks set for {@link Form#TICKS} only
+ * @param timeCount set for {@link Form#TIME_COUNT} only
  */
 public record Scalar(
-        Schema schema, Form form, Type type, @Nullable Ticks ticks) {
-    /** On a string: {@code DECIMAL} marks the text of a decimal that has no fixed scale. */
+        Schema schema, Form form, Type type, @Nullable TimeCount timeCount) {
+    /**
+     * The property of a string schema that, when it is {@code DECIMAL}, marks the text of a decimal with no fixed
+     * scale.
+     */
     static final String TYPE_PROPERTY = "weft.type";
 
     private static final int UUID_BYTES = 16;
@@ -36,7 +39,7 @@ public record Scalar(
         /** Of any length, or fixed. */
         BYTES,
         ENUM,
-        TICKS,
+        TIME_COUNT,
         /** A value of another type, as a string. */
         SPELLED,
         /** An unscaled number, in bytes or a fixed. */
@@ -91,12 +94,16 @@ public record Scalar(
         return schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : -1;
     }
 
-    /** Equal for two schemas whose values have the same bytes and pass the same checks; empty if none may be copied. */
+    /**
+     * A name that two schemas share if their values have the same bytes and pass the same checks, so that the bytes can
+     * be copied. Empty if they never can.
+     */
     Optional<String> encoding() {
         return switch (form) {
-            case BOOLEAN, INT, LONG, FLOAT, DOUBLE, STRING, BYTES, DECIMAL, TICKS ->
+            case BOOLEAN, INT, LONG, FLOAT, DOUBLE, STRING, BYTES, DECIMAL, TIME_COUNT ->
                 Optional.of("avro " + schema.getType().getName() + (fixedSize() < 0 ? "" : "(" + fixedSize() + ")")
-                        + " " + (ticks == null ? type : ticks + (ticks.fromConnect() ? " of Connect" : "")));
+                        + " "
+                        + (timeCount == null ? type : timeCount + (timeCount.fromConnect() ? " of Connect" : "")));
             case ENUM -> Optional.of("avro enum " + schema.getEnumSymbols());
             default -> Optional.empty();
         };
@@ -104,13 +111,17 @@ public record Scalar(
 
     private static Scalar ofWhole(Schema schema) {
         boolean wide = schema.getType() == Schema.Type.LONG;
-        Ticks ticks = LogicalNames.ticks(
+        TimeCount timeCount = LogicalNames.timeCount(
                 schema.getLogicalType() == null
                         ? schema.getProp("connect.name")
                         : schema.getLogicalType().getName());
-        if (ticks != null && !(wide && ticks.type().kind() == Kind.DATE)) {
-            boolean fromConnect = LogicalNames.ticks(schema.getProp("connect.name")) != null;
-            return new Scalar(schema, Form.TICKS, ticks.type(), new Ticks(ticks.type(), ticks.unit(), fromConnect));
+        if (timeCount != null && !(wide && timeCount.type().kind() == Kind.DATE)) {
+            boolean fromConnect = LogicalNames.timeCount(schema.getProp("connect.name")) != null;
+            return new Scalar(
+                    schema,
+                    Form.TIME_COUNT,
+                    timeCount.type(),
+                    new TimeCount(timeCount.type(), timeCount.unit(), fromConnect));
         }
         return wide ? of(schema, Form.LONG, Type.BIGINT) : of(schema, Form.INT, Type.INT);
     }

@@ -26,11 +26,11 @@ final class ScalarReaders {
                 String[] symbols = scalar.schema().getEnumSymbols().toArray(String[]::new);
                 yield input -> symbols[input.readIndex(symbols.length)];
             }
-            case TICKS -> {
-                Ticks ticks = requireNonNull(scalar.ticks());
+            case TIME_COUNT -> {
+                TimeCount timeCount = requireNonNull(scalar.timeCount());
                 yield scalar.isInt()
-                        ? input -> ticks.toValue(input.readInt())
-                        : input -> ticks.toValue(input.readLong());
+                        ? input -> timeCount.toValue(input.readInt())
+                        : input -> timeCount.toValue(input.readLong());
             }
             case SPELLED -> input -> LogicalNames.parseZoned(input.readString(), scalar.type());
             case DECIMAL -> {

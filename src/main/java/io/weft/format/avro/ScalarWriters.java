@@ -35,7 +35,7 @@ final class ScalarWriters {
             case STRING -> (value, output) -> output.writeString((String) value);
             case BYTES -> (value, output) -> bytes((byte[]) value, fixedSize, output);
             case ENUM -> (value, output) -> output.writeLong(symbol(scalar, (String) value));
-            case TICKS -> ticks(requireNonNull(scalar.ticks()), scalar.isInt());
+            case TIME_COUNT -> timeCount(requireNonNull(scalar.timeCount()), scalar.isInt());
             case SPELLED -> (value, output) -> output.writeString(spell(value));
             case DECIMAL -> (value, output) -> DecimalBytes.write((BigDecimal) value, fixedSize, output);
             case BIG_DECIMAL -> (value, output) -> bigDecimal((BigDecimal) value, output);
@@ -66,9 +66,9 @@ final class ScalarWriters {
         return scalar.schema().getEnumOrdinal(text);
     }
 
-    private static BiConsumer<Object, AvroOutput> ticks(Ticks ticks, boolean isInt) {
+    private static BiConsumer<Object, AvroOutput> timeCount(TimeCount timeCount, boolean isInt) {
         return (value, output) -> {
-            long count = ticks.toCount(value);
+            long count = timeCount.toCount(value);
             if (isInt && count != (int) count) {
                 throw new BadValueException(BadValueException.quote(Texts.format(value)) + " does not fit an int");
             }

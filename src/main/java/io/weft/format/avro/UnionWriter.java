@@ -63,7 +63,10 @@ final class UnionWriter implements ValueWriter {
         }
     }
 
-    /** A fraction would be rounded into a float or a double, so exact numbers come before those. */
+    /**
+     * Ranks the branches for a value. A float or a double would round a fraction, so exact numeric types come before
+     * them.
+     */
     private static int distance(Type type, Schema branch) {
         Kind kind = AvroTypes.of(branch).kind();
         if (kind == type.kind()) {

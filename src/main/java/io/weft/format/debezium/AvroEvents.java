@@ -35,7 +35,7 @@ public final class AvroEvents {
                 .filter(row -> row.getType() == Schema.Type.RECORD);
     }
 
-    /** The least envelope around the schema of a row. */
+    /** The smallest envelope schema around the schema of a row. */
     public static Schema around(Schema row) {
         Schema optional = Schema.createUnion(Schema.create(Schema.Type.NULL), AvroTypes.withoutNull(row));
         List<Schema.Field> fields = List.of(
@@ -130,7 +130,10 @@ public final class AvroEvents {
         return schema.getType() == Schema.Type.RECORD && schema.getField(Events.OPERATION) != null;
     }
 
-    /** A part that the envelope lacks has the slot after the last, which stays null. */
+    /**
+     * The position of a field. A field that the record lacks gets the position after the last, which {@link #read}
+     * leaves null.
+     */
     private static int slotOf(Schema envelope, String name) {
         Schema.Field field = envelope.getField(name);
         return field == null ? envelope.getFields().size() : field.pos();

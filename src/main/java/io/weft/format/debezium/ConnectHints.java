@@ -6,7 +6,7 @@ import com.google.common.primitives.Ints;
 import io.weft.format.Projection;
 import io.weft.format.avro.DecimalBytes;
 import io.weft.format.avro.LogicalNames;
-import io.weft.format.avro.Ticks;
+import io.weft.format.avro.TimeCount;
 import io.weft.format.json.Hints;
 import io.weft.format.json.ObjectReader;
 import io.weft.format.json.ValueReading;
@@ -57,8 +57,8 @@ public record ConnectHints(JsonNode schema, Hints declared) implements Hints {
         if (name.equals(LogicalNames.CONNECT_DECIMAL) || name.equals(LogicalNames.VARIABLE_SCALE_DECIMAL)) {
             return Type.DECIMAL;
         }
-        Ticks ticks = LogicalNames.ticks(name);
-        return ticks == null ? LogicalNames.spelled(name) : ticks.type();
+        TimeCount timeCount = LogicalNames.timeCount(name);
+        return timeCount == null ? LogicalNames.spelled(name) : timeCount.type();
     }
 
     static BigDecimal decimal(String base64, int scale) {
@@ -104,7 +104,7 @@ public record ConnectHints(JsonNode schema, Hints declared) implements Hints {
     public ValueReading reading(ValueReading standard) {
         Type type = standard.type();
         String name = schema.path("name").asText();
-        Ticks ticks = LogicalNames.ticks(name);
+        TimeCount timeCount = LogicalNames.timeCount(name);
         Type spelled = LogicalNames.spelled(name);
         if (type.kind().isNested()) {
             return declared.reading(standard);
@@ -119,8 +119,8 @@ public record ConnectHints(JsonNode schema, Hints declared) implements Hints {
             });
         } else if (name.equals(LogicalNames.VARIABLE_SCALE_DECIMAL)) {
             return standard.withObjects(parser -> Values.convert(variableScaleDecimal(parser), type));
-        } else if (ticks != null && !type.kind().isNumber()) {
-            return standard.withWholeNumbers(count -> Values.convert(ticks.toValue(count), type));
+        } else if (timeCount != null && !type.kind().isNumber()) {
+            return standard.withWholeNumbers(count -> Values.convert(timeCount.toValue(count), type));
         } else if (spelled != null && type.kind() != Kind.VARCHAR) {
             return standard.withStrings(text -> Values.convert(LogicalNames.parseZoned(text, spelled), type));
         }

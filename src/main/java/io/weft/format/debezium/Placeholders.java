@@ -9,7 +9,7 @@ import com.google.common.primitives.Ints;
 import io.weft.format.Change;
 import io.weft.format.Projection;
 import io.weft.format.Verbatim;
-import io.weft.format.avro.Ticks;
+import io.weft.format.avro.TimeCount;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
@@ -133,7 +133,7 @@ final class Placeholders {
         return element != null
                 && Stream.of(Type.TIME, Type.TIMESTAMP, Type.TIMESTAMPTZ)
                         .flatMap(type -> Stream.of(ChronoUnit.MILLIS, ChronoUnit.MICROS, ChronoUnit.NANOS)
-                                .map(unit -> new Ticks(type, unit).toValue(expected)))
+                                .map(unit -> new TimeCount(type, unit).toValue(expected)))
                         .anyMatch(element::equals);
     }
 }

@@ -2,7 +2,7 @@ package io.weft.format.debezium;
 
 import io.weft.format.avro.LogicalNames;
 import io.weft.format.avro.Scalar;
-import io.weft.format.avro.Ticks;
+import io.weft.format.avro.TimeCount;
 import io.weft.format.json.Hints;
 import io.weft.format.json.ValueReading;
 import io.weft.record.BadValueException;
@@ -27,8 +27,8 @@ public record UnwrappedHints(Type.@Nullable Decimal stored) implements Hints {
 
     private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]+={0,2}");
     private static final Pattern NUMBER = Pattern.compile("[+-]?\\d++(\\.\\d++)?([eE][+-]?\\d++)?");
-    private static final Ticks DAYS = new Ticks(Type.DATE, ChronoUnit.DAYS);
-    private static final Ticks MICROS = new Ticks(Type.TIMESTAMP, ChronoUnit.MICROS);
+    private static final TimeCount DAYS = new TimeCount(Type.DATE, ChronoUnit.DAYS);
+    private static final TimeCount MICROS = new TimeCount(Type.TIMESTAMP, ChronoUnit.MICROS);
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
     @Override

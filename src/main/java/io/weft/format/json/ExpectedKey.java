@@ -20,11 +20,11 @@ final class ExpectedKey {
         this.bytes = bytes;
         this.target = target;
         byte[] padded = Arrays.copyOf(bytes, 2 * Long.BYTES);
-        head = Tokens.wordAt(padded, 0);
-        tail = Tokens.wordAt(padded, Long.BYTES);
+        head = JsonScanner.wordAt(padded, 0);
+        tail = JsonScanner.wordAt(padded, Long.BYTES);
         Arrays.fill(padded, 0, Math.min(bytes.length, padded.length), (byte) -1);
-        headMask = Tokens.wordAt(padded, 0);
-        tailMask = Tokens.wordAt(padded, Long.BYTES);
+        headMask = JsonScanner.wordAt(padded, 0);
+        tailMask = JsonScanner.wordAt(padded, Long.BYTES);
     }
 
     ObjectReader.Target target() {
@@ -41,7 +41,7 @@ final class ExpectedKey {
         } else if (bytes.length > 2 * Long.BYTES || from > json.length - 2 * Long.BYTES) {
             return Arrays.equals(json, from, from + bytes.length, bytes, 0, bytes.length);
         }
-        return (Tokens.wordAt(json, from) & headMask) == head
-                && (Tokens.wordAt(json, from + Long.BYTES) & tailMask) == tail;
+        return (JsonScanner.wordAt(json, from) & headMask) == head
+                && (JsonScanner.wordAt(json, from + Long.BYTES) & tailMask) == tail;
     }
 }

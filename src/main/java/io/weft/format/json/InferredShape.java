@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** What has been seen at one place of many JSON records, and so the one type that reads all of it. */
+/** Collects the kinds of value seen at one path in many JSON records, and gives a type that can read them all. */
 final class InferredShape {
     private enum Seen {
         NOTHING,
@@ -23,7 +23,7 @@ final class InferredShape {
         DECIMAL,
         ARRAY,
         OBJECT,
-        /** Also what values of several kinds, and objects with endless keys, come to. */
+        /** Also the fallback for values of mixed kinds, and for objects with too many different keys. */
         TEXT
     }
 

@@ -31,7 +31,7 @@ public final class Json {
 
     private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
-    /** Starts on the first token of a value, and ends on its last. */
+    /** Reads one value. The parser is on the value's first token when this is called, and must be left on its last. */
     public interface Reading<T> {
         T read(JsonParser parser) throws IOException;
     }
@@ -119,7 +119,7 @@ public final class Json {
         return new BadValueException("the record is larger than the limit of " + Limits.RECORD_BYTES + " bytes");
     }
 
-    /** Jackson's messages go on to name its own settings, which users cannot change. */
+    /** Jackson's message, without the advice about its own settings, which users cannot change. */
     private static String describe(JsonProcessingException invalid) {
         if (invalid instanceof JsonEOFException) {
             return "not valid JSON: it ends too early";

@@ -106,7 +106,9 @@ public final class JsonDecoder {
     @Nullable
     JsonRow readDirectly(byte[] bytes, int from, int limit) {
         JsonRow row = reader.newRow();
-        int offset = limit - from > Limits.RECORD_BYTES ? Tokens.UNSURE : Tokens.skipMark(bytes, from, limit, '{');
+        int offset = limit - from > Limits.RECORD_BYTES
+                ? JsonScanner.NEEDS_PARSER
+                : JsonScanner.skipMark(bytes, from, limit, '{');
         for (int position = 0; offset < limit; position++) {
             int slot = Math.min(position, MOST_EXPECTED_KEYS - 1);
             ExpectedKey key = expected[slot];
@@ -116,25 +118,25 @@ public final class JsonDecoder {
             if (key == null) {
                 return null;
             }
-            int start = Tokens.skipSpace(bytes, offset + key.length(), limit);
+            int start = JsonScanner.skipSpace(bytes, offset + key.length(), limit);
             int end = take(key.target(), bytes, start, limit, row);
             if (end > limit) {
                 return null;
             }
-            offset = Tokens.skipMark(bytes, end, limit, ',');
-            if (offset > limit && Tokens.skipMark(bytes, end, limit, '}') == limit) {
+            offset = JsonScanner.skipMark(bytes, end, limit, ',');
+            if (offset > limit && JsonScanner.skipMark(bytes, end, limit, '}') == limit) {
                 return reader.withDefaults(row);
             }
         }
         return null;
     }
 
-    /** Puts one value into the row. Returns the offset after it, or {@link Tokens#UNSURE} if the record needs the parser. */
+    /** Puts one value into the row. Returns the offset after it, or {@link JsonScanner#NEEDS_PARSER} if the record needs the parser. */
     private int take(ObjectReader.Target target, byte[] bytes, int from, int limit, JsonRow row) {
-        int first = Tokens.at(bytes, from, limit);
-        int plainEnd = first == '"' ? Tokens.skipPlainText(bytes, from + 1, limit) : limit;
-        boolean isPlainText = Tokens.at(bytes, plainEnd, limit) == '"';
-        int to = isPlainText ? plainEnd + 1 : Tokens.skipValue(bytes, from, limit, 0);
+        int first = JsonScanner.at(bytes, from, limit);
+        int plainEnd = first == '"' ? JsonScanner.skipPlainText(bytes, from + 1, limit) : limit;
+        boolean isPlainText = JsonScanner.at(bytes, plainEnd, limit) == '"';
+        int to = isPlainText ? plainEnd + 1 : JsonScanner.skipValue(bytes, from, limit, 0);
         row.sawKey(target.field() >= 0);
         if (target.metadata() >= 0 && first != 'n' && to <= limit) {
             boolean isNested = first == '{' || first == '[';
@@ -145,7 +147,7 @@ public final class JsonDecoder {
         if (reading == null || to > limit) {
             return to;
         } else if (row.found[target.field()]++ > 0) {
-            return Tokens.UNSURE;
+            return JsonScanner.NEEDS_PARSER;
         }
         try {
             if (isPlainText && reading.takesStringsAsTheyAre()) {
@@ -155,14 +157,14 @@ public final class JsonDecoder {
             }
             return to;
         } catch (BadValueException unfit) {
-            return Tokens.UNSURE;
+            return JsonScanner.NEEDS_PARSER;
         }
     }
 
     private @Nullable ExpectedKey learnKey(byte[] bytes, int from, int limit, int slot) {
-        int end = bytes[from] == '"' ? Tokens.skipValue(bytes, from, limit, 0) : Tokens.UNSURE;
-        int valueStart = Tokens.skipMark(bytes, end, limit, ':');
-        String name = valueStart - from > LONGEST_KEY ? null : Tokens.unescaped(bytes, from, end);
+        int end = bytes[from] == '"' ? JsonScanner.skipValue(bytes, from, limit, 0) : JsonScanner.NEEDS_PARSER;
+        int valueStart = JsonScanner.skipMark(bytes, end, limit, ':');
+        String name = valueStart - from > LONGEST_KEY ? null : JsonScanner.unescaped(bytes, from, end);
         if (name == null) {
             return null;
         }

@@ -8,19 +8,21 @@ import io.weft.format.avro.AvroEncoder;
 import io.weft.format.avro.AvroSchemas;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import org.apache.avro.Schema;
 
-/** Rows as JSON objects, held to the {@code schema} of their output if it has one. */
+/** Encodes rows as JSON objects. If the output has a {@code schema}, the rows are first made to conform to it. */
 public final class JsonEncoder implements MessageEncoder {
     private final Conformance conformance;
     private final JsonWriter writer;
 
-    /** @throws MistakeException for all that can never fit the schema */
+    /** @throws ConfigException if a field is missing, or has a type that can never fit the schema */
     public JsonEncoder(RecordType type, Declaration declaration) {
         Position position = declaration.position();
         Schema schema = declaration.schema() == null ? null : AvroSchemas.readRecord(declaration.schema(), position);
-        // Only a pipe has 'types', and the rows that are loaded into it have them in place of the schema's.
+        // Only a pipe can have 'types'. Rows that are loaded into it already have those types, which override the
+        // schema's.
         conformance = schema == null || !declaration.types().isEmpty()
                 ? Conformance.of(type, type, position)
                 : AvroEncoder.conformance(type, schema, position);

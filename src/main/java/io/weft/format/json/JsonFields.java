@@ -30,7 +30,7 @@ public record JsonFields(RecordType type, @Nullable Schema schema) {
         return Optional.of(fields);
     }
 
-    /** @param fallback reads what the schema has nothing to say of */
+    /** @param fallback the hints for whatever the schema does not describe */
     public Hints hints(Hints fallback) {
         return schema == null ? fallback : new SchemaHints(schema, fallback);
     }

@@ -60,7 +60,7 @@ final class JsonOutput {
     void writeDecimal(BigDecimal number) {
         int scale = number.scale();
         int precision = number.precision();
-        if (scale < 0 || precision <= scale || precision > Tokens.DIGITS_OF_A_LONG) {
+        if (scale < 0 || precision <= scale || precision > JsonScanner.DIGITS_OF_A_LONG) {
             writeRaw(number.toPlainString().getBytes(ISO_8859_1));
             return;
         }
@@ -82,8 +82,8 @@ final class JsonOutput {
     }
 
     void writeTime(Object time) {
-        reserve(UsualTimes.LONGEST + 2);
-        int end = UsualTimes.write(time, buffer, size + 1);
+        reserve(IsoTimes.LONGEST + 2);
+        int end = IsoTimes.write(time, buffer, size + 1);
         if (end < 0) {
             writeString(Texts.format(time));
         } else {

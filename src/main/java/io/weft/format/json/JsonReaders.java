@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles the reading of JSON values that are not null into a type. Nothing passes through a double but a double. */
+/**
+ * Builds the readers of JSON values that are not null. Exact numbers never pass through a double, so they lose no
+ * digits.
+ */
 public final class JsonReaders {
     static final ValueReading TEXT = of(Type.VARCHAR, Hints.NONE);
 
@@ -111,7 +114,7 @@ public final class JsonReaders {
         return wellFormed(text.toString());
     }
 
-    /** An escape can spell half a character, which would be stored as a question mark. */
+    /** Refuses half of a surrogate pair, which an escape can produce and which UTF-8 would store as a question mark. */
     private static String wellFormed(String text) {
         for (int index = 0; index < text.length(); index++) {
             if (Character.isSurrogate(text.charAt(index))

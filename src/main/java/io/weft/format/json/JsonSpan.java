@@ -33,24 +33,24 @@ public record JsonSpan(byte[] bytes, int from, int to) {
     }
 
     public static JsonSpan trimmed(byte[] bytes, int from, int to) {
-        int start = Tokens.skipSpace(bytes, from, to);
+        int start = JsonScanner.skipSpace(bytes, from, to);
         int end = to;
-        while (end > start && Tokens.isSpace(bytes[end - 1])) {
+        while (end > start && JsonScanner.isSpace(bytes[end - 1])) {
             end--;
         }
         return new JsonSpan(bytes, start, end);
     }
 
     public boolean isObject() {
-        return Tokens.at(bytes, from, to) == '{';
+        return JsonScanner.at(bytes, from, to) == '{';
     }
 
     public boolean isString() {
-        return Tokens.at(bytes, from, to) == '"';
+        return JsonScanner.at(bytes, from, to) == '"';
     }
 
     public boolean isNull() {
-        return Tokens.at(bytes, from, to) == 'n' && Tokens.skipValue(bytes, from, to, 0) == to;
+        return JsonScanner.at(bytes, from, to) == 'n' && JsonScanner.skipValue(bytes, from, to, 0) == to;
     }
 
     public boolean startsWith(byte[] prefix) {
@@ -59,7 +59,7 @@ public record JsonSpan(byte[] bytes, int from, int to) {
 
     /** Whether this is an object whose first member has the name, which is given with its quotes. */
     public boolean startsWithMember(byte[] quotedName) {
-        return isObject() && hasAt(Tokens.skipSpace(bytes, from + 1, to), quotedName);
+        return isObject() && hasAt(JsonScanner.skipSpace(bytes, from + 1, to), quotedName);
     }
 
     private boolean hasAt(int offset, byte[] expected) {
@@ -74,8 +74,8 @@ public record JsonSpan(byte[] bytes, int from, int to) {
 
     /** The value of a whole number of up to 18 digits, or null for anything else. */
     public @Nullable Long wholeNumber() {
-        return Tokens.skipValue(bytes, from, to, 0) == to
-                ? (Long) UsualNumbers.read(bytes, from, to, Type.BIGINT, false)
+        return JsonScanner.skipValue(bytes, from, to, 0) == to
+                ? (Long) PlainNumbers.read(bytes, from, to, Type.BIGINT, false)
                 : null;
     }
 
@@ -91,25 +91,26 @@ public record JsonSpan(byte[] bytes, int from, int to) {
      */
     public List<Member> members() {
         List<Member> members = new ArrayList<>(USUAL_MEMBERS);
-        int offset = Tokens.skipMark(bytes, from, to, '{');
-        while (Tokens.at(bytes, offset, to) == '"') {
-            int nameEnd = Tokens.skipPlainText(bytes, offset + 1, to);
-            int start = Tokens.at(bytes, nameEnd, to) == '"' ? Tokens.skipMark(bytes, nameEnd + 1, to, ':') : to;
-            int end = Tokens.skipValue(bytes, start, to, 0);
+        int offset = JsonScanner.skipMark(bytes, from, to, '{');
+        while (JsonScanner.at(bytes, offset, to) == '"') {
+            int nameEnd = JsonScanner.skipPlainText(bytes, offset + 1, to);
+            int start =
+                    JsonScanner.at(bytes, nameEnd, to) == '"' ? JsonScanner.skipMark(bytes, nameEnd + 1, to, ':') : to;
+            int end = JsonScanner.skipValue(bytes, start, to, 0);
             if (end > to) {
                 break;
             }
             String name = new String(bytes, offset + 1, nameEnd - offset - 1, ISO_8859_1);
             members.add(new Member(name, new JsonSpan(bytes, start, end)));
-            offset = Tokens.skipMark(bytes, end, to, ',');
-            if (offset > to && Tokens.skipMark(bytes, end, to, '}') == to) {
+            offset = JsonScanner.skipMark(bytes, end, to, ',');
+            if (offset > to && JsonScanner.skipMark(bytes, end, to, '}') == to) {
                 return members;
             }
         }
         return read(this::parseMembers);
     }
 
-    /** The general way, for objects that {@link Tokens} does not handle, such as those with names outside ASCII. */
+    /** The general way, for objects that {@link JsonScanner} does not handle, such as those with names outside ASCII. */
     private List<Member> parseMembers(JsonParser parser) throws IOException {
         Json.expect(parser, JsonToken.START_OBJECT);
         int origin = Json.afterByteOrderMark(bytes, from, to);

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.weft.format.avro.AvroTypes;
 import io.weft.format.avro.Defaults;
 import io.weft.format.avro.Scalar;
-import io.weft.format.avro.Ticks;
+import io.weft.format.avro.TimeCount;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Kind;
@@ -30,7 +30,7 @@ public final class SchemaHints implements Hints {
     private final Hints fallback;
     private final Map<String, Schema.Field> fields = new HashMap<>();
 
-    /** @param fallback reads what the schema has nothing to say of */
+    /** @param fallback the hints for whatever the schema does not describe */
     public SchemaHints(Schema schema, Hints fallback) {
         this.declared = schema;
         this.schema = AvroTypes.withoutNull(schema);
@@ -74,10 +74,10 @@ public final class SchemaHints implements Hints {
         }
         Scalar scalar = Scalar.of(schema);
         ValueReading otherwise = fallback.knowing(scalar).reading(standard);
-        Ticks ticks = scalar == null ? null : scalar.ticks();
-        return ticks == null || type.kind().isNumber() || type.kind() == Kind.VARCHAR
+        TimeCount timeCount = scalar == null ? null : scalar.timeCount();
+        return timeCount == null || type.kind().isNumber() || type.kind() == Kind.VARCHAR
                 ? otherwise
-                : otherwise.withWholeNumbers(count -> Values.convert(ticks.toValue(count), type));
+                : otherwise.withWholeNumbers(count -> Values.convert(timeCount.toValue(count), type));
     }
 
     @Override
@@ -100,7 +100,7 @@ public final class SchemaHints implements Hints {
         if (value == null || own.equals(wanted.type())) {
             return value;
         }
-        // As if the object had held the default, which is then read into the type that 'types' gives the field.
+        // Write the default as JSON and read it back, which converts it to the type that 'types' gives the field.
         Hints hints = new SchemaHints(field.schema(), Hints.NONE);
         return Json.parse(new JsonWriter(own, hints).toBytes(value), JsonReaders.of(wanted.type(), hints));
     }
@@ -110,7 +110,10 @@ public final class SchemaHints implements Hints {
         return AvroTypes.branches(schema).size() > 1;
     }
 
-    /** The value takes the first branch that it fits, among those that JSON spells as it is spelled. */
+    /**
+     * Reads a plain value into the first branch that it fits. Only branches of the same JSON kind are tried, so "1"
+     * never becomes a number.
+     */
     private Json.Reading<Object> union(RecordType branches) {
         List<ValueReading> readings = branches.fields().stream()
                 .map(branch -> JsonReaders.of(branch.type(), field(branch.name())))

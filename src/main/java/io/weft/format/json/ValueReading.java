@@ -78,12 +78,12 @@ public final class ValueReading implements Json.Reading<Object> {
 
     /** @throws BadValueException if the span is not valid JSON, or its value does not fit the type */
     public Object read(JsonSpan span) {
-        return Tokens.skipValue(span.bytes(), span.from(), span.to(), 0) == span.to()
+        return JsonScanner.skipValue(span.bytes(), span.from(), span.to(), 0) == span.to()
                 ? readValid(span.bytes(), span.from(), span.to())
                 : span.read(this);
     }
 
-    /** Reads a value that {@link Tokens} has validated. Common values are read without the cost of a parser. */
+    /** Reads a value that {@link JsonScanner} has validated. Common values are read without the cost of a parser. */
     Object readValid(byte[] bytes, int from, int to) {
         byte first = bytes[from];
         Object value = null;
@@ -98,11 +98,11 @@ public final class ValueReading implements Json.Reading<Object> {
     }
 
     private @Nullable Object string(byte[] bytes, int from, int to) {
-        Object time = kind == Kind.VARCHAR ? null : UsualTimes.read(bytes, from + 1, to - 1, kind);
+        Object time = kind == Kind.VARCHAR ? null : IsoTimes.read(bytes, from + 1, to - 1, kind);
         if (time != null || kind.isNested()) {
             return time;
         }
-        String text = Tokens.unescaped(bytes, from, to);
+        String text = JsonScanner.unescaped(bytes, from, to);
         if (text == null) {
             return null;
         }
@@ -112,11 +112,11 @@ public final class ValueReading implements Json.Reading<Object> {
     /** Null unless the number is of a form that can be read without a parser. */
     private @Nullable Object number(byte[] bytes, int from, int to) {
         if (wholeNumbers != null) {
-            return UsualNumbers.read(bytes, from, to, Type.BIGINT, true) instanceof Long count
+            return PlainNumbers.read(bytes, from, to, Type.BIGINT, true) instanceof Long count
                     ? wholeNumbers.apply(count)
                     : null;
         }
-        Object usual = kind.isNumber() ? UsualNumbers.read(bytes, from, to, type, true) : null;
+        Object usual = kind.isNumber() ? PlainNumbers.read(bytes, from, to, type, true) : null;
         if (usual != null || (kind != Kind.VARCHAR && kind != Kind.DOUBLE && kind != Kind.REAL)) {
             return usual;
         }

@@ -17,7 +17,10 @@ import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** How the schema of some Avro bytes is known: by the id in Confluent's frame, or by agreement alone. */
+/**
+ * How the writer's schema of an Avro message is found: by the id in Confluent's frame, or, for bare Avro, by taking it
+ * to be the pipe's own.
+ */
 sealed interface Framer {
     /** @param compiler gives the reader of the bytes that follow the frame, for the schema that they were written with */
     Function<byte[], @Nullable Object> decoder(Schema agreed, Function<Schema, ValueReader> compiler);
@@ -25,7 +28,10 @@ sealed interface Framer {
     /** The bytes to put before each value. The first call of the supplier may register the schema. */
     Supplier<byte[]> header(Schema schema);
 
-    /** @param stated whether the topology says {@code framing: bare}, and so vouches for bytes that look framed */
+    /**
+     * @param stated whether the topology says {@code framing: bare}; if not, a message that is also valid as a framed
+     * one is refused
+     */
     record Bare(boolean stated) implements Framer {
 
         @Override
@@ -75,7 +81,7 @@ sealed interface Framer {
                 int id = ConfluentFrame.requireId(message);
                 ValueReader reader = readers.get(id);
                 if (reader == null) {
-                    // Not computeIfAbsent: waiting out an outage there would block readers that are already known.
+                    // Not computeIfAbsent, which would block other threads while this one waits out an outage.
                     reader = compiler.apply(registry.byId(id));
                     readers.put(id, reader);
                 }

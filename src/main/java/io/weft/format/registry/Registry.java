@@ -26,7 +26,10 @@ import org.apache.commons.lang3.StringUtils;
  * {@link RunFailedException} if the registry refuses Weft or is no registry.
  */
 public final class Registry {
-    /** The API's codes for a missing subject, version or schema. A 404 without one comes from something else. */
+    /**
+     * The API's error codes for a missing subject, version or schema begin here. A 404 without one does not come from a
+     * registry.
+     */
     private static final int FIRST_NOT_FOUND_CODE = 40401;
 
     private static final int MOST_REFERENCES = 1000;
@@ -37,7 +40,7 @@ public final class Registry {
     private final RegistryHttp http;
     private final Map<Integer, Schema> schemas = new ConcurrentHashMap<>();
 
-    /** Spares the registry a request for each message of a topic that is full of one bad id. */
+    /** Remembers unknown ids briefly, so that a topic full of one bad id does not cause a request for each message. */
     private final Cache<Integer, String> unusable = CacheBuilder.newBuilder()
             .maximumSize(10_000)
             .expireAfterWrite(Duration.ofSeconds(1))

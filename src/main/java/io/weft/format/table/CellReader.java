@@ -1,8 +1,9 @@
 package io.weft.format.table;
 
+import io.weft.format.json.IsoTimes;
 import io.weft.format.json.JsonText;
-import io.weft.format.json.UsualNumbers;
-import io.weft.format.json.UsualTimes;
+import io.weft.format.json.PlainNumbers;
+import io.weft.record.BadValueException;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
@@ -54,9 +55,9 @@ public final class CellReader {
         if (hasNullWithDigit) {
             return null;
         } else if (kind.isNumber()) {
-            return UsualNumbers.read(bytes, from, to, type, numbers.pointIsDecimal(type));
+            return PlainNumbers.read(bytes, from, to, type, numbers.pointIsDecimal(type));
         }
-        return dates.takesIso(type) ? UsualTimes.read(bytes, from, to, kind) : null;
+        return dates.takesIso(type) ? IsoTimes.read(bytes, from, to, kind) : null;
     }
 
     public boolean isNull(String text) {

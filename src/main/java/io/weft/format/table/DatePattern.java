@@ -1,6 +1,7 @@
 package io.weft.format.table;
 
 import io.weft.format.FileSettings;
+import io.weft.record.Infinity;
 import io.weft.record.Texts;
 import io.weft.record.Type;
 import io.weft.record.Values;
@@ -80,6 +81,9 @@ final class DatePattern {
 
     /** A pattern with no time is followed by the time in ISO 8601, so that nothing is lost. */
     String format(Object value) {
+        if (Infinity.of(value) != null) {
+            return Texts.format(value);
+        }
         LocalDateTime timestamp = (LocalDateTime) Values.convert(value, Type.TIMESTAMP);
         String text = writer.format(timestamp.atZone(ZoneOffset.UTC));
         if (hasTime || value instanceof LocalDate) {

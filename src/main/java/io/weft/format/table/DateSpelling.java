@@ -3,6 +3,7 @@ package io.weft.format.table;
 import static java.util.Objects.requireNonNullElse;
 
 import io.weft.record.BadValueException;
+import io.weft.record.Infinity;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
 import io.weft.record.Type;
@@ -61,7 +62,7 @@ final class DateSpelling {
         LocalDate plain = takesIso ? plainDate(text) : null;
         if (plain != null) {
             return type.kind() == Kind.DATE ? plain : Values.convert(plain, type);
-        } else if (takesIso && ISO.matcher(text).matches()) {
+        } else if ((takesIso && ISO.matcher(text).matches()) || Infinity.parse(text) != null) {
             return Texts.parse(text, type);
         }
         Object value;

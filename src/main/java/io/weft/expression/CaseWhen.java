@@ -6,8 +6,11 @@ import io.weft.record.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** CASE: pairs of a condition and its result, and then the result for none. Only the chosen one is evaluated. */
-public record Choice(List<Expression> operands, Type type, Field.Trait trait) implements Composite {
+/**
+ * A CASE expression. The operands are pairs of a condition and its result, followed by the ELSE result. Only the chosen
+ * result is evaluated.
+ */
+public record CaseWhen(List<Expression> operands, Type type, Field.Trait trait) implements Composite {
     @Override
     public String name() {
         return "CASE";

@@ -9,7 +9,7 @@ import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** SUM or AVG of integers and decimals. Only the final sum must fit its type, so the order of rows never matters. */
-final class ExactTotal implements Accumulator {
+final class ExactSum implements Accumulator {
     static final RecordType STATE = RecordType.of(new Field("sum", Type.DECIMAL), new Field("count", Type.BIGINT));
 
     private final boolean average;
@@ -17,7 +17,7 @@ final class ExactTotal implements Accumulator {
     private BigDecimal sum = BigDecimal.ZERO;
     private long count;
 
-    ExactTotal(boolean average, Type type) {
+    ExactSum(boolean average, Type type) {
         this.average = average;
         this.type = type;
     }

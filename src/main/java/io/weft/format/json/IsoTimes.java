@@ -12,7 +12,7 @@ import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes dates and timestamps in the ISO 8601 spelling that nearly all data has, much faster than a formatter. */
-public final class UsualTimes {
+public final class IsoTimes {
     private static final String SPELLING = "0000-00-00T00:00:00.000000000";
     private static final int DATE_END = SPELLING.indexOf('T');
     private static final int SECONDS_END = SPELLING.indexOf('.');
@@ -22,7 +22,7 @@ public final class UsualTimes {
 
     static final int LONGEST = SPELLING.length() + "Z".length();
 
-    private UsualTimes() {}
+    private IsoTimes() {}
 
     /**
      * Writes a date or a timestamp as {@link Texts#format} spells it.

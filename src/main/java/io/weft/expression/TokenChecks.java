@@ -7,11 +7,14 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Mistakes that show in the tokens alone. Some would parse, and give a value that nobody meant. */
-final class Spelling {
+/**
+ * Finds the errors that show in the tokens, before parsing. Some of them would parse, and give a value that the user
+ * did not mean.
+ */
+final class TokenChecks {
     private static final int MOST_NESTING = 64;
 
-    /** Calcite's parser takes time in proportion to the square of their number. */
+    /** The time that Calcite's parser takes grows with the square of the number of operators. */
     private static final int MOST_OPERATORS = 2000;
 
     private static final int LONGEST_PROSE = 200;
@@ -21,7 +24,7 @@ final class Spelling {
     private static final Pattern CODE = Pattern.compile("\\s*0\\d+\\s*");
     private static final Pattern PROSE = Pattern.compile("[^'\"()\\[\\]=<>|]*");
 
-    private Spelling() {}
+    private TokenChecks() {}
 
     static void check(String text, List<Token> tokens) {
         if (tokens.isEmpty()) {
@@ -43,7 +46,7 @@ final class Spelling {
                 continue;
             }
             checkToken(text, token);
-            // A sign in a list of numbers costs nothing.
+            // The sign of a number in a list does not slow the parser, so it is not counted.
             if (OPERATORS.contains(token.upper())
                     && !(i > 0 && tokens.get(i - 1).is(","))
                     && ++operators > MOST_OPERATORS) {
@@ -61,7 +64,7 @@ final class Spelling {
         }
     }
 
-    /** Whether the text has none of the marks of an expression, so that it may be text that lost its quotes. */
+    /** Whether the text has no operator or bracket, and so may be a string literal whose quotes are missing. */
     static boolean isProse(String text) {
         return text.length() <= LONGEST_PROSE
                 && PROSE.matcher(text).matches()

@@ -10,12 +10,12 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the ends of JSON values in bytes, allocating nothing. Each method gives the offset after the value, or
- * {@link #UNSURE} for all that is invalid and for some that is merely rare.
+ * Validates JSON values in bytes and finds where they end, without allocating. Each skip method returns the offset
+ * after the value. It returns {@link #NEEDS_PARSER} if the value is invalid, or is of a rare form that is left to Jackson.
  */
-final class Tokens {
-    /** Past any limit, so that it ends every loop and passes through every method. */
-    static final int UNSURE = Integer.MAX_VALUE - 8;
+final class JsonScanner {
+    /** This is greater than any real offset, so it ends every loop, and every method that is given it returns it. */
+    static final int NEEDS_PARSER = Integer.MAX_VALUE - 8;
 
     /** Any number of this many digits fits a long. */
     static final int DIGITS_OF_A_LONG = 18;
@@ -27,7 +27,7 @@ final class Tokens {
     private static final long ONES = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
 
-    private Tokens() {}
+    private JsonScanner() {}
 
     /** The byte there, or 0 past the limit. */
     static int at(byte[] bytes, int offset, int limit) {
@@ -51,20 +51,20 @@ final class Tokens {
         return each == ' ' || each == '\n' || each == '\r' || each == '\t';
     }
 
-    /** Past the mark and the spaces on both sides of it. */
+    /** Skips a punctuation mark and the white space on both sides of it. */
     static int skipMark(byte[] bytes, int from, int limit, char mark) {
         if (from < limit - 1 && bytes[from] == mark && bytes[from + 1] > ' ') {
             return from + 1;
         }
         int offset = skipSpace(bytes, from, limit);
-        return at(bytes, offset, limit) == mark ? skipSpace(bytes, offset + 1, limit) : UNSURE;
+        return at(bytes, offset, limit) == mark ? skipSpace(bytes, offset + 1, limit) : NEEDS_PARSER;
     }
 
     static int skipValue(byte[] bytes, int from, int limit, int depth) {
         return switch (at(bytes, from, limit)) {
             case '"' -> skipString(bytes, from, limit);
-            case '{' -> depth < DEEPEST ? skipItems(bytes, from, limit, depth + 1, '}') : UNSURE;
-            case '[' -> depth < DEEPEST ? skipItems(bytes, from, limit, depth + 1, ']') : UNSURE;
+            case '{' -> depth < DEEPEST ? skipItems(bytes, from, limit, depth + 1, '}') : NEEDS_PARSER;
+            case '[' -> depth < DEEPEST ? skipItems(bytes, from, limit, depth + 1, ']') : NEEDS_PARSER;
             case 't' -> skipWord(bytes, from, limit, "true");
             case 'f' -> skipWord(bytes, from, limit, "false");
             case 'n' -> skipWord(bytes, from, limit, "null");
@@ -77,7 +77,8 @@ final class Tokens {
         int offset = from;
         for (; offset <= limit - Long.BYTES; offset += Long.BYTES) {
             long word = wordAt(bytes, offset);
-            // A subtraction sets the high bit of the first byte that is below what it takes away.
+            // Tests eight bytes at once. Subtracting n from every byte sets the high bit of the first byte that is
+            // below n.
             long marks = (word | (word - ONES * ' ') | ((word ^ (ONES * '"')) - ONES) | ((word ^ (ONES * '\\')) - ONES))
                     & HIGH_BITS;
             if (marks != 0) {
@@ -106,22 +107,22 @@ final class Tokens {
         for (int offset = plainEnd; offset < limit; offset = skipPlainText(bytes, offset, limit)) {
             byte each = bytes[offset];
             if (each == '"') {
-                return ascii || Utf8.isWellFormed(bytes, from, offset - from) ? offset + 1 : UNSURE;
+                return ascii || Utf8.isWellFormed(bytes, from, offset - from) ? offset + 1 : NEEDS_PARSER;
             }
             ascii &= each >= 0;
-            offset = each < 0 ? offset + 1 : each == '\\' ? skipEscape(bytes, offset, limit) : UNSURE;
+            offset = each < 0 ? offset + 1 : each == '\\' ? skipEscape(bytes, offset, limit) : NEEDS_PARSER;
         }
-        return UNSURE;
+        return NEEDS_PARSER;
     }
 
     private static int skipEscape(byte[] bytes, int from, int limit) {
         int letter = at(bytes, from + 1, limit);
         if (letter != 'u') {
-            return "\"\\/bfnrt".indexOf(letter) < 0 ? UNSURE : from + 2;
+            return "\"\\/bfnrt".indexOf(letter) < 0 ? NEEDS_PARSER : from + 2;
         }
         for (int offset = from + 2; offset < from + 6; offset++) {
             if (!HexFormat.isHexDigit(at(bytes, offset, limit))) {
-                return UNSURE;
+                return NEEDS_PARSER;
             }
         }
         return from + 6;
@@ -130,7 +131,7 @@ final class Tokens {
     private static int skipWord(byte[] bytes, int from, int limit, String word) {
         for (int index = 1; index < word.length(); index++) {
             if (at(bytes, from + index, limit) != word.charAt(index)) {
-                return UNSURE;
+                return NEEDS_PARSER;
             }
         }
         return from + word.length();
@@ -146,7 +147,7 @@ final class Tokens {
             int sign = at(bytes, offset + 1, limit);
             offset = skipDigits(bytes, offset + (sign == '+' || sign == '-' ? 2 : 1), limit);
         }
-        return offset - from > LONGEST_NUMBER ? UNSURE : offset;
+        return offset - from > LONGEST_NUMBER ? NEEDS_PARSER : offset;
     }
 
     private static int skipDigits(byte[] bytes, int from, int limit) {
@@ -157,13 +158,13 @@ final class Tokens {
             long others = (word | (word - ONES * '0') | (word + ONES * (0x7F - '9'))) & HIGH_BITS;
             if (others != 0) {
                 int end = offset + (Long.numberOfTrailingZeros(others) >>> 3);
-                return end == from ? UNSURE : end;
+                return end == from ? NEEDS_PARSER : end;
             }
         }
         while (offset < limit && bytes[offset] >= '0' && bytes[offset] <= '9') {
             offset++;
         }
-        return offset == from ? UNSURE : offset;
+        return offset == from ? NEEDS_PARSER : offset;
     }
 
     private static int skipItems(byte[] bytes, int from, int limit, int depth, char closing) {
@@ -174,9 +175,9 @@ final class Tokens {
         while (offset < limit) {
             if (closing == '}') {
                 // Jackson has rules of its own for keys that are long or have escapes.
-                int keyEnd = bytes[offset] == '"' ? skipPlainText(bytes, offset + 1, limit) : UNSURE;
+                int keyEnd = bytes[offset] == '"' ? skipPlainText(bytes, offset + 1, limit) : NEEDS_PARSER;
                 boolean isPlain = at(bytes, keyEnd, limit) == '"' && keyEnd - offset < LONGEST_NESTED_KEY;
-                offset = isPlain ? skipMark(bytes, keyEnd + 1, limit, ':') : UNSURE;
+                offset = isPlain ? skipMark(bytes, keyEnd + 1, limit, ':') : NEEDS_PARSER;
             }
             offset = skipSpace(bytes, skipValue(bytes, offset, limit, depth), limit);
             if (at(bytes, offset, limit) == closing) {
@@ -184,6 +185,6 @@ final class Tokens {
             }
             offset = skipMark(bytes, offset, limit, ',');
         }
-        return UNSURE;
+        return NEEDS_PARSER;
     }
 }

@@ -12,14 +12,14 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.parser.impl.ParseException;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
 
-/** Runs Calcite's parser, and puts its complaints in terms of what the user wrote. */
-final class Syntax {
+/** Runs Calcite's parser, and rewords its errors in terms of the text that the user wrote. */
+final class CalciteParser {
     private static final SqlParser.Config CONFIG = SqlParser.config()
             .withUnquotedCasing(Casing.UNCHANGED)
             .withIdentifierMaxLength(Expressions.MOST_CHARACTERS)
             .withConformance(SqlConformanceEnum.LENIENT);
 
-    private Syntax() {}
+    private CalciteParser() {}
 
     static SqlNode parse(ExpressionText source) {
         try {
@@ -35,11 +35,12 @@ final class Syntax {
                     0, "The expression has too many operators in a row. Use IN (...), or group them in brackets.");
         }
         String text = source.text();
-        String prose = Spelling.isProse(text) ? " " + SyntaxHints.meantAsText(text) : "";
+        String prose = TokenChecks.isProse(text) ? " " + SyntaxHints.meantAsText(text) : "";
         SqlParserPos position = requireNonNullElse(failure.getPos(), SqlParserPos.ZERO);
         Token token = source.tokenAt(position.getLineNum(), position.getColumnNum());
         if (failure.getCause() instanceof ParseException cause && cause.currentToken != null) {
-            // The parser looks ahead: it stopped at the last token of the longest sequence that it tried.
+            // The parser looks ahead, so the token that it could not accept is the last of the longest sequence that it
+            // tried.
             int ahead = Arrays.stream(cause.expectedTokenSequences)
                     .mapToInt(sequence -> sequence.length)
                     .max()

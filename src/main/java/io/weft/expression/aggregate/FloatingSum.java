@@ -7,14 +7,14 @@ import io.weft.record.Type;
 import org.jspecify.annotations.Nullable;
 
 /** SUM or AVG of REAL and DOUBLE values. */
-final class FloatingTotal implements Accumulator {
+final class FloatingSum implements Accumulator {
     static final RecordType STATE = RecordType.of(new Field("sum", Type.DOUBLE), new Field("count", Type.BIGINT));
 
     private final boolean average;
     private double sum;
     private long count;
 
-    FloatingTotal(boolean average) {
+    FloatingSum(boolean average) {
         this.average = average;
     }
 

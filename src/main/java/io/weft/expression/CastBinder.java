@@ -12,8 +12,8 @@ import java.time.DateTimeException;
 import java.util.function.UnaryOperator;
 
 /** Builds the nodes of CAST and TRY_CAST. */
-final class Conversions {
-    private Conversions() {}
+final class CastBinder {
+    private CastBinder() {}
 
     static Expression cast(Operand given, SqlTypes.Sized target, boolean nullOnFailure) {
         Operand operand = given.unpadded();

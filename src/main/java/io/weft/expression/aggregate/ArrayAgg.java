@@ -1,6 +1,6 @@
 package io.weft.expression.aggregate;
 
-import io.weft.expression.function.Sizes;
+import io.weft.expression.function.SizeLimits;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
@@ -8,12 +8,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** ARRAY_AGG, which keeps nulls, or with a separator STRING_AGG, which does not. */
-final class Collected implements Accumulator {
+/** ARRAY_AGG, which keeps nulls. With a separator it is STRING_AGG, which skips them. */
+final class ArrayAgg implements Accumulator {
     private final @Nullable String separator;
     private final List<@Nullable Object> values = new ArrayList<>();
 
-    Collected(@Nullable String separator) {
+    ArrayAgg(@Nullable String separator) {
         this.separator = separator;
     }
 
@@ -33,7 +33,7 @@ final class Collected implements Accumulator {
         if (values.isEmpty()) {
             return null;
         }
-        return separator == null ? new ArrayList<>(values) : Sizes.join(separator, values);
+        return separator == null ? new ArrayList<>(values) : SizeLimits.join(separator, values);
     }
 
     @Override

@@ -7,12 +7,12 @@ import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** Short numbers of plain digits, with perhaps a minus and a decimal point, read straight from their bytes. */
-public final class UsualNumbers {
+public final class PlainNumbers {
 
     /** A double holds these digits and their power of ten exactly, so dividing them rounds correctly. */
     private static final int DIGITS_OF_A_DOUBLE = 15;
 
-    private UsualNumbers() {}
+    private PlainNumbers() {}
 
     /**
      * Null for any other spelling, and where the type does not take the number as it is spelled.
@@ -22,7 +22,7 @@ public final class UsualNumbers {
     public static @Nullable Object read(byte[] bytes, int from, int to, Type type, boolean pointIsDecimal) {
         boolean negative = to > from && bytes[from] == '-';
         int start = negative ? from + 1 : from;
-        if (start == to || to - start > Tokens.DIGITS_OF_A_LONG) {
+        if (start == to || to - start > JsonScanner.DIGITS_OF_A_LONG) {
             return null;
         }
         long digits = 0;

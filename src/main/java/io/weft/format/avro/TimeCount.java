@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fromConnect whether Kafka Connect or Debezium names the type, so that its readers know the counts for infinity
  */
-public record Ticks(Type type, ChronoUnit unit, boolean fromConnect) {
+public record TimeCount(Type type, ChronoUnit unit, boolean fromConnect) {
     private static final long NANOS_PER_SECOND = 1_000_000_000L;
 
-    public Ticks(Type type, ChronoUnit unit) {
+    public TimeCount(Type type, ChronoUnit unit) {
         this(type, unit, false);
     }
 

@@ -3,12 +3,12 @@ package io.weft.expression.aggregate;
 import io.weft.record.Values;
 import org.jspecify.annotations.Nullable;
 
-/** MAX for a sign of 1, MIN for -1. False is below true, so these are BOOL_OR and BOOL_AND as well. */
-final class Extreme implements Accumulator {
+/** MAX if the sign is 1, and MIN if it is -1. False sorts below true, so these also serve as BOOL_OR and BOOL_AND. */
+final class MinMax implements Accumulator {
     private final int sign;
     private @Nullable Object best;
 
-    Extreme(int sign) {
+    MinMax(int sign) {
         this.sign = sign;
     }
 

@@ -9,13 +9,16 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** IN: the first operand among the others. Constants are searched as a sorted set, so a long list stays quick. */
-public final class Membership implements Composite {
+/**
+ * The IN operator, which looks for its first operand among the others. Constants are kept in a sorted set, so a long
+ * list stays quick.
+ */
+public final class InList implements Composite {
     private final List<Expression> operands;
     private final Set<Object> constants = new TreeSet<>(Values::compare);
     private final List<Expression> others = new ArrayList<>();
 
-    Membership(List<Expression> operands) {
+    InList(List<Expression> operands) {
         this.operands = operands;
         for (Expression candidate : operands.subList(1, operands.size())) {
             if (candidate instanceof Constant constant && constant.value() != null) {

@@ -4,12 +4,12 @@ import io.weft.record.BadValueException;
 import io.weft.record.Texts;
 import java.util.List;
 
-/** Caps on what one call may build, checked before the memory is taken. */
-public final class Sizes {
+/** Limits on the size of what one call may build. They are checked before the memory is allocated. */
+public final class SizeLimits {
     public static final int MOST_CHARACTERS = 16_000_000;
     public static final int MOST_ELEMENTS = 1_000_000;
 
-    private Sizes() {}
+    private SizeLimits() {}
 
     static int characters(long count) {
         if (count > MOST_CHARACTERS) {
