@@ -32,9 +32,16 @@ public final class Words {
         return ~(((differences & LOW_BITS) + LOW_BITS) | differences) & HIGH_BITS;
     }
 
-    /** Marks the bytes up to a carriage return: the line breaks, the tab and some rare control characters. */
-    public static long controls(long word) {
-        return ~(((word & LOW_BITS) + (0x7F - '\r') * ONES) | word) & HIGH_BITS;
+    /**
+     * Marks the first byte that is a line break, equals those of {@code repeated}, or is one of the rare control
+     * characters 0x0C, 0x0E and 0x0F. This is cheaper than {@link #equalTo}, but may wrongly mark later bytes too.
+     */
+    public static long firstBreakOr(long repeated, long word) {
+        // The exclusive or turns CR and LF into 3 and 4, and a tab into 7. Subtracting 5 sets the high bit of the
+        // former.
+        long breaks = word ^ (0x0E * ONES);
+        long differences = word ^ repeated;
+        return (((breaks - 5 * ONES) & ~breaks) | ((differences - ONES) & ~differences)) & HIGH_BITS;
     }
 
     public static boolean isAscii(long word) {
@@ -51,7 +58,7 @@ public final class Words {
         int offset = from;
         while (true) {
             long word = read(bytes, offset);
-            long found = equalTo(word, repeated) | controls(word);
+            long found = firstBreakOr(repeated, word);
             if (found == 0) {
                 offset += Long.BYTES;
                 continue;

@@ -8,7 +8,6 @@ import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from input records the key that each will ask of a reference that is matched on the input alone. */
@@ -35,9 +34,19 @@ public final class InputKeys {
     /** Hands over every key that the record may look up: that of its row, and that of the row which it replaces. */
     public void forEach(InputRecord record, Consumer<JoinKey> keys) {
         RecordState state = input.read(record, null);
-        Stream.concat(state.frames.stream(), Stream.ofNullable(state.prior).map(PriorRow::frame))
-                .flatMap(frame -> Stream.ofNullable(keyOf(frame)))
-                .forEach(keys);
+        for (Frame frame : state.frames) {
+            handOver(frame, keys);
+        }
+        if (state.prior != null) {
+            handOver(state.prior.frame(), keys);
+        }
+    }
+
+    private void handOver(Frame frame, Consumer<JoinKey> keys) {
+        JoinKey key = keyOf(frame);
+        if (key != null) {
+            keys.accept(key);
+        }
     }
 
     private @Nullable JoinKey keyOf(Frame frame) {

@@ -103,7 +103,7 @@ final class CsvBlock {
         for (int offset = position; ; offset += Long.BYTES) {
             long word = Words.read(bytes, offset);
             long found = Words.equalTo(word, delimiters);
-            long stops = (Words.controls(word) | Words.equalTo(word, quotes)) & ~found;
+            long stops = Words.firstBreakOr(quotes, word);
             seen |= word;
             if (stops != 0) {
                 int end = offset + Words.first(stops);
