@@ -42,8 +42,13 @@ public final class AvroEncoder {
         AvroEncoder encoder = new AvroEncoder(type, record, position);
         RecordType target = (RecordType) AvroTypes.of(record);
         ValueReader reader = Resolution.of(record, record, target);
-        return new Conformance(
-                target, row -> (Object[]) requireNonNull(AvroInput.readWhole(encoder.encode(row), 0, reader)));
+        FlatConformance flat = FlatConformance.of(type, record, position).orElse(null);
+        return new Conformance(target, row -> {
+            Object[] conformed = flat == null ? null : flat.apply(row);
+            return conformed != null
+                    ? conformed
+                    : (Object[]) requireNonNull(AvroInput.readWhole(encoder.encode(row), 0, reader));
+        });
     }
 
     /** @throws BadValueException if the value does not fit the schema exactly */
