@@ -70,7 +70,10 @@ public final class Events {
         try {
             return (Boolean) Texts.parse(deleted, Type.BOOLEAN);
         } catch (BadValueException fault) {
-            throw fault.within(FLAT_DELETED);
+            throw new BadValueException(
+                    "'" + FLAT_DELETED + "' is " + BadValueException.quote(deleted)
+                            + ", not true or false. If it is an ordinary field, list it in 'types'",
+                    fault);
         }
     }
 

@@ -2,7 +2,6 @@ package io.weft.format.key;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Suppliers;
 import io.weft.format.avro.AvroInput;
 import io.weft.format.avro.AvroTypes;
 import io.weft.format.avro.ValueReader;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +27,11 @@ public final class FramedKeys implements KeyParser {
     private final Registry registry;
     private final String topic;
     private final RecordType pipe;
-    private final Supplier<Boolean> hasKeySubject;
+
     private final Map<Integer, Optional<Writer>> writers = new ConcurrentHashMap<>();
+
+    /** Null until the registry has given an answer that can be trusted. */
+    private volatile @Nullable Boolean hasKeySubject;
 
     /** @param readsLongs whether a key of eight bytes is taken for Avro of this schema */
     private record Writer(ValueReader reader, boolean readsLongs) {}
@@ -39,18 +40,21 @@ public final class FramedKeys implements KeyParser {
         this.registry = registry;
         this.topic = topic;
         this.pipe = pipe;
-        this.hasKeySubject = Suppliers.memoize(() -> registry.hasAvroSubject(topic + "-key"));
     }
 
     @Override
     public @Nullable List<KeyPart> parse(byte[] key) {
         int id = ConfluentFrame.idOf(key);
-        if (id == 0 || (!ConfluentFrame.isLikelyId(id) && !hasKeySubject.get())) {
+        if (id == 0 || (!ConfluentFrame.isLikelyId(id) && !hasKeySubject())) {
             return null;
         }
         if (!writers.containsKey(id)) {
             // Not computeIfAbsent, which would block other threads while this one waits out an outage.
-            writers.put(id, fetch(id));
+            Optional<Writer> fetched = fetch(id);
+            if (fetched.isEmpty() && !registry.hasGivenSchema()) {
+                return undecided(key, id);
+            }
+            writers.put(id, fetched);
         }
         Optional<Writer> writer = requireNonNull(writers.get(id));
         if (writer.isEmpty() || (key.length == Long.BYTES && !writer.get().readsLongs())) {
@@ -64,9 +68,32 @@ public final class FramedKeys implements KeyParser {
         }
     }
 
+    private boolean hasKeySubject() {
+        Boolean known = hasKeySubject;
+        if (known == null) {
+            // Finding the value's subject shows that the registry is whole, so that a missing key subject is believed.
+            boolean trusted = registry.hasGivenSchema() || registry.hasAvroSubject(topic + "-value");
+            known = registry.hasAvroSubject(topic + "-key");
+            if (known || trusted) {
+                hasKeySubject = known;
+            }
+        }
+        return known;
+    }
+
+    /** The registry has denied everything so far. A long is taken as bytes, and the next key asks again. */
+    private static @Nullable List<KeyPart> undecided(byte[] key, int id) {
+        if (key.length == Long.BYTES) {
+            return null;
+        }
+        throw new BadValueException(
+                "it begins as Confluent's frame does, but the registry has neither schema " + id
+                        + " nor a subject for the topic. Check the registry's 'url', or set 'keyFormat: text' if the keys are not Avro");
+    }
+
     /** Where the keys are known to be Avro, a missing schema is a fault: raw bytes would be another identity. */
     private Optional<Writer> fetch(int id) {
-        if (hasKeySubject.get()) {
+        if (hasKeySubject()) {
             return Optional.of(new Writer(AvroKeys.reader(registry.byId(id)), true));
         }
         return registry.findById(id).map(schema -> new Writer(AvroKeys.reader(schema), isKeyOfPipe(id, schema)));

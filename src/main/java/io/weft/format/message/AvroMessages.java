@@ -59,7 +59,19 @@ final class AvroMessages implements MessageSource {
                             + " 'after' and 'op'. If the topic's events are already unwrapped, remove 'envelope'.");
         }
         Schema reader = row.orElse(record);
+        if (!enveloped && typesDescribeRowOf(record)) {
+            throw new ConfigException(
+                    position,
+                    origin
+                            + " is that of Debezium's change events, and 'types' names fields of their row. Set 'envelope: debezium'.");
+        }
         rows = new AvroRows(declaration.schema() == null ? AvroSchemas.withOpenEnums(reader) : reader, declaration);
+    }
+
+    private boolean typesDescribeRowOf(Schema record) {
+        RecordType event = (RecordType) AvroTypes.of(record);
+        return AvroEvents.rowOf(record).isPresent()
+                && settings.declaration().declared().names().stream().anyMatch(name -> event.indexOf(name) < 0);
     }
 
     /** A topic with several types usually has a subject for each, named by one of Confluent's two other strategies. */

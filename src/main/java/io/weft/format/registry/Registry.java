@@ -81,7 +81,14 @@ public final class Registry {
 
     /** The schema with the id, or empty if the registry has none, has one that is not Avro, or does not let Weft read it. */
     public Optional<Schema> findById(int id) {
-        return findAvro("/schemas/ids/" + id);
+        Optional<Schema> schema = findAvro("/schemas/ids/" + id);
+        schema.ifPresent(found -> knownId = id);
+        return schema;
+    }
+
+    /** Until the registry has given some schema, its "not found" may only mean that it has not loaded any yet. */
+    public boolean hasGivenSchema() {
+        return knownId > 0;
     }
 
     /** Whether the subject exists, holds Avro, and may be read. */
@@ -110,9 +117,7 @@ public final class Registry {
      * @throws BadValueException if its latest schema is not usable Avro
      */
     public Optional<Schema> latest(String subject) {
-        Optional<JsonNode> entry = find(pathOf(subject) + "/versions/latest");
-        entry.ifPresent(found -> knownId = found.path("id").asInt(knownId));
-        return entry.map(this::parse);
+        return find(pathOf(subject) + "/versions/latest").map(this::parse);
     }
 
     /** Gives the schema's id, and adds it to the subject if it is not there yet. */
@@ -167,6 +172,9 @@ public final class Registry {
                         || (answer.status() == 403 && mayBeForbidden);
         if (missing || (answer.isSuccess() && answer.body().path("schema").isTextual())) {
             hasAnswered = true;
+            if (answer.body().path("id").isInt()) {
+                knownId = answer.body().path("id").intValue();
+            }
             return missing ? Optional.empty() : Optional.of(answer.body());
         } else if (answer.status() == 404 && hasAnswered) {
             // A proxy answers with a plain 404 while it has no registry behind it.

@@ -20,6 +20,8 @@ import io.weft.format.MessageSource;
 import io.weft.format.Projection;
 import io.weft.format.Verbatim;
 import io.weft.format.catalog.MessageFormats;
+import io.weft.record.Field;
+import io.weft.record.Type;
 import io.weft.support.ConfigException;
 import io.weft.support.Retrier;
 import io.weft.testing.FakeRegistry;
@@ -108,6 +110,8 @@ class AvroRecordTypesTest {
     @Test
     void tellsDebeziumsTablesApart() {
         MessageSource source = formats.source(changes(Format.AVRO, envelope("old.paid")));
+        assertThatThrownBy(() -> formats.source(topic(Format.AVRO, envelope("old.paid"), new Field("n", Type.INT))))
+                .hasMessageContaining("envelope: debezium");
         assertThat(read(source, event("renamed.paid"))).isEqualTo("{'n':1}");
         assertThatThrownBy(() -> read(source, event("old.refunded"))).hasMessageContaining("old.refunded.Value");
         assertThatThrownBy(() -> read(formats.source(topic(Format.AVRO, PAID)), event("old.paid")))

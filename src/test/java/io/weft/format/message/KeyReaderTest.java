@@ -196,6 +196,8 @@ class KeyReaderTest {
             KeyReader keys = framed(registry);
             byte[] seven = avro(INT_KEY, "{'id':7}");
             int first = registry.register("t-key", INT_KEY);
+            registry.denyNext(100);
+            assertThatThrownBy(() -> keys.identity(frame(first, seven))).hasMessageContaining("neither schema");
             registry.denyNext(1);
             assertThat(keys.identity(frame(first, seven))).asString(UTF_8).isEqualTo("7");
 
