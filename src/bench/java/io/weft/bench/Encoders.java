@@ -3,19 +3,18 @@ package io.weft.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.format.Format;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.avro.Schema;
-import org.apache.avro.io.BinaryEncoder;
-import org.apache.avro.io.EncoderFactory;
-import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
+import org.apache.avro.io.BinaryData;
 
 /**
  * Encodes generated rows, on any thread, with none of Weft's code. Values are longs, or text that needs no escaping. An
  * output is checked by comparing its bytes with these, which is much quicker than decoding it.
  */
 final class Encoders {
+    private static final int LONGEST_VALUE = 40;
+
     private Encoders() {}
 
     static byte[] encode(Format format, Schema schema, Object... values) {
@@ -43,25 +42,23 @@ final class Encoders {
         return text.toString();
     }
 
+    /** Avro's encoders write to a stream, which would take most of the time that generating the data needs. */
     private static byte[] avro(Schema schema, Object... values) {
-        UnsynchronizedByteArrayOutputStream bytes = UnsynchronizedByteArrayOutputStream.builder()
-                .setBufferSize(16 * values.length)
-                .get();
-        BinaryEncoder encoder = EncoderFactory.get().directBinaryEncoder(bytes, null);
-        try {
-            for (int i = 0; i < values.length; i++) {
-                if (schema.getFields().get(i).schema().isUnion()) {
-                    encoder.writeIndex(values[i] == null ? 0 : 1);
-                }
-                if (values[i] instanceof Long number) {
-                    encoder.writeLong(number);
-                } else if (values[i] instanceof String text) {
-                    encoder.writeString(text);
-                }
+        byte[] bytes = new byte[LONGEST_VALUE * values.length];
+        int size = 0;
+        for (int i = 0; i < values.length; i++) {
+            if (schema.getFields().get(i).schema().isUnion()) {
+                size += BinaryData.encodeInt(values[i] == null ? 0 : 1, bytes, size);
             }
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+            if (values[i] instanceof Long number) {
+                size += BinaryData.encodeLong(number, bytes, size);
+            } else if (values[i] instanceof String text) {
+                byte[] encoded = text.getBytes(UTF_8);
+                size += BinaryData.encodeInt(encoded.length, bytes, size);
+                System.arraycopy(encoded, 0, bytes, size, encoded.length);
+                size += encoded.length;
+            }
         }
-        return bytes.toByteArray();
+        return Arrays.copyOf(bytes, size);
     }
 }

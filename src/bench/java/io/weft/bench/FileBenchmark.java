@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
 import picocli.CommandLine.Command;
@@ -28,7 +29,12 @@ final class FileBenchmark implements Callable<Integer> {
         SMALL_REFERENCE,
         /** CSV with as many payments as accounts, to show whether memory grows with the input. */
         LONG_INPUT,
-        QUICKSTART
+        QUICKSTART;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
     }
 
     @Parameters(paramLabel = "CASE", description = "Default: all of ${COMPLETION-CANDIDATES}.")

@@ -38,22 +38,22 @@ final class XrefBenchmark implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         try (Lab lab = new Lab()) {
-            ListTrial list = new ListTrial(lab, ids);
+            ListRuns list = new ListRuns(lab, ids);
             if (parts.contains(Part.IMPORT) || parts.contains(Part.READ)) {
                 double seconds = list.importIds();
                 Lab.print(
                         "import of %,d ids in a %s heap: %.1f s with the JVM's start, %,.0f a second",
-                        ids, ListTrial.HEAP, seconds, ids / seconds);
+                        ids, ListRuns.HEAP, seconds, ids / seconds);
             }
             if (parts.contains(Part.READ)) {
                 double weft = list.readByWeft(payments);
                 double peer = list.readByQueries(peerPayments);
                 Lab.print(
                         "records/s by XREF_READ in a %s heap: %,.0f; by a PostgreSQL query for each: %,.0f; ratio %.1f",
-                        ListTrial.HEAP, weft, peer, weft / peer);
+                        ListRuns.HEAP, weft, peer, weft / peer);
             }
             if (parts.contains(Part.SEQUENCE)) {
-                Lab.print("%s", new SequenceTrial(lab, calls, locations).run());
+                Lab.print("%s", new SequenceRuns(lab, calls, locations).run());
             }
         }
         return 0;

@@ -10,14 +10,14 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 /** The accounts of the {@link Workload}, each with a new id, in a list and in the table that {@link LookupPeer} queries. */
-final class ListTrial {
+final class ListRuns {
     static final String HEAP = "512m";
 
     private final Lab lab;
     private final int ids;
     private final String list = "accounts-" + System.nanoTime();
 
-    ListTrial(Lab lab, int ids) {
+    ListRuns(Lab lab, int ids) {
         this.lab = lab;
         this.ids = ids;
     }

@@ -9,7 +9,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 
 /** Call records whose phone number becomes a BIGINT and whose cell becomes a number, on four partitions at once, and back. */
-record SequenceTrial(Lab lab, int calls, int locations) {
+record SequenceRuns(Lab lab, int calls, int locations) {
     private static final String HEAP = "512m";
     private static final Schema CALL = SchemaBuilder.record("Call")
             .fields()
