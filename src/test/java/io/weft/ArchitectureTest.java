@@ -1,42 +1,83 @@
 package io.weft;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.weft");
 
-    @Test
-    void importsRunOneWay() {
-        slices().matching("io.weft.format.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    /** Each may use only those after it. The table in docs/architecture.md has the same order. */
+    private static final List<String> LAYERS = List.of(
+            "cli",
+            "observe",
+            "runtime",
+            "connector",
+            "merge",
+            "plan",
+            "topology",
+            "store",
+            "format",
+            "expression",
+            "reference",
+            "record",
+            "support");
+
+    private static String[] packages(List<String> names) {
+        return names.stream().map(name -> "io.weft." + name + "..").toArray(String[]::new);
     }
 
     @Test
-    void theMergeAndItsPlanImportNothingOfKafka() {
+    void eachLayerUsesOnlyThoseBelowIt() {
+        classes().should().resideInAnyPackage(packages(LAYERS)).check(PRODUCT);
+        for (int layer = 1; layer < LAYERS.size(); layer++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(LAYERS.subList(layer, layer + 1)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(LAYERS.subList(0, layer)))
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void theManualListsTheLayersInTheirOrder() throws IOException {
+        assertThat(Files.readAllLines(Path.of("docs/architecture.md")))
+                .filteredOn(line -> line.matches("\\| `[a-z]+/` \\|.*"))
+                .map(line -> line.substring(3, line.indexOf('/')))
+                .isEqualTo(LAYERS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"io.weft.connector.(*)..", "io.weft.format.(*)..", "io.weft.cli.(*).."})
+    void siblingsHaveNoCycle(String siblings) {
+        slices().matching(siblings).should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void theLocalRuntimeNeedsNothingOfKafkaStreams() {
         noClasses()
                 .that()
-                .resideInAnyPackage(
-                        "io.weft.merge..",
-                        "io.weft.plan..",
-                        "io.weft.topology..",
-                        "io.weft.format..",
-                        "io.weft.expression..",
-                        "io.weft.store..",
-                        "io.weft.support..",
-                        "io.weft.reference..",
-                        "io.weft.record..")
+                .resideInAPackage("io.weft.runtime.local..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.apache.kafka..", "io.weft.connector.kafka..")
+                .resideInAnyPackage("io.weft.runtime.streams..", "org.apache.kafka..")
                 .check(PRODUCT);
     }
 
@@ -50,19 +91,23 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "org.apache.calcite.., io.weft.expression..",
-        "org.apache.avro.., io.weft.format..",
-        "org.snakeyaml.., io.weft.topology.yaml..",
-        "picocli.., io.weft.cli..",
-        "kafka.., io.weft.runtime.broker..",
-        "io.micrometer.., io.weft.observe..",
-        "org.eclipse.jetty.., io.weft.observe.http.."
-    })
-    void eachLibraryStaysInItsPackage(String library, String home) {
+    @CsvSource(delimiter = '|', textBlock = """
+            org.apache.kafka..         | connector runtime observe cli
+            org.apache.kafka.streams.. | runtime.streams
+            kafka..                    | runtime.broker
+            java.sql..                 | connector.jdbc cli.transfer
+            org.rocksdb..              | store runtime.streams
+            org.apache.calcite..       | expression
+            org.apache.avro..          | format
+            org.snakeyaml..            | topology.yaml
+            picocli..                  | cli
+            io.micrometer..            | observe
+            org.eclipse.jetty..        | observe.http
+            """)
+    void eachLibraryStaysInItsPackages(String library, String homes) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(home)
+                .resideOutsideOfPackages(packages(List.of(homes.split(" "))))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library)

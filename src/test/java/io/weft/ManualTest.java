@@ -2,11 +2,11 @@ package io.weft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.runtime.Connectors;
 import io.weft.support.Problems;
 import io.weft.testing.Job;
 import io.weft.testing.Manual;
 import io.weft.topology.Overrides;
-import io.weft.topology.TopologyReader;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,7 +44,7 @@ class ManualTest {
             job.topology(yaml).command("test").expect(0);
         } else {
             Problems problems = new Problems();
-            TopologyReader.read(
+            Connectors.readTopology(
                     job.topology(completed(yaml)).path("job.yaml"),
                     new Overrides(List.of(), Map.of(), name -> "value"),
                     problems);

@@ -1,19 +1,18 @@
 package io.weft.bench;
 
+import io.weft.connector.ConnectorCatalog;
+import io.weft.connector.kafka.TopicSource;
+import io.weft.connector.kafka.TopicTarget;
 import io.weft.format.MessageDecoder;
 import io.weft.format.MessageEncoder;
-import io.weft.plan.FormatCatalog;
 import io.weft.plan.Mapper;
 import io.weft.plan.Plan;
 import io.weft.plan.Planner;
-import io.weft.plan.Source;
-import io.weft.plan.Target;
 import io.weft.record.Frame;
 import io.weft.record.Type;
+import io.weft.runtime.Connectors;
 import io.weft.support.Problems;
-import io.weft.support.Retrier;
 import io.weft.topology.Overrides;
-import io.weft.topology.TopologyReader;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -102,12 +101,12 @@ public class MapperBenchmark {
                 IntStream.range(0, FIELDS).mapToObj(i -> "g" + i + ": t.f" + i).collect(Collectors.joining(", ")),
                 mapper.equals("simple") ? "" : ", where: t._matched"));
         Problems problems = new Problems();
-        FormatCatalog catalog = new FormatCatalog(null, Retrier.endless());
-        Plan plan = Planner.plan(TopologyReader.read(file, Overrides.NONE, problems), catalog, problems);
-        Source.Topic source = (Source.Topic) plan.input().source();
+        ConnectorCatalog catalog = ConnectorCatalog.withoutRegistry();
+        Plan plan = Planner.plan(Connectors.readTopology(file, Overrides.NONE, problems), catalog, problems);
+        TopicSource source = (TopicSource) plan.input().source();
         decoder = source.values().decoder(plan.input().projection());
         chosen = Mapper.of(plan.outputs().get(0));
-        encoder = ((Target.Topic) plan.outputs().get(0).target()).values();
+        encoder = ((TopicTarget) plan.outputs().get(0).target()).values();
         empty = new Frame(plan.slots());
         MessageEncoder writer = catalog.messages().encoder(source.endpoint().settings(), source.type());
         SplittableRandom random = new SplittableRandom(1);

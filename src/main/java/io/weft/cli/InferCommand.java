@@ -2,17 +2,17 @@ package io.weft.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.weft.connector.file.FileSources;
+import io.weft.connector.file.LooseFile;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.Topics;
 import io.weft.format.infer.SchemaInference;
-import io.weft.plan.FormatCatalog;
 import io.weft.runtime.ClusterConnection;
 import io.weft.runtime.RunEnvironment;
 import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import io.weft.support.RunFailedException;
-import io.weft.topology.LooseFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,8 +68,7 @@ final class InferCommand extends Subcommand {
     private String ofFiles(List<Path> names) throws IOException {
         String name = StringUtils.substringBefore(String.valueOf(names.get(0).getFileName()), '.');
         return SchemaInference.ofFile(
-                name.matches("[^*?\\[{]+") ? name : "Record",
-                FormatCatalog.open(LooseFile.endpoint(names, assignments)));
+                name.matches("[^*?\\[{]+") ? name : "Record", FileSources.open(LooseFile.endpoint(names, assignments)));
     }
 
     private String ofTopic(String name) throws IOException {

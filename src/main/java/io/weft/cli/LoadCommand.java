@@ -1,6 +1,8 @@
 package io.weft.cli;
 
-import io.weft.plan.FormatCatalog;
+import io.weft.connector.file.FileEndpoint;
+import io.weft.connector.kafka.TopicEndpoint;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.runtime.ClusterConnection;
 import io.weft.runtime.RunEnvironment;
 import io.weft.runtime.TopicFiller;
@@ -41,7 +43,7 @@ final class LoadCommand extends Subcommand {
     public Integer call() throws IOException {
         Topology topology = topologyOptions.readAlone(session(), UnaryOperator.identity());
         Endpoint endpoint = endpoint(topology);
-        if (!(endpoint instanceof Endpoint.Topic topic)) {
+        if (!(endpoint instanceof TopicEndpoint topic)) {
             throw new ConfigException(
                     endpoint.position(),
                     "'" + pipe + "' reads the " + endpoint + ", not a topic, so there is nothing to load.");
@@ -49,14 +51,14 @@ final class LoadCommand extends Subcommand {
         RunEnvironment environment = environmentOptions.environment(session(), topology.kafka());
         environment.requireClusterFor(topic);
         // The file is read exactly as --file would read it in the pipe's place.
-        Endpoint.File records = (Endpoint.File)
+        FileEndpoint records = (FileEndpoint)
                 endpoint(topologyOptions.readAlone(session(), overrides -> overrides.withFile(pipe, file)));
         List<Node.Scalar> id = topology.references().stream()
                 .filter(reference -> reference.name().equals(pipe))
                 .flatMap(reference -> reference.id().stream())
                 .toList();
         Retrier retrier = retrier();
-        TopicFiller filler = new TopicFiller(new FormatCatalog(topology.registry(), retrier), topic, id, records);
+        TopicFiller filler = new TopicFiller(new MessageFormats(topology.registry(), retrier), topic, id, records);
         try (ClusterConnection connection = ClusterConnection.open(environment, retrier, false);
                 Progress progress = session().newProgress()) {
             long count = filler.fill(connection.cluster(), progress);

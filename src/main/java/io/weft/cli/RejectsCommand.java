@@ -18,7 +18,6 @@ import io.weft.runtime.replay.OpenRejects;
 import io.weft.support.Problems;
 import io.weft.support.Retrier;
 import io.weft.support.progress.Progress;
-import io.weft.topology.Endpoint;
 import io.weft.topology.Topology;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -123,8 +122,7 @@ final class RejectsCommand {
                     trialOption.isTrial(real),
                     null);
             options.check(topology, problems);
-            if (!(topology.input().source() instanceof Endpoint.Topic)
-                    || real.rejects().file() != null) {
+            if (!topology.input().source().isTopic() || real.rejects().file() != null) {
                 problems.add(
                         topology.input().source().position(),
                         "Only the rejects of a topic, kept in a topic, can be replayed."

@@ -1,15 +1,15 @@
 package io.weft.cli;
 
+import io.weft.connector.ConnectorCatalog;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.plan.Catalog;
-import io.weft.plan.DatabaseCatalog;
-import io.weft.plan.FormatCatalog;
 import io.weft.plan.Plan;
 import io.weft.plan.Planner;
+import io.weft.runtime.Connectors;
 import io.weft.support.Problems;
 import io.weft.support.Retrier;
 import io.weft.topology.Overrides;
 import io.weft.topology.Topology;
-import io.weft.topology.TopologyReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,13 +34,13 @@ final class TopologyOptions {
     private Map<String, Path> files = new LinkedHashMap<>();
 
     Topology read(Session session, Problems problems) {
-        return TopologyReader.read(file, overrides(session), problems);
+        return Connectors.readTopology(file, overrides(session), problems);
     }
 
     /** Only the file's own mistakes count, for a command that opens no data. */
     Topology readAlone(Session session, UnaryOperator<Overrides> change) {
         Problems problems = new Problems();
-        Topology topology = TopologyReader.read(file, change.apply(overrides(session)), problems);
+        Topology topology = Connectors.readTopology(file, change.apply(overrides(session)), problems);
         problems.throwIfAny();
         return topology;
     }
@@ -52,7 +52,7 @@ final class TopologyOptions {
         return plan(
                 session,
                 topology,
-                new DatabaseCatalog(new FormatCatalog(topology.registry(), retrier), null),
+                new ConnectorCatalog(new MessageFormats(topology.registry(), retrier), null),
                 problems);
     }
 
@@ -60,7 +60,7 @@ final class TopologyOptions {
         return plan(
                 session,
                 topology,
-                new DatabaseCatalog(new FormatCatalog(topology.registry(), retrier), retrier),
+                new ConnectorCatalog(new MessageFormats(topology.registry(), retrier), retrier),
                 problems);
     }
 

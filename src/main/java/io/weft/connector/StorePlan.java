@@ -9,7 +9,6 @@ import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import io.weft.expression.Expression;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.record.RowCodec;
@@ -33,7 +32,7 @@ public final class StorePlan {
     public StorePlan(ReferencePlan reference) {
         this.reference = reference;
         // A change event may leave values out. They then come from the stored row, so that must be whole and be there.
-        boolean changeEvents = reference.source() instanceof Source.Topic topic && topic.hasChangeEvents();
+        boolean changeEvents = reference.source().hasChangeEvents();
         this.conditions = changeEvents ? List.of() : reference.ownConditions();
         this.layout = new StoreLayout(
                 new RowCodec(

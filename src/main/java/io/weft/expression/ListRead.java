@@ -1,9 +1,9 @@
 package io.weft.expression;
 
 import com.google.common.collect.Sets;
-import io.weft.connector.xref.Ids;
 import io.weft.record.Frame;
 import io.weft.record.Type;
+import io.weft.reference.list.Ids;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

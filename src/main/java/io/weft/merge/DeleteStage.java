@@ -10,7 +10,6 @@ import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.RecordField;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.record.Frame;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -168,7 +167,7 @@ final class DeleteStage {
                     || lookup.frames.stream().allMatch(frame -> frame.matched(reference.slot()))) {
                 continue;
             }
-            if (reference.source() instanceof Source.Sequence) {
+            if (reference.source().neverForgets()) {
                 // A sequence never forgets a key, so no row was written with a number for this one.
                 return List.of();
             } else if (hadRow) {

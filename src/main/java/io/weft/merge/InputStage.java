@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class InputStage {
     private final InputPlan input;
     private final Frame empty;
+    private final Source.@Nullable Messages messages;
     private final @Nullable MessageDecoder decoder;
 
     private final @Nullable KeyFields keyFields;
@@ -32,9 +33,9 @@ final class InputStage {
     InputStage(Plan plan, boolean compacted) {
         this.input = plan.input();
         this.empty = new Frame(plan.slots());
-        this.decoder =
-                input.source() instanceof Source.Topic topic ? topic.values().decoder(input.projection()) : null;
-        this.keyFields = input.source() instanceof Source.Topic topic ? new KeyFields(topic, input.projection()) : null;
+        this.messages = input.source().messages().orElse(null);
+        this.decoder = messages == null ? null : messages.values().decoder(input.projection());
+        this.keyFields = messages == null ? null : new KeyFields(messages, input.projection());
 
         this.compacted = compacted;
     }
@@ -73,6 +74,7 @@ final class InputStage {
             case NUMBER -> state.record.offset() + 1;
             case FIRST -> state.record.offset() == 0;
             case LAST -> row.last();
+            case FILE -> state.record.topic().isEmpty() ? null : state.record.topic();
             default -> null;
         });
     }
@@ -142,9 +144,7 @@ final class InputStage {
         InputRecord record = state.record;
         return frame(state, change.values(), field -> switch (field) {
             case KEY ->
-                record.key() == null
-                        ? null
-                        : ((Source.Topic) input.source()).keys().decode(record.key());
+                record.key() == null ? null : requireNonNull(messages).keys().decode(record.key());
             case TOPIC -> record.topic();
             case PARTITION -> record.partition();
             case OFFSET -> record.offset();

@@ -21,10 +21,11 @@ final class KeyFields {
     private final KeyReader reader;
     private final boolean decodesAllFields;
 
-    KeyFields(Source.Topic topic, Projection projection) {
-        this.reader = topic.keys().reader(topic.type(), -1);
-        this.decodesAllFields = projection.used().size() == topic.type().size()
-                && projection.verbatim().isEmpty();
+    KeyFields(Source.Messages topic, Projection projection) {
+        this.reader = topic.keys().reader(topic.values().type(), -1);
+        this.decodesAllFields =
+                projection.used().size() == topic.values().type().size()
+                        && projection.verbatim().isEmpty();
     }
 
     /**

@@ -1,10 +1,10 @@
 package io.weft.merge;
 
-import io.weft.connector.xref.Direction;
-import io.weft.connector.xref.Ids;
-import io.weft.connector.xref.ListMatch;
 import io.weft.record.IdReader;
 import io.weft.reference.JoinKey;
+import io.weft.reference.list.Direction;
+import io.weft.reference.list.Ids;
+import io.weft.reference.list.ListMatch;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.weft.merge;
 
-import io.weft.connector.xref.ListView;
+import io.weft.reference.list.ListView;
 import java.util.function.BooleanSupplier;
 
 /** The local copies of the lists that a topology reads, as its tasks use them. */

@@ -14,7 +14,6 @@ import io.weft.plan.ListUse;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.reference.Budget;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -83,7 +82,7 @@ public final class Merger {
         ListUse lists = ListUse.of(plan);
         return !Collections.disjoint(lists.read().keySet(), lists.written())
                 || plan.references().stream().anyMatch(ReferencePlan::assigns)
-                || plan.input().source() instanceof Source.Topic;
+                || plan.input().source().isTopic();
     }
 
     /**

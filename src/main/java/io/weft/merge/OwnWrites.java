@@ -2,8 +2,8 @@ package io.weft.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.connector.xref.Direction;
-import io.weft.connector.xref.MemoryList;
+import io.weft.reference.list.Direction;
+import io.weft.reference.list.MemoryList;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -3,7 +3,6 @@ package io.weft.merge;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import io.weft.connector.xref.ListMatch;
 import io.weft.merge.count.RejectReason;
 import io.weft.merge.count.Verdict;
 import io.weft.merge.hold.PendingMatch;
@@ -12,7 +11,6 @@ import io.weft.merge.reject.Rejection;
 import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.reference.Budget;
@@ -20,6 +18,7 @@ import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import io.weft.reference.LookupRequest;
 import io.weft.reference.LookupResult;
+import io.weft.reference.list.ListMatch;
 import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +50,7 @@ final class ReferenceStage {
         this.matcher = new RowMatcher(plan, workers.indexes(), new Frame(whole.slots()));
         this.waitRule = new WaitRule(plan);
 
-        this.listMatch = plan.source() instanceof Source.Xref ? ListUse.match(plan) : null;
+        this.listMatch = plan.list().isPresent() ? ListUse.match(plan) : null;
     }
 
     /** @param earlier what this gave for the whole batch, if a record of it is merged again */
@@ -67,7 +66,7 @@ final class ReferenceStage {
 
     /** Merges rows that are being deleted. They must not use up the numbers of a sequence. */
     void mergeDeleted(List<RecordState> batch, Allowance allowance) {
-        if (plan.source() instanceof Source.Sequence) {
+        if (plan.assigns()) {
             mergeWith(batch, allowance, probes -> probes.peek(workers, allowance.rows()));
         } else {
             merge(batch, allowance, null);
@@ -211,8 +210,9 @@ final class ReferenceStage {
             }
             List<Object[]> found = probes.result(probe).rows();
             JoinKey key = listMatch == null ? null : probes.key(probe);
-            return key != null && plan.source() instanceof Source.Xref list
-                    ? requireNonNull(state.lists).cover(list.name(), requireNonNull(listMatch), key, found)
+            return key != null
+                    ? requireNonNull(state.lists)
+                            .cover(plan.list().orElseThrow(), requireNonNull(listMatch), key, found)
                     : found;
         }
 

@@ -2,20 +2,18 @@ package io.weft.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.connector.xref.Ids;
-import io.weft.connector.xref.ListMatch;
-import io.weft.connector.xref.ListRecord;
 import io.weft.plan.ListUse;
+import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
-import io.weft.plan.Target;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import io.weft.reference.LookupResult;
+import io.weft.reference.list.Ids;
+import io.weft.reference.list.ListMatch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -64,13 +62,11 @@ final class TaskLists {
         for (ReferencePlan reference : plan.references()) {
             boolean readsOwn = ListUse.reads(reference.expressions()).stream()
                     .anyMatch(call -> ownWrites.containsKey(call.list()));
-            if (reference.source() instanceof Source.Sequence sequence
-                    && sequence.endpoint().assigns()
-                    && (readsOwn || (unsure && usesAReference(reference)))) {
+            if (reference.assigns() && (readsOwn || (unsure && usesAReference(reference)))) {
                 return true;
             }
             unsure |=
-                    readsOwn || (reference.source() instanceof Source.Xref list && ownWrites.containsKey(list.name()));
+                    readsOwn || reference.list().filter(ownWrites::containsKey).isPresent();
         }
         return false;
     }
@@ -145,12 +141,15 @@ final class TaskLists {
     /** Makes what a record writes visible to the records after it. */
     void wrote(List<Message> messages) {
         for (Message message : ownWrites.isEmpty() ? List.<Message>of() : messages) {
-            if (message.destination() < plan.rejectsIndex()
-                    && plan.outputs().get(message.destination()).target() instanceof Target.Xref list
-                    && ownWrites.containsKey(list.name())
-                    && ListRecord.parse(message.key(), message.value()).orElseThrow()
-                            instanceof ListRecord.Entry entry) {
-                ownWrites.get(list.name()).put(entry.oldId(), requireNonNull(entry.newId()));
+            if (message.destination() < plan.rejectsIndex()) {
+                OutputPlan output = plan.outputs().get(message.destination());
+                output.spec()
+                        .target()
+                        .list()
+                        .map(ownWrites::get)
+                        .ifPresent(own -> ((RowEncoder.Factory) output.target())
+                                .listPair(message)
+                                .ifPresent(pair -> own.put(pair.getKey(), pair.getValue())));
             }
         }
     }

@@ -1,14 +1,14 @@
 package io.weft.merge;
 
 import com.google.common.collect.Lists;
-import io.weft.connector.xref.ListMatch;
-import io.weft.connector.xref.ListView;
 import io.weft.merge.count.ReferenceMeter;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
 import io.weft.reference.LookupRequest;
 import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
+import io.weft.reference.list.ListMatch;
+import io.weft.reference.list.ListView;
 import io.weft.support.Futures;
 import io.weft.support.Heartbeat;
 import io.weft.topology.ReferenceSpec;

@@ -96,7 +96,7 @@ public final class Monitor implements AutoCloseable {
     public ListAnswer lookUpId(String list, String oldId, boolean confirmed) {
         return watched()
                 .flatMap(run -> run.parts().references())
-                .map(references -> references.shared().lookUp(list, oldId, confirmed))
+                .map(references -> references.lists().lookUp(list, oldId, confirmed))
                 .orElse(ListAnswer.None.LOADING);
     }
 

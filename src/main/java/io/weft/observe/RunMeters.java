@@ -146,7 +146,7 @@ record RunMeters(MeterRegistry registry, RunParts parts, LagSampler lagSampler) 
     private void registerStore(ReferencePlan reference) {
         String name = reference.name();
         Source source = reference.source();
-        if (source instanceof Source.Jdbc) {
+        if (source.updates() == Source.Updates.QUERIED) {
             return;
         }
         gauge(
@@ -167,7 +167,7 @@ record RunMeters(MeterRegistry registry, RunParts parts, LagSampler lagSampler) 
                 () -> known(lagSampler.size(name).map(Size::bytes)),
                 "reference",
                 name);
-        if (!(source instanceof Source.File)) {
+        if (source.updates() == Source.Updates.FOLLOWED) {
             gauge(
                     "weft.reference.lag",
                     "Offsets of the reference's topic that are not yet in the store",
@@ -175,7 +175,7 @@ record RunMeters(MeterRegistry registry, RunParts parts, LagSampler lagSampler) 
                     "reference",
                     name);
         }
-        if (source instanceof Source.Topic) {
+        if (source.isTopic()) {
             counter(
                     "weft.reference.unreadable.rows",
                     "Rows of the reference's topic that could not be read",

@@ -6,11 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.RejectReason;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.reference.Size;
 import io.weft.runtime.RunParts;
 import io.weft.support.progress.Step;
-import io.weft.topology.Endpoint;
 import io.weft.topology.ReferenceSpec;
 import io.weft.topology.Topology;
 import java.time.Duration;
@@ -48,8 +46,7 @@ record Status(Topology topology, Optional<Monitor.Watched> run) {
             status.withObjectProperty("rejects").put(reason.toString(), committedCounts.rejects(reason));
         }
         topology.endpoints()
-                .filter(Endpoint.Xref.class::isInstance)
-                .map(list -> ((Endpoint.Xref) list).name())
+                .flatMap(endpoint -> endpoint.list().stream())
                 .distinct()
                 .forEach(status.putArray("lists")::add);
         stuckThreads.forEach(status.putArray("stuckThreads")::add);
@@ -92,7 +89,7 @@ record Status(Topology topology, Optional<Monitor.Watched> run) {
 
     /** How much of a reference is loaded, from 0 to 1. It falls below 1 again while the store is rebuilt. */
     static double loaded(RunParts parts, ReferencePlan reference) {
-        String label = Step.LOADING + (reference.source() instanceof Source.Xref list ? list.name() : reference.name());
+        String label = Step.LOADING + reference.list().orElse(reference.name());
         return parts.progress().steps().stream()
                 .filter(step -> step.label().equals(label))
                 .map(Step::fraction)

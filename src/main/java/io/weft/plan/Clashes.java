@@ -24,9 +24,10 @@ final class Clashes {
         checkName(topology.input().name(), topology.input().source().position(), pipes, problems);
         topology.references().forEach(reference -> checkName(reference.name(), reference.position(), pipes, problems));
 
+        reportSharedLists(topology, problems);
         Map<Object, String> taken = new HashMap<>();
-        if (!(topology.input().source() instanceof Endpoint.File)) {
-            taken.put(identity(topology.input().source()), "the input");
+        if (!topology.input().source().isFile()) {
+            taken.put(topology.input().source().place(), "the input");
         }
         Stream.of(
                         Optional.<Object>ofNullable(topology.rejects().topic()),
@@ -42,14 +43,14 @@ final class Clashes {
                     }
                 });
         for (OutputSpec output : topology.outputs()) {
-            Object place = identity(output.target());
+            Object place = output.target().place();
             String user = taken.computeIfAbsent(place, unused -> readerOf(place, topology));
             if (user != null) {
                 problems.add(
                         output.target().position(),
                         "The output '" + output.name() + "' writes the " + output.target() + ", which belongs to "
                                 + user + ". Choose another.");
-            } else if (output.target() instanceof Endpoint.File) {
+            } else if (output.target().isFile()) {
                 taken.put(place, "the output '" + output.name() + "'");
             }
         }
@@ -58,11 +59,11 @@ final class Clashes {
     /** The pipe that reads the file, or whose folder or glob would take it in once it is written. */
     private static @Nullable String readerOf(Object place, Topology topology) {
         for (Map.Entry<String, Endpoint> pipe : topology.pipes().entrySet()) {
-            if (place instanceof Path file && pipe.getValue() instanceof Endpoint.File source) {
+            if (place instanceof Path file) {
                 String name = pipe.getKey().equals(topology.input().name())
                         ? "the input"
                         : "the reference '" + pipe.getKey() + "'";
-                for (FilePattern pattern : source.patterns()) {
+                for (FilePattern pattern : pipe.getValue().patterns()) {
                     if (pattern.wouldInclude(file)) {
                         return pattern.isFolderOrGlob() ? name + ", since that reads every file of " + pattern : name;
                     }
@@ -82,10 +83,18 @@ final class Clashes {
         }
     }
 
-    private static Object identity(Endpoint endpoint) {
-        if (endpoint instanceof Endpoint.File file) {
-            return FilePattern.realPath(file.path());
+    /** An overwrite stands for the whole list, so it cannot share the list with another output. */
+    private static void reportSharedLists(Topology topology, Problems problems) {
+        Map<String, Endpoint> first = new HashMap<>();
+        for (OutputSpec output : topology.outputs()) {
+            Endpoint target = output.target();
+            Endpoint other =
+                    target.list().map(list -> first.putIfAbsent(list, target)).orElse(null);
+            if (other != null && (other.replacesList() || target.replacesList())) {
+                problems.add(
+                        target.position(),
+                        "Two outputs write the " + target + ", so neither can have 'mode: overwrite'.");
+            }
         }
-        return endpoint instanceof Endpoint.Topic topic ? topic.name() : endpoint;
     }
 }

@@ -6,7 +6,6 @@ import io.weft.expression.Expression;
 import io.weft.format.MessageSettings;
 import io.weft.support.Problem;
 import io.weft.support.Problems;
-import io.weft.topology.Endpoint;
 import io.weft.topology.ReferenceSpec;
 import io.weft.topology.Topology;
 import java.util.ArrayList;
@@ -21,8 +20,11 @@ final class GroupChecks {
     private GroupChecks() {}
 
     static void refuseChangeEvents(Topology topology, Problems problems) {
-        if (topology.input().source() instanceof Endpoint.Topic topic
-                && topic.settings().envelope() != MessageSettings.Envelope.NONE) {
+        if (topology.input()
+                .source()
+                .messages()
+                .filter(settings -> settings.envelope() != MessageSettings.Envelope.NONE)
+                .isPresent()) {
             topology.outputs().stream()
                     .flatMap(output -> Stream.ofNullable(output.grouping()))
                     .forEach(
@@ -57,9 +59,7 @@ final class GroupChecks {
     private static boolean canRepeat(ReferencePlan reference) {
         boolean matchedOnId =
                 !reference.id().isEmpty() && Ints.asList(reference.keyFields()).containsAll(reference.id());
-        boolean givesOneRow = reference.source() instanceof Source.Sequence
-                || (reference.source() instanceof Source.Xref
-                        && Ints.contains(reference.keyFields(), reference.type().indexOf("old_id")));
+        boolean givesOneRow = reference.source().isUniqueBy(reference.keyFields());
         return reference.spec().multiple() == ReferenceSpec.Multiple.EACH && !matchedOnId && !givesOneRow;
     }
 

@@ -13,10 +13,10 @@ import io.weft.expression.FieldRead;
 import io.weft.expression.Rewriting;
 import io.weft.expression.Scope;
 import io.weft.format.Format;
+import io.weft.format.MessageSettings;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
-import io.weft.topology.Endpoint;
 import io.weft.topology.FieldSpec;
 import io.weft.topology.GroupSpec;
 import io.weft.topology.OutputSpec;
@@ -224,13 +224,14 @@ final class GroupPlanner {
     }
 
     private @Nullable Expression groupAsKey(RecordType keyType) {
-        if (!(output.target() instanceof Endpoint.Topic topic)) {
+        MessageSettings topic = output.target().messages().orElse(null);
+        if (topic == null) {
             return null;
         } else if (keys.isEmpty()) {
             return new Constant(Type.VARCHAR, output.name());
-        } else if (keys.size() == 1 && topic.settings().keyFormat() == Format.TEXT) {
+        } else if (keys.size() == 1 && topic.keyFormat() == Format.TEXT) {
             return new GroupValue.AsText(keyValue(0));
-        } else if (keys.size() == 1 && topic.settings().keySchema() != null) {
+        } else if (keys.size() == 1 && topic.keySchema() != null) {
             return keyValue(0);
         }
         Map<String, Expression> parts = new LinkedHashMap<>();

@@ -3,11 +3,10 @@ package io.weft.plan;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.primitives.Ints;
-import io.weft.connector.xref.Direction;
-import io.weft.connector.xref.ListMatch;
 import io.weft.expression.Expression;
 import io.weft.expression.ListRead;
-import io.weft.topology.Endpoint;
+import io.weft.reference.list.Direction;
+import io.weft.reference.list.ListMatch;
 import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,9 +37,7 @@ public record ListUse(SetMultimap<String, Direction> read, Set<String> written, 
         SetMultimap<String, Direction> read = LinkedHashMultimap.create();
         Set<String> written = new LinkedHashSet<>();
         for (ReferencePlan reference : plan.references()) {
-            if (reference.source() instanceof Source.Xref list) {
-                read.put(list.name(), match(reference).direction());
-            }
+            reference.list().ifPresent(list -> read.put(list, match(reference).direction()));
         }
         reads(Stream.of(
                                 Stream.ofNullable(plan.input().where()),
@@ -49,16 +46,11 @@ public record ListUse(SetMultimap<String, Direction> read, Set<String> written, 
                         .flatMap(Function.identity()))
                 .forEach(call -> read.put(call.list(), Direction.FORWARD));
         for (OutputPlan output : plan.outputs()) {
-            if (output.target() instanceof Target.Xref list) {
-                written.add(list.name());
-            }
+            output.spec().target().list().ifPresent(written::add);
         }
         Set<String> made = new LinkedHashSet<>(written);
         for (OutputPlan output : plan.outputs()) {
-            if (output.spec().target() instanceof Endpoint.Jdbc table
-                    && table.rule().generatedIds() != null) {
-                made.add(table.rule().generatedIds().list());
-            }
+            output.target().generatedIdsList().ifPresent(made::add);
         }
         return new ListUse(read, written, made);
     }

@@ -3,8 +3,8 @@ package io.weft.plan;
 import io.weft.expression.Expression;
 import io.weft.record.ByteSink;
 import io.weft.record.Frame;
+import io.weft.record.OrderedBytes;
 import io.weft.record.RecordType;
-import io.weft.support.sort.OrderedBytes;
 import io.weft.topology.OutputSpec;
 import java.util.List;
 import java.util.stream.Stream;
@@ -51,11 +51,9 @@ public record OutputPlan(
 
     /** The expressions besides the fields. */
     Stream<Expression> controls() {
-        Expression key = target instanceof Target.Topic topic && topic.key() != null
-                ? topic.key().expression()
-                : target instanceof Target.Table table ? table.oldId() : null;
+
         return Stream.concat(
-                grouping == null ? Stream.ofNullable(where) : grouping.expressions(), Stream.ofNullable(key));
+                grouping == null ? Stream.ofNullable(where) : grouping.expressions(), Stream.ofNullable(target.key()));
     }
 
     public Stream<Expression> expressions() {

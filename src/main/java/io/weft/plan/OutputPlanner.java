@@ -6,7 +6,6 @@ import io.weft.expression.FieldRead;
 import io.weft.expression.Scope;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
-import io.weft.topology.Endpoint;
 import io.weft.topology.FieldSpec;
 import io.weft.topology.OutputSpec;
 import io.weft.topology.yaml.Node;
@@ -70,10 +69,7 @@ final class OutputPlanner {
     }
 
     private Optional<Target> target(OutputSpec spec, RecordType type, Optional<Expression> key) {
-        Target target = compiler.problems()
-                .attempt(() -> spec.target() instanceof Endpoint.Xref list
-                        ? ListTargets.of(list, type)
-                        : catalog.target(spec.target(), type, key.orElse(null)));
+        Target target = compiler.problems().attempt(() -> catalog.target(spec.target(), type, key.orElse(null)));
         return Optional.ofNullable(target);
     }
 

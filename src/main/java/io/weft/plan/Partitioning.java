@@ -29,7 +29,7 @@ final class Partitioning {
                                 + "' can be partitioned only if it is matched on the same ones. Make it replicated, or merge it in a second topology.");
             }
         }
-        if (plan.input().source() instanceof Source.Topic topic && topic.hasChangeEvents()) {
+        if (plan.input().source().hasChangeEvents()) {
             problems.add(
                     first.spec().position(),
                     "Change events must keep their order, which 'distribution: partitioned' gives up: a delete could overtake"

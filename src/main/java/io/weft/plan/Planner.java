@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.weft.expression.Expression;
 import io.weft.expression.Scope;
 import io.weft.support.Problems;
-import io.weft.topology.Endpoint;
 import io.weft.topology.InputSpec;
 import io.weft.topology.ReferenceSpec;
 import io.weft.topology.Topology;
@@ -35,10 +34,10 @@ public final class Planner {
 
     private Plan plan() {
         Clashes.report(topology, problems);
-        ListTargets.reportClashes(topology, problems);
+
         GroupChecks.refuseChangeEvents(topology, problems);
         InputSpec input = topology.input();
-        Source source = open(input.name(), () -> catalog.source(input.name(), input.source()));
+        Source source = open(input.name(), () -> catalog.source(input.name(), input.source(), List::of));
         Scope inputScope = source == null
                 ? Scope.of()
                 : Scope.of(
@@ -78,7 +77,10 @@ public final class Planner {
         boolean first = true;
         for (ReferenceSpec spec : topology.references()) {
             Scope earlier = scope;
-            Source source = open(spec.name(), () -> source(spec, earlier));
+            Source source = open(
+                    spec.name(),
+                    () -> catalog.source(
+                            spec.name(), spec.source(), () -> ReferencePlanner.matchedFields(spec, earlier)));
             ReferencePlan reference = null;
             if (source != null) {
                 ReferencePlanner planner =
@@ -99,15 +101,6 @@ public final class Planner {
             first = false;
         }
         return scope;
-    }
-
-    private Source source(ReferenceSpec spec, Scope earlier) {
-        if (spec.source() instanceof Endpoint.Sequence sequence) {
-            return SequenceSources.of(spec, sequence, earlier);
-        }
-        return spec.source() instanceof Endpoint.Xref list
-                ? new Source.Xref(list.name())
-                : catalog.source(spec.name(), spec.source());
     }
 
     private @Nullable Source open(String pipe, Supplier<Source> opening) {

@@ -18,7 +18,8 @@ public enum RecordField {
     FIRST,
     LAST,
     OP,
-    BEFORE;
+    BEFORE,
+    FILE;
 
     static final String PIPE = "_record";
 
@@ -30,9 +31,9 @@ public enum RecordField {
     /** Kafka's five are always there, null for a file, so that {@code --file} can stand in for a topic. */
     static List<RecordField> of(Source source) {
         List<RecordField> fields = new ArrayList<>(List.of(KEY, TOPIC, PARTITION, OFFSET, TIMESTAMP));
-        if (!(source instanceof Source.Topic topic)) {
-            fields.addAll(List.of(NUMBER, FIRST, LAST));
-        } else if (topic.hasChangeEvents()) {
+        if (!source.isTopic()) {
+            fields.addAll(List.of(NUMBER, FIRST, LAST, FILE));
+        } else if (source.hasChangeEvents()) {
             fields.addAll(List.of(OP, BEFORE));
         }
         return List.copyOf(fields);
@@ -45,8 +46,9 @@ public enum RecordField {
 
     private Field field(Source source) {
         Type type = switch (this) {
-            case KEY -> source instanceof Source.Topic topic ? topic.keys().type() : Type.VARCHAR;
-            case TOPIC, OP -> Type.VARCHAR;
+            case KEY ->
+                source.messages().map(messages -> messages.keys().type()).orElse(Type.VARCHAR);
+            case TOPIC, OP, FILE -> Type.VARCHAR;
             case PARTITION -> Type.INT;
             case OFFSET, NUMBER -> Type.BIGINT;
             case TIMESTAMP -> Type.TIMESTAMPTZ;

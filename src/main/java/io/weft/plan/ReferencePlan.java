@@ -7,6 +7,7 @@ import io.weft.record.RecordType;
 import io.weft.reference.KeyEncoding;
 import io.weft.topology.ReferenceSpec;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -43,16 +44,21 @@ public record ReferencePlan(
 
     /** A file that stands in for a topic gains no rows, so nothing waits for it. */
     public boolean waits() {
-        return !spec.waitFor().isZero() && !(source instanceof Source.File);
+        return !spec.waitFor().isZero() && source.updates() != Source.Updates.NONE;
     }
 
     /** Whether a lookup may give its key a value for good, as a sequence does. */
     public boolean assigns() {
-        return source instanceof Source.Sequence sequence && sequence.endpoint().assigns();
+        return spec.source().assigns();
+    }
+
+    /** The name of the xref list that it reads. */
+    public Optional<String> list() {
+        return spec.source().list();
     }
 
     public boolean isPartitioned() {
-        return spec.distribution() == ReferenceSpec.Distribution.PARTITIONED && source instanceof Source.Topic;
+        return spec.distribution() == ReferenceSpec.Distribution.PARTITIONED && source.isTopic();
     }
 
     /** Whether a record's key for it is known before any lookup. */

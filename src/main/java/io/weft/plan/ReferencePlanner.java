@@ -1,11 +1,11 @@
 package io.weft.plan;
 
-import io.weft.connector.xref.Ids;
 import io.weft.expression.Expression;
-import io.weft.expression.Rewriting;
+import io.weft.expression.Expressions;
 import io.weft.expression.Scope;
 import io.weft.record.Field;
 import io.weft.record.Type;
+import io.weft.reference.list.Ids;
 import io.weft.support.Position;
 import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
@@ -29,6 +29,24 @@ final class ReferencePlanner {
         this.spec = spec;
         this.source = source;
         this.slot = slot;
+    }
+
+    /** The fields that {@code match} names, typed by their expressions. One that does not compile is reported later. */
+    static List<Catalog.MatchedField> matchedFields(ReferenceSpec spec, Scope earlier) {
+        List<Catalog.MatchedField> fields = new ArrayList<>();
+        for (ReferenceSpec.Match match : spec.match()) {
+            String name = Strings.CI.removeStart(match.field(), spec.name() + ".");
+            // The expression may make sense only for each row of a group.
+            Field field = Stream.concat(
+                            Stream.of(earlier), earlier.pipes().stream().map(pipe -> earlier.entering(pipe.groups())))
+                    .filter(scope -> Compiler.compiles(match.expression(), scope))
+                    .findFirst()
+                    .map(scope -> Expressions.compile(match.expression().text(), scope))
+                    .map(probe -> new Field(name, probe.type(), probe.trait()))
+                    .orElse(new Field(name, Type.VARCHAR));
+            fields.add(new Catalog.MatchedField(field, match.position()));
+        }
+        return fields;
     }
 
     /** @param first whether its keys are what {@code _key} means */
@@ -105,15 +123,11 @@ final class ReferencePlanner {
             return Optional.empty();
         }
         Field own = source.type().field(field.get());
-        if (source instanceof Source.Jdbc database) {
-            database.rows()
-                    .whyNoKey(field.get())
-                    .ifPresent(why -> compiler.problems().add(match.position(), why));
-        }
+        source.whyNoKey(field.get()).ifPresent(why -> compiler.problems().add(match.position(), why));
         Type other = probe.get().type();
         boolean comparable = own.type().kind() == other.kind()
                 || (own.type().kind().isNumber() && other.kind().isNumber())
-                || (source instanceof Source.Xref && Ids.canBe(other));
+                || (spec.source().list().isPresent() && Ids.canBe(other));
         if (!comparable) {
             String text = match.expression().text();
             compiler.problems()
@@ -123,16 +137,7 @@ final class ReferencePlanner {
                                     + ", so they would never match. Give both one type under 'types', or write CAST("
                                     + text + " AS " + own.type() + ").");
         }
-        return Optional.of(new ReferencePlan.Key(field.get(), probeFor(own, probe.get())));
-    }
-
-    /** The ids of lists and the keys of sequences are stored as they were spelled, so only other sources match UUIDs in any case. */
-    private Expression probeFor(Field field, Expression probe) {
-        if (source instanceof Source.Sequence) {
-            return SequenceSources.limited(probe);
-        }
-        boolean uuid = field.trait() == Field.Trait.UUID || probe.trait() == Field.Trait.UUID;
-        return uuid && !(source instanceof Source.Xref) ? Rewriting.asUuid(probe) : probe;
+        return Optional.of(new ReferencePlan.Key(field.get(), source.probe(own, probe.get())));
     }
 
     /** Takes the field's name alone, or with the reference's in front. */

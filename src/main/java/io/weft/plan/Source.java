@@ -1,66 +1,68 @@
 package io.weft.plan;
 
-import io.weft.connector.jdbc.DatabaseSource;
-import io.weft.connector.xref.Ids;
-import io.weft.format.FileSource;
+import io.weft.expression.Expression;
+import io.weft.expression.Rewriting;
 import io.weft.format.KeyDecoder;
-import io.weft.format.MessageSettings;
 import io.weft.format.MessageSource;
+import io.weft.record.Field;
 import io.weft.record.RecordType;
-import io.weft.topology.Endpoint;
-import java.util.List;
+import java.util.Optional;
 
-/** An endpoint that is read, with its fields known. */
-public sealed interface Source {
+/** An endpoint that is read, with its fields known. The methods here are all that the planner and the merge ask of it. */
+public interface Source {
+    /** How a reference's rows change while a run goes on. */
+    enum Updates {
+        /** They are loaded once, so no record waits for one. */
+        NONE,
+        /** A local store follows them, and announces each key that gets a row. */
+        FOLLOWED,
+        /** They stay in their source, which is asked for each batch. A record that waits has to ask again. */
+        QUERIED
+    }
+
+    /** How the records of a topic are decoded. */
+    record Messages(MessageSource values, KeyDecoder keys, boolean areChangeEvents) {}
+
     RecordType type();
 
-    record Topic(Endpoint.Topic endpoint, MessageSource values, KeyDecoder keys) implements Source {
-        @Override
-        public RecordType type() {
-            return values.type();
-        }
+    Updates updates();
 
-        public String name() {
-            return endpoint.name();
-        }
-
-        public boolean hasChangeEvents() {
-            return endpoint.settings().envelope() != MessageSettings.Envelope.NONE;
-        }
+    /** Present for a topic, whose records the merge decodes itself. Other inputs hand it decoded rows. */
+    default Optional<Messages> messages() {
+        return Optional.empty();
     }
 
-    record Jdbc(Endpoint.Jdbc endpoint, DatabaseSource rows) implements Source {
-        @Override
-        public RecordType type() {
-            return rows.type();
-        }
+    default boolean isTopic() {
+        return messages().isPresent();
     }
 
-    record File(Endpoint.File endpoint, FileSource rows) implements Source {
-        @Override
-        public RecordType type() {
-            return rows.type();
-        }
+    default boolean hasChangeEvents() {
+        return messages().filter(Messages::areChangeEvents).isPresent();
     }
 
-    record Xref(String name) implements Source {
-        @Override
-        public RecordType type() {
-            return Ids.TYPE;
-        }
+    /** For an input whose rows come from no file: the name of its database, as rejects give it. */
+    default Optional<String> database() {
+        return Optional.empty();
     }
 
-    /**
-     * @param type the number, and then the key's fields
-     * @param restores whether it is matched on the number
-     */
-    record Sequence(Endpoint.Sequence endpoint, RecordType type, boolean restores) implements Source {
-        public String name() {
-            return endpoint.name();
-        }
+    /** Whether no two rows have the same values in these fields. */
+    default boolean isUniqueBy(int[] fields) {
+        return false;
+    }
 
-        public List<String> keyFields() {
-            return type.names().subList(1, type.size());
-        }
+    /** Whether a key keeps its row for ever, once it has one. */
+    default boolean neverForgets() {
+        return false;
+    }
+
+    /** Why rows cannot be found by this field, if they cannot. */
+    default Optional<String> whyNoKey(int field) {
+        return Optional.empty();
+    }
+
+    /** The expression whose value is looked for in a field. If either is a UUID, it gives the one spelling that stores keep. */
+    default Expression probe(Field field, Expression written) {
+        boolean uuid = field.trait() == Field.Trait.UUID || written.trait() == Field.Trait.UUID;
+        return uuid ? Rewriting.asUuid(written) : written;
     }
 }

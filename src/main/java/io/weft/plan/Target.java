@@ -1,29 +1,23 @@
 package io.weft.plan;
 
-import io.weft.connector.jdbc.DatabaseTarget;
-import io.weft.connector.xref.ListRecord;
 import io.weft.expression.Expression;
-import io.weft.format.FileTarget;
-import io.weft.format.KeyEncoder;
-import io.weft.format.MessageEncoder;
-import io.weft.record.BadValueException;
-import java.nio.file.Path;
-import java.util.function.Function;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint that is written, with its encoding ready. */
-public sealed interface Target {
-    /** @param key null passes the input's Kafka key through */
-    record Topic(
-            String name, MessageEncoder values, @Nullable Key key) implements Target {}
+/** An endpoint that is written, with its encoding ready. The methods here are all that the planner asks of it. */
+public interface Target {
+    /** An expression that is evaluated for each row beside its fields: a topic's key, or the old id of {@code generatedIds}. */
+    default @Nullable Expression key() {
+        return null;
+    }
 
-    record Key(Expression expression, KeyEncoder encoder) {}
+    /** How a field is encoded, if the target could take the very bytes of an input field that has the same encoding. */
+    default Optional<String> encodingOf(int field) {
+        return Optional.empty();
+    }
 
-    record File(Path path, FileTarget rows) implements Target {}
-
-    /** @param oldId what the id that the database gives a row is listed under, if it is */
-    record Table(DatabaseTarget rows, @Nullable Expression oldId) implements Target {}
-
-    /** @param pairs throws {@link BadValueException} for a row that no list can hold */
-    record Xref(String name, boolean overwrites, Function<Object[], ListRecord.Entry> pairs) implements Target {}
+    /** The xref list that gets the ids which the target gives to its rows. */
+    default Optional<String> generatedIdsList() {
+        return Optional.empty();
+    }
 }

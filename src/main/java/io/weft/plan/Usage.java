@@ -61,7 +61,7 @@ final class Usage {
     private boolean staysBytes(Source source, int field) {
         FieldUse use = new FieldUse(Plan.INPUT_SLOT, field);
         Optional<String> encoding =
-                source instanceof Source.Topic topic ? topic.values().encodingOf(field) : Optional.empty();
+                source.messages().flatMap(messages -> messages.values().encodingOf(field));
         if (encoding.isEmpty() || evaluated.contains(use)) {
             return false;
         }
@@ -69,7 +69,6 @@ final class Usage {
                 .allMatch(output -> IntStream.range(0, output.fields().size())
                         .filter(index -> output.fields().get(index).uses().contains(use))
                         .allMatch(index -> output.isSimple()
-                                && output.target() instanceof Target.Topic topic
-                                && topic.values().encodingOf(index).equals(encoding)));
+                                && output.target().encodingOf(index).equals(encoding)));
     }
 }

@@ -1,14 +1,15 @@
 package io.weft.runtime;
 
 import io.weft.connector.CopiedInput;
+import io.weft.connector.InputSource;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.TopicSource;
 import io.weft.connector.kafka.Topics;
 import io.weft.merge.count.Summary;
 import io.weft.plan.Plan;
-import io.weft.plan.Source;
 import io.weft.runtime.local.LocalRun;
 import io.weft.runtime.replay.ReplayBookmarks;
 import io.weft.runtime.replay.RunHistory;
@@ -57,7 +58,7 @@ public final class Run {
 
     /** @throws CancellationException once it has been stopped, which is how a continuous run ends */
     public void execute() throws IOException {
-        boolean fromTopic = plan.input().source() instanceof Source.Topic;
+        boolean fromTopic = plan.input().source().isTopic();
         if (options.trial() && fromTopic) {
             trial(cluster -> TrialInputs.wholeTopic(cluster, inputTopic(cluster)));
         } else if (options.trial()) {
@@ -107,19 +108,13 @@ public final class Run {
             List<String> readToTheEnd = List.of();
             try {
                 new LocalRun(parts, state, cluster).execute();
-                readToTheEnd = parts.hasTooManyRejects() ? List.of() : inputNames();
+                readToTheEnd = parts.hasTooManyRejects()
+                        ? List.of()
+                        : ((InputSource) plan.input().source()).names();
             } finally {
                 history.ended(readToTheEnd, summary().rejects());
             }
         }
-    }
-
-    private List<String> inputNames() {
-        return plan.input().source() instanceof Source.File file
-                ? file.rows().files().stream()
-                        .map(path -> path.toAbsolutePath().normalize().toString())
-                        .toList()
-                : List.of(plan.topology().input().source().toString());
     }
 
     /**
@@ -163,7 +158,9 @@ public final class Run {
             References.require(cluster, plan);
             state.clear();
             // A reference topic that has lost its start cannot be loaded again, but the real store may still be whole.
-            if (References.topics(cluster, plan).stream()
+            if (plan.references().stream()
+                    .flatMap(reference -> reference.spec().source().messages().stream())
+                    .flatMap(settings -> new Topics(cluster.get()).find(settings.topic()).stream())
                     .anyMatch(topic -> Offsets.distance(Map.of(), new Offsets(cluster.get(), topic).starts()) > 0)) {
                 directory.copyStores(plan.name(), state);
             }
@@ -190,6 +187,6 @@ public final class Run {
     }
 
     private TopicInfo inputTopic(Cluster cluster) {
-        return new Topics(cluster).require(((Source.Topic) plan.input().source()).name(), "the input");
+        return new Topics(cluster).require(((TopicSource) plan.input().source()).name(), "the input");
     }
 }

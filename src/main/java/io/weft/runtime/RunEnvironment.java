@@ -24,8 +24,10 @@ public record RunEnvironment(@Nullable ClusterSettings cluster, StateDirectory s
 
     /** Refuses a topic where there is only the embedded broker. */
     public void requireClusterFor(Endpoint endpoint) {
-        if (isEmbedded() && endpoint instanceof Endpoint.Topic topic) {
-            throw new ConfigException(topic.position(), noBroker(topic.name()));
+        if (isEmbedded() && endpoint.isTopic()) {
+            throw new ConfigException(
+                    endpoint.position(),
+                    noBroker(endpoint.messages().orElseThrow().topic()));
         }
     }
 }

@@ -24,7 +24,7 @@ public record RunOptions(
     private static final HostAndPort DEFAULT_HTTP = HostAndPort.fromParts("127.0.0.1", 8080);
 
     public boolean isBounded(Topology topology) {
-        return untilEnd || !(topology.input().source() instanceof Endpoint.Topic);
+        return untilEnd || !topology.input().source().isTopic();
     }
 
     public Optional<HostAndPort> httpAddress(Topology topology) {
@@ -36,10 +36,12 @@ public record RunOptions(
         Position whole = Position.of(topology.file().toString());
         if (environment.isEmbedded()) {
             topology.endpoints()
-                    .filter(Endpoint.Topic.class::isInstance)
+                    .filter(Endpoint::isTopic)
                     .findFirst()
-                    .ifPresent(topic ->
-                            problems.add(topic.position(), RunEnvironment.noBroker(((Endpoint.Topic) topic).name())));
+                    .ifPresent(topic -> problems.add(
+                            topic.position(),
+                            RunEnvironment.noBroker(
+                                    topic.messages().orElseThrow().topic())));
             Optional.ofNullable(topology.rejects().topic())
                     .filter(topic -> !trial)
                     .ifPresent(topic -> problems.add(whole, RunEnvironment.noBroker(topic)));
@@ -47,10 +49,10 @@ public record RunOptions(
         if (!isBounded(topology)) {
             String needsEnd = " needs a run that ends. Add --until-end, or write to a topic.";
             topology.outputs().stream()
-                    .filter(output -> output.target() instanceof Endpoint.File)
+                    .filter(output -> output.target().isFile())
                     .forEach(output -> problems.add(output.target().position(), "The " + output.target() + needsEnd));
             topology.outputs().stream()
-                    .filter(output -> output.target() instanceof Endpoint.Xref list && list.overwrites())
+                    .filter(output -> output.target().replacesList())
                     .forEach(output -> problems.add(
                             output.target().position(),
                             "Overwriting the " + output.target()

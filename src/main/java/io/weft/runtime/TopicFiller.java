@@ -1,7 +1,11 @@
 package io.weft.runtime;
 
+import io.weft.connector.file.FileEndpoint;
+import io.weft.connector.file.FileSources;
+import io.weft.connector.file.LocalFileSource;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Publisher;
+import io.weft.connector.kafka.TopicEndpoint;
 import io.weft.connector.kafka.Topics;
 import io.weft.format.Conformance;
 import io.weft.format.Format;
@@ -9,9 +13,8 @@ import io.weft.format.KeyEncoder;
 import io.weft.format.MessageEncoder;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
+import io.weft.format.catalog.MessageFormats;
 import io.weft.merge.Destination;
-import io.weft.plan.FormatCatalog;
-import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
@@ -22,7 +25,6 @@ import io.weft.support.RunFailedException;
 import io.weft.support.Suggestions;
 import io.weft.support.progress.Progress;
 import io.weft.support.progress.Step;
-import io.weft.topology.Endpoint;
 import io.weft.topology.yaml.Node;
 import java.io.IOException;
 import java.util.Arrays;
@@ -38,27 +40,26 @@ import org.jspecify.annotations.Nullable;
 public final class TopicFiller {
     private static final int REPORT_EVERY = 4096;
 
-    private final Endpoint.Topic topic;
-    private final Source.File file;
+    private final TopicEndpoint topic;
+    private final LocalFileSource file;
     private final Conformance conformance;
     private final MessageEncoder values;
     private final List<Integer> id;
     private final @Nullable KeyEncoder keys;
     private final boolean textKey;
 
-    public TopicFiller(FormatCatalog catalog, Endpoint.Topic topic, List<Node.Scalar> idNames, Endpoint.File file) {
+    public TopicFiller(MessageFormats formats, TopicEndpoint topic, List<Node.Scalar> idNames, FileEndpoint file) {
         this.topic = topic;
-        this.file = new Source.File(file, FormatCatalog.open(file));
-        RecordType type = catalog.messages().source(topic.settings()).type();
+        this.file = new LocalFileSource(file, FileSources.open(file));
+        RecordType type = formats.source(topic.settings()).type();
         this.conformance = conformance(this.file.type(), type, file.position());
-        this.values = catalog.messages().encoder(topic.settings(), type);
+        this.values = formats.encoder(topic.settings(), type);
         this.id = idNames.stream().map(name -> idField(type, name)).toList();
         this.textKey = id.size() == 1 && topic.settings().keyFormat() == Format.TEXT;
         Type keyType = id.size() == 1
                 ? type.field(id.get(0)).type()
                 : new RecordType(id.stream().map(type::field).toList());
-        this.keys =
-                id.isEmpty() ? null : catalog.messages().keyEncoder(topic.settings(), textKey ? Type.VARCHAR : keyType);
+        this.keys = id.isEmpty() ? null : formats.keyEncoder(topic.settings(), textKey ? Type.VARCHAR : keyType);
     }
 
     /** The pipe's fields are taken from the file, and its other columns are left out. */

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the settings of formats. Those of files are allowed on a topic too, where they serve {@code --file} and
  * {@code weft load}.
  */
-final class FormatReader {
+public final class FormatReader {
     private static final Setting<Character> DELIMITER = new Setting<>(
             "one character that is no quote or line break, or the word tab",
             text -> Optional.of(text.equalsIgnoreCase("tab") || text.equals("\\t") ? "\t" : text)
@@ -61,7 +61,7 @@ final class FormatReader {
     private final @Nullable Path keySchema;
     private final @Nullable String recordName;
 
-    FormatReader(Section section, Declaration declaration, @Nullable Path keySchema) {
+    public FormatReader(Section section, Declaration declaration, @Nullable Path keySchema) {
         this.section = section;
         this.declaration = declaration;
         this.keySchema = keySchema;
@@ -88,7 +88,7 @@ final class FormatReader {
         return Setting.oneOf(Maps.uniqueIndex(formats, Format::toString), "one of " + StringUtils.join(formats, ", "));
     }
 
-    static List<Declaration.Typed> types(Section section) {
+    public static List<Declaration.Typed> types(Section section) {
         List<Declaration.Typed> types = new ArrayList<>();
         for (Node.Entry entry : section.entries()) {
             section.scalar(entry.name()).ifPresent(type -> {
@@ -103,16 +103,16 @@ final class FormatReader {
         return types;
     }
 
-    Optional<FileSettings> file(Path path) {
+    public Optional<FileSettings> file(Path path) {
         return settings(path, format.or(() -> Formats.ofFile(path)));
     }
 
     /** The file's own name counts first, since {@code format} describes what it replaces. */
-    Optional<FileSettings> replacement(Path path) {
+    public Optional<FileSettings> replacement(Path path) {
         return settings(path, Formats.ofFile(path).or(() -> format.filter(unused -> section.has("file"))));
     }
 
-    MessageSettings topic(String topic) {
+    public MessageSettings topic(String topic) {
         Format chosen = format.orElse(Format.JSON);
         if (!Formats.ofMessages().contains(chosen)) {
             section.refuse("format", "of a topic is " + StringUtils.join(Formats.ofMessages(), " or ") + ".");

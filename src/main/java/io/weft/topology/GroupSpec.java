@@ -1,10 +1,8 @@
 package io.weft.topology;
 
-import io.weft.connector.jdbc.TableName;
 import io.weft.support.Position;
 import io.weft.topology.yaml.Node;
 import io.weft.topology.yaml.Section;
-import io.weft.topology.yaml.Setting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +27,7 @@ public record GroupSpec(Position position, List<Node.Scalar> keys, Stage stage) 
         }
     }
 
-    public record InTable(TableName name) implements Stage {
+    public record InTable(String name) implements Stage {
         @Override
         public String toString() {
             return "by the database, in the staging table " + name;
@@ -50,7 +48,7 @@ public record GroupSpec(Position position, List<Node.Scalar> keys, Stage stage) 
             }
             return null;
         }
-        if (target.orElse(null) instanceof Endpoint.Xref) {
+        if (target.flatMap(Endpoint::list).isPresent()) {
             output.refuse(
                     "groupBy",
                     "cannot be used on an xref list. Group into a file or a topic, and fill the list from that.");
@@ -58,17 +56,10 @@ public record GroupSpec(Position position, List<Node.Scalar> keys, Stage stage) 
         Stage stage = output.section("stage")
                 .map(section -> stage(section, output.has("jdbc"), endpoints))
                 // A file that stands in for the table has no database.
-                .filter(chosen -> !(chosen instanceof InTable && target.orElse(null) instanceof Endpoint.File))
+                .filter(chosen -> !(chosen instanceof InTable
+                        && target.filter(Endpoint::isFile).isPresent()))
                 .orElseGet(InStreams::new);
-        if (target.orElse(null) instanceof Endpoint.Jdbc table
-                && stage instanceof InTable staging
-                && staging.name()
-                        .toString()
-                        .equalsIgnoreCase(String.valueOf(table.settings().table()))) {
-            output.refuse(
-                    "stage",
-                    "names the output's own table. A staging table is dropped after use, so give it another name.");
-        }
+
         return new GroupSpec(groupBy.position(), output.list("groupBy"), stage);
     }
 
@@ -83,9 +74,7 @@ public record GroupSpec(Position position, List<Node.Scalar> keys, Stage stage) 
                     "table",
                     "stages in the output's own database, and this output has no 'jdbc'. Use {directory: DIR}, or remove 'stage'.");
         }
-        Optional<Stage> table = section.value(
-                        "table", Setting.parsedBy(TableName::parse, "a table, as name or schema.name"))
-                .map(InTable::new);
+        Optional<Stage> table = section.text("table").map(InTable::new);
         Optional<Stage> directory = endpoints.path(section, "directory").map(InDirectory::new);
         section.finish();
         return table.or(() -> directory).orElseGet(InStreams::new);

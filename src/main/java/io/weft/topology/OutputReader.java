@@ -18,7 +18,7 @@ final class OutputReader {
         Optional<Endpoint> target = endpoints.target(section);
         Node.Scalar where = section.scalar("where").orElse(null);
         Node.Scalar key =
-                section.scalar("key").or(() -> JdbcReader.oldId(section)).orElse(null);
+                section.scalar("key").or(() -> target.flatMap(Endpoint::rowKey)).orElse(null);
         List<Node.Scalar> copy = section.list("copy");
         List<Node.Scalar> except = section.list("except");
         Optional<Section> fields = section.section("fields");

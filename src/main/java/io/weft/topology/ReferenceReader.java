@@ -19,7 +19,7 @@ final class ReferenceReader {
     private ReferenceReader() {}
 
     static Optional<ReferenceSpec> read(Section section, EndpointReader endpoints) {
-        Optional<Endpoint> source = endpoints.source(section.title(), section);
+        Optional<Endpoint> source = endpoints.source(section.title(), section, EndpointSection.Role.REFERENCE);
         List<Match> match = section.section("match").map(ReferenceReader::match).orElse(List.of());
         Node.Scalar where = section.scalar("where").orElse(null);
         Multiple multiple =
@@ -29,7 +29,7 @@ final class ReferenceReader {
                 section.value("missing", Setting.oneOf(Missing.values())).orElse(Missing.KEEP);
         List<Node.Scalar> id = section.list("id");
         // One worker claims a batch's new keys in the order that they came.
-        boolean assigns = source.orElse(null) instanceof Endpoint.Sequence sequence && sequence.assigns();
+        boolean assigns = source.filter(Endpoint::assigns).isPresent();
         int maxWorkers = section.value("maxWorkers", Setting.whole(1, 256)).orElse(assigns ? 1 : DEFAULT_WORKERS);
         int workerSize = section.value("workerSize", Setting.whole(1, 1_000_000))
                 .orElse(assigns ? DEFAULT_WORKERS * DEFAULT_WORKER_SIZE : DEFAULT_WORKER_SIZE);
@@ -54,10 +54,7 @@ final class ReferenceReader {
             Stream.of("unreadable", "openTransactions")
                     .forEach(key -> section.refuse(key, "is only for a topic. Remove it."));
         }
-        if (SharedReader.isShared(section)) {
-            Stream.of("id", "allowPartial")
-                    .forEach(key -> section.refuse(key, "is not for lists and sequences. Remove it."));
-        }
+
         section.require("match", "{account_id: txn.acct_no}");
         if (multiple == Multiple.FIRST && orderBy.isEmpty()) {
             section.refuse(

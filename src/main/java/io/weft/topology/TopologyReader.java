@@ -17,12 +17,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Reads a topology file. */
 public final class TopologyReader {
-    static final Setting<String> KAFKA_NAME = Setting.matching(
-            "(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}", "made of letters, digits, '.', '_' and '-', as Kafka's names are");
 
     private static final long DEFAULT_MEMORY = 256L << 20;
     private static final long LEAST_MEMORY = 16L << 20;
@@ -33,10 +30,10 @@ public final class TopologyReader {
     private final EndpointReader endpoints;
     private final Set<String> omitted = new HashSet<>();
 
-    private TopologyReader(Path file, Overrides overrides, Problems problems) {
+    private TopologyReader(Path file, Overrides overrides, List<EndpointKind> kinds, Problems problems) {
         this.file = file;
         this.problems = problems;
-        this.endpoints = new EndpointReader(file, overrides.files());
+        this.endpoints = new EndpointReader(kinds, file, overrides.files());
     }
 
     /**
@@ -44,14 +41,14 @@ public final class TopologyReader {
      *
      * @throws MistakeException if not even the input can be made out
      */
-    public static Topology read(Path file, Overrides overrides, Problems problems) {
+    public static Topology read(Path file, Overrides overrides, List<EndpointKind> kinds, Problems problems) {
         Node written = YamlReader.read(file, problems);
         Node document = written;
         for (String assignment : overrides.assignments()) {
             document = Assignment.apply(document, assignment, problems);
         }
         Node filled = new Environment(overrides.environment(), problems).fill(document);
-        return new TopologyReader(file, overrides, problems)
+        return new TopologyReader(file, overrides, kinds, problems)
                 .read(
                         new Section(new Node.Entry("topology", filled.position(), filled), problems),
                         Substitutions.between(
@@ -59,7 +56,7 @@ public final class TopologyReader {
     }
 
     private Topology read(Section top, Substitutions substitutions) {
-        String name = top.value("name", SharedReader.NAME).orElse("unnamed");
+        String name = top.value("name", EndpointSection.NAME).orElse("unnamed");
         int threads = top.value("threads", Setting.whole(1, 256))
                 .orElse(Runtime.getRuntime().availableProcessors());
         long memory = top.value("memory", Setting.BYTES).orElse(DEFAULT_MEMORY);
@@ -103,12 +100,9 @@ public final class TopologyReader {
     private Optional<InputSpec> input(Section section) {
         String name = section.text("name").orElse("input");
         Node.Scalar where = section.scalar("where").orElse(null);
-        Optional<Endpoint> source = endpoints.source(name, section);
-        Stream.of("xref", "sequence")
-                .forEach(key -> section.refuse(key, "cannot be the input. Export it to a file, and read that."));
+        Optional<Endpoint> source = endpoints.source(name, section, EndpointSection.Role.INPUT);
         section.finish();
-        return source.filter(unused -> !SharedReader.isShared(section))
-                .map(endpoint -> new InputSpec(name, endpoint, where));
+        return source.map(endpoint -> new InputSpec(name, endpoint, where));
     }
 
     private <T> List<T> named(Section top, String key, Function<Section, Optional<T>> reader) {
@@ -121,7 +115,7 @@ public final class TopologyReader {
 
     private RejectsSpec rejects(Section section) {
         RejectsSpec rejects = new RejectsSpec(
-                section.value("topic", KAFKA_NAME).orElse(null),
+                section.value("topic", EndpointSection.TOPIC_NAME).orElse(null),
                 endpoints.path(section, "file").orElse(null),
                 section.value("max", Setting.whole(0, Integer.MAX_VALUE))
                         .map(Long::valueOf)

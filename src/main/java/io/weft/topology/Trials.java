@@ -43,7 +43,7 @@ public final class Trials {
     public static Topology confine(Topology topology) {
         Substitutions substitutions = topology.substitutions();
         for (OutputSpec output : topology.outputs()) {
-            if (substitutions.redirects(output) && !(output.target() instanceof Endpoint.File)) {
+            if (substitutions.redirects(output) && !output.target().isFile()) {
                 throw new ConfigException(
                         output.target().position(),
                         "This points the output '" + output.name()
@@ -52,9 +52,9 @@ public final class Trials {
             }
         }
         // The real file of a topic input has rows that the offsets have passed, so it cannot be written again.
-        boolean readsTopic = topology.input().source() instanceof Endpoint.Topic;
+        boolean readsTopic = topology.input().source().isTopic();
         List<OutputSpec> written = topology.outputs().stream()
-                .filter(output -> output.target() instanceof Endpoint.File)
+                .filter(output -> output.target().isFile())
                 .filter(output -> !readsTopic || substitutions.redirects(output))
                 .toList();
         if (written.isEmpty()) {
@@ -68,7 +68,7 @@ public final class Trials {
         RejectsSpec rejects = topology.rejects();
         Path rejectsFile = substitutions.movedRejectsFile()
                 ? rejects.file()
-                : Path.of(((Endpoint.File) first.target()).path() + ".rejects.jsonl");
+                : Path.of(first.target().patterns().get(0).path() + ".rejects.jsonl");
         return topology.writing(written, new RejectsSpec(rejects.topic(), rejectsFile, rejects.max()));
     }
 }

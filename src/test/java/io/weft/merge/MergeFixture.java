@@ -3,17 +3,18 @@ package io.weft.merge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.weft.connector.ConnectorCatalog;
+import io.weft.connector.jdbc.JdbcEndpoint;
+import io.weft.connector.jdbc.JdbcTarget;
 import io.weft.connector.jdbc.RowChange;
 import io.weft.connector.jdbc.TableRows;
-import io.weft.connector.xref.ListView;
-import io.weft.connector.xref.MemoryList;
+import io.weft.connector.kafka.TopicSource;
+import io.weft.connector.xref.XrefSource;
 import io.weft.expression.Expression;
 import io.weft.format.MessageDecoder;
 import io.weft.format.json.JsonText;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.Catalog;
-import io.weft.plan.DatabaseCatalog;
-import io.weft.plan.FormatCatalog;
 import io.weft.plan.ListUse;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
@@ -27,8 +28,9 @@ import io.weft.reference.JoinKey;
 import io.weft.reference.KeyEncoding;
 import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
+import io.weft.reference.list.ListView;
+import io.weft.reference.list.MemoryList;
 import io.weft.support.Problems;
-import io.weft.support.Retrier;
 import io.weft.testing.Plans;
 import io.weft.topology.Endpoint;
 import java.io.IOException;
@@ -39,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -67,17 +70,17 @@ public final class MergeFixture implements ListStores, AutoCloseable {
 
     public MergeFixture(Path folder, String topology) {
         Problems problems = new Problems();
-        FormatCatalog formats = new FormatCatalog(null, Retrier.endless());
+        ConnectorCatalog formats = ConnectorCatalog.withoutRegistry();
         Catalog noDatabase = new Catalog() {
             @Override
-            public Source source(String pipe, Endpoint endpoint) {
-                return formats.source(pipe, endpoint);
+            public Source source(String pipe, Endpoint endpoint, Supplier<List<MatchedField>> matched) {
+                return formats.source(pipe, endpoint, matched);
             }
 
             @Override
             public Target target(Endpoint endpoint, RecordType type, Expression key) {
-                return endpoint instanceof Endpoint.Jdbc table
-                        ? DatabaseCatalog.unchecked(table, type, key)
+                return endpoint instanceof JdbcEndpoint table
+                        ? table.uncheckedTarget(type, key)
                         : formats.target(endpoint, type, key);
             }
         };
@@ -91,7 +94,7 @@ public final class MergeFixture implements ListStores, AutoCloseable {
             references.add(rows);
             workers.add(new Workers(
                     reference.spec(),
-                    reference.source() instanceof Source.Xref
+                    reference.source() instanceof XrefSource
                             ? ListUse.match(reference).in(list)
                             : (requests, budget) -> requests.stream()
                                     .map(request -> rows.getOrDefault(request.key(), LookupResult.MISS))
@@ -119,7 +122,7 @@ public final class MergeFixture implements ListStores, AutoCloseable {
     /** Adds rows to a reference, and announces their keys. */
     public void addRows(int reference, String... rows) {
         ReferencePlan target = plan.references().get(reference);
-        MessageDecoder decoder = ((Source.Topic) target.source()).values().decoder(target.projection());
+        MessageDecoder decoder = ((TopicSource) target.source()).values().decoder(target.projection());
         Map<JoinKey, List<Object[]>> byKey = Stream.of(rows)
                 .map(row -> decoder.decode(bytes(row)).values())
                 .collect(Collectors.groupingBy(row -> new KeyEncoding(target.padded())
@@ -180,7 +183,7 @@ public final class MergeFixture implements ListStores, AutoCloseable {
             }
         }
         OutputPlan output = plan.outputs().get(message.destination());
-        if (output.target() instanceof Target.Table) {
+        if (output.target() instanceof JdbcTarget) {
             RowChange change =
                     new TableRows(output.type()).decode(message.value()).change();
             return (change.delete() ? "delete " : "")

@@ -121,7 +121,17 @@ class GroupPlannerTest {
                         .command("explain")
                         .expect(0)
                         .out())
-                .contains("group by    s.region", "by Kafka Streams", "order by    total DESC", ".weft.group-out-");
+                .contains(
+                        "group by    s.region",
+                        "by sorting in the state directory",
+                        "order by    total DESC",
+                        "Local run");
+        assertThat(job.topology(GOOD.replace("file: in.csv", "topic: in")
+                                .replace("amount: INT", "amount: INT, state: VARCHAR"))
+                        .command("explain")
+                        .expect(0)
+                        .out())
+                .contains("by Kafka Streams", ".weft.group-out-");
     }
 
     private Plan plan(String topology) {

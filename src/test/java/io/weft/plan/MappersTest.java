@@ -2,10 +2,12 @@ package io.weft.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.connector.ConnectorCatalog;
+import io.weft.connector.kafka.TopicSource;
+import io.weft.connector.kafka.TopicTarget;
 import io.weft.format.MessageEncoder;
 import io.weft.record.Frame;
 import io.weft.record.Type;
-import io.weft.support.Retrier;
 import io.weft.testing.Plans;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -70,8 +72,8 @@ class MappersTest {
         assertThat(Mapper.of(advanced.outputs().get(0))).isInstanceOf(Mapper.Advanced.class);
         assertThat(advanced.input().projection().verbatim()).isEmpty();
 
-        Source.Topic source = (Source.Topic) simple.input().source();
-        MessageEncoder writer = new FormatCatalog(null, Retrier.endless())
+        TopicSource source = (TopicSource) simple.input().source();
+        MessageEncoder writer = ConnectorCatalog.withoutRegistry()
                 .messages()
                 .encoder(source.endpoint().settings(), source.type());
         for (int record = 0; record < 20; record++) {
@@ -98,13 +100,13 @@ class MappersTest {
     }
 
     private static byte[] mapped(Plan plan, byte[] message) {
-        Object[] row = ((Source.Topic) plan.input().source())
+        Object[] row = ((TopicSource) plan.input().source())
                 .values()
                 .decoder(plan.input().projection())
                 .decode(message)
                 .values();
         OutputPlan output = plan.outputs().get(0);
-        return ((Target.Topic) output.target())
+        return ((TopicTarget) output.target())
                 .values()
                 .encode(Mapper.of(output).map(new Frame(plan.slots()).with(Plan.INPUT_SLOT, row)));
     }

@@ -9,6 +9,7 @@ import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import io.weft.runtime.Connectors;
 import io.weft.support.Problem;
 import io.weft.support.Problems;
 import io.weft.testing.Examples;
@@ -130,7 +131,7 @@ class JsonSchemaTest {
                     """.formatted(
                             place, unless(place, "xref|sequence"), unless(place, "sequence")));
             Problems problems = new Problems();
-            problems.attempt(() -> TopologyReader.read(
+            problems.attempt(() -> Connectors.readTopology(
                     file, new Overrides(List.of(path + "=" + UNKNOWN), Map.of(), name -> null), problems));
             for (Problem problem : problems.toException().problems()) {
                 Matcher list = Pattern.compile(UNKNOWN + ".*" + listing).matcher(problem.message());

@@ -4,13 +4,14 @@ import static io.weft.format.table.TableFile.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.connector.file.FileSources;
+import io.weft.connector.file.LooseFile;
 import io.weft.format.FilePattern;
 import io.weft.format.FileSource;
 import io.weft.format.KeyFilter;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.format.table.TableFile;
-import io.weft.plan.FormatCatalog;
 import io.weft.support.ConfigException;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -35,7 +36,7 @@ class SeveralFilesTest {
     }
 
     private FileSource open(String names, String... settings) {
-        return FormatCatalog.open(LooseFile.endpoint(
+        return FileSources.open(LooseFile.endpoint(
                 Stream.of(names.split(" ")).map(folder::resolve).toList(), List.of(settings)));
     }
 

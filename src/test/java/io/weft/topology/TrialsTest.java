@@ -2,6 +2,7 @@ package io.weft.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.runtime.Connectors;
 import io.weft.support.ConfigException;
 import io.weft.support.Problems;
 import java.io.IOException;
@@ -60,7 +61,7 @@ class TrialsTest {
             }
         }
         Problems problems = new Problems();
-        Topology topology = TopologyReader.read(file, new Overrides(assignments, files, name -> null), problems);
+        Topology topology = Connectors.readTopology(file, new Overrides(assignments, files, name -> null), problems);
         problems.throwIfAny();
 
         assertThat(outcome(topology)).isEqualTo(expected);

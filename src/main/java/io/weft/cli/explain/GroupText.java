@@ -1,10 +1,8 @@
 package io.weft.cli.explain;
 
-import io.weft.connector.jdbc.StagingTable;
 import io.weft.plan.Grouping;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Source;
 import io.weft.topology.yaml.Node;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -24,12 +22,9 @@ final class GroupText {
                             : texts(grouping.spec().keys()));
             line.accept(
                     "grouped",
-                    plan.input().source() instanceof Source.Topic
-                                    || grouping.spec().isStaged()
+                    plan.input().source().isTopic() || grouping.spec().isStaged()
                             ? grouping.spec().stage().toString()
                             : "by sorting in the state directory");
-            StagingTable.of(plan, output)
-                    .ifPresent(table -> table.statements().forEach(sql -> line.accept("staging", sql)));
         }
         if (!output.orderBy().isEmpty()) {
             line.accept("order by", texts(output.spec().orderBy()) + " (sorted on disk)");

@@ -1,12 +1,14 @@
 package io.weft.cli.explain;
 
+import io.weft.connector.InputSource;
+import io.weft.connector.OutputTarget;
+import io.weft.connector.ReferenceSource;
 import io.weft.connector.kafka.Application;
 import io.weft.plan.InputPlan;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
-import io.weft.plan.Target;
 import io.weft.record.RecordType;
 import io.weft.reference.Shards;
 import io.weft.runtime.RejectsPlace;
@@ -46,7 +48,9 @@ public final class PlanText {
         RecordType type = input.source().type();
         heading("Input " + input.name(), plan.topology().input().source());
         line("where", plan.topology().input().where());
-        DatabaseText.describe(input, this::line);
+        if (input.source() instanceof InputSource source) {
+            source.explain(input, this::line);
+        }
         Set<Integer> verbatim = input.projection().verbatim();
         fields("decoded", type, index -> input.projection().used().contains(index) && !verbatim.contains(index));
         fields("as bytes", type, verbatim::contains);
@@ -69,7 +73,7 @@ public final class PlanText {
                                         spec.waitFor().toMillis())
                         : "");
         line(
-                "shares",
+                "shards",
                 reference.isPartitioned()
                         ? Shards.COUNT + ", spread over the instances; the input is routed to them by these keys"
                         : "");
@@ -79,16 +83,9 @@ public final class PlanText {
                         .map(index -> reference.type().field(index).name())
                         .collect(Collectors.joining(", ")));
         line("workers", spec.maxWorkers() + " at once, each with up to " + spec.workerSize() + " keys");
-        if (reference.source() instanceof Source.Sequence sequence) {
-            line(
-                    "numbers",
-                    sequence.restores()
-                            ? "restored to their keys"
-                            : sequence.endpoint().assigns() ? "assigned to new keys" : "only looked up");
-        }
-        DatabaseText.describe(reference, this::line);
+        ReferenceSource.of(reference).explain(reference, this::line);
         fields(
-                reference.source() instanceof Source.Jdbc ? "fetched" : "stored",
+                reference.source().updates() == Source.Updates.QUERIED ? "fetched" : "stored",
                 reference.type(),
                 reference.stored()::contains);
         skipped(reference.type(), reference.projection().used());
@@ -103,18 +100,16 @@ public final class PlanText {
                         : "advanced, since " + output.whyAdvanced());
         line("where", output.spec().where());
         line(
-                output.target() instanceof Target.Table ? "old id" : "key",
+                output.spec().target().rowKey().isPresent() ? "old id" : "key",
                 output.spec().key());
-        if (output.target() instanceof Target.Xref list) {
-            line("mode", list.overwrites() ? "overwrite, when the run ends with rows and no rejects" : "append");
-        }
+
         fields("fields", output.type(), unused -> true);
         GroupText.describe(plan, output, this::line);
-        DatabaseText.describe(plan, output, this::line);
+        OutputTarget.of(output).explain(plan, output, this::line);
     }
 
     private void resources(RunEnvironment environment) {
-        if (plan.input().source() instanceof Source.Topic) {
+        if (plan.input().source().isTopic()) {
             text.append("Kafka application ").append(plan.name()).append('\n');
             line(
                     "own topics",
@@ -127,7 +122,7 @@ public final class PlanText {
         line("shared", SharedTopics.of(plan));
         line("rejects", RejectsPlace.describe(plan.topology(), environment));
         String stores = plan.references().stream()
-                .filter(reference -> !(reference.source() instanceof Source.Jdbc))
+                .filter(reference -> reference.source().updates() != Source.Updates.QUERIED)
                 .map(ReferencePlan::name)
                 .collect(Collectors.joining(", "));
         line(
@@ -153,9 +148,9 @@ public final class PlanText {
 
     private void heading(String title, Endpoint endpoint) {
         text.append(title).append(": ").append(endpoint);
-        if (endpoint instanceof Endpoint.Topic topic) {
-            text.append(" (").append(topic.settings().format()).append(')');
-        }
+        endpoint.messages()
+                .ifPresent(
+                        settings -> text.append(" (").append(settings.format()).append(')'));
         text.append('\n');
     }
 

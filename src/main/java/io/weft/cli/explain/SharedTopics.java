@@ -1,10 +1,10 @@
 package io.weft.cli.explain;
 
 import io.weft.connector.sequence.SequenceLog;
+import io.weft.connector.sequence.SequenceSource;
 import io.weft.connector.xref.XrefList;
 import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
-import io.weft.plan.Source;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -17,7 +17,7 @@ final class SharedTopics {
         Stream<String> lists = Stream.concat(use.read().keySet().stream(), use.made().stream())
                 .map(list -> XrefList.topic(list) + " (" + access(use, list) + ")");
         Stream<String> sequences = plan.references().stream()
-                .flatMap(reference -> reference.source() instanceof Source.Sequence sequence
+                .flatMap(reference -> reference.source() instanceof SequenceSource sequence
                         ? Stream.of(SequenceLog.topic(sequence.name()))
                         : Stream.empty());
         return Stream.concat(lists, sequences).distinct().collect(Collectors.joining(", "));

@@ -6,17 +6,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.weft.connector.xref.Ids;
+import io.weft.connector.DrainRows;
 import io.weft.connector.xref.ListRecord;
+import io.weft.connector.xref.XrefTarget;
 import io.weft.format.json.JsonText;
-import io.weft.merge.DrainRows;
 import io.weft.merge.Message;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Target;
 import io.weft.record.Texts;
 import io.weft.record.Type;
 import io.weft.record.Values;
+import io.weft.reference.list.Ids;
 import io.weft.topology.yaml.Node;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -116,7 +116,7 @@ final class Comparison {
     }
 
     private static Object[] values(OutputPlan output, Message record) {
-        if (output.target() instanceof Target.Xref
+        if (output.target() instanceof XrefTarget
                 && ListRecord.parse(record.key(), record.value()).orElseThrow() instanceof ListRecord.Entry pair) {
             return output.type().fields().stream()
                     .map(field -> Texts.parse(

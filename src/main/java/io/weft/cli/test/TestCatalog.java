@@ -3,6 +3,17 @@ package io.weft.cli.test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Ints;
+import io.weft.connector.ConnectorCatalog;
+import io.weft.connector.DrainRows;
+import io.weft.connector.file.FileEndpoint;
+import io.weft.connector.file.LocalFileSource;
+import io.weft.connector.file.LocalFileTarget;
+import io.weft.connector.jdbc.JdbcEndpoint;
+import io.weft.connector.kafka.TopicEndpoint;
+import io.weft.connector.kafka.TopicSource;
+import io.weft.connector.kafka.TopicTarget;
+import io.weft.connector.sequence.SequenceEndpoint;
+import io.weft.connector.xref.XrefEndpoint;
 import io.weft.expression.Expression;
 import io.weft.format.Change;
 import io.weft.format.Declaration;
@@ -18,27 +29,23 @@ import io.weft.format.RowReader;
 import io.weft.format.RowWriter;
 import io.weft.format.TableSettings;
 import io.weft.format.avro.AvroSchemas;
-import io.weft.merge.DrainRows;
 import io.weft.plan.Catalog;
-import io.weft.plan.DatabaseCatalog;
-import io.weft.plan.FormatCatalog;
 import io.weft.plan.Source;
 import io.weft.plan.Target;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
-import io.weft.support.Retrier;
 import io.weft.topology.Endpoint;
 import io.weft.topology.yaml.Node;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +55,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TestCatalog implements Catalog {
     private final Map<String, TestCase.Rows> rowsByPipe;
-    private final FormatCatalog formats = new FormatCatalog(null, Retrier.upTo(Duration.ZERO));
+    private final ConnectorCatalog formats = ConnectorCatalog.withoutRegistry();
 
     TestCatalog(Map<String, TestCase.Rows> rowsByPipe) {
         this.rowsByPipe = rowsByPipe;
@@ -60,45 +67,48 @@ final class TestCatalog implements Catalog {
     }
 
     @Override
-    public Source source(String pipe, Endpoint endpoint) {
+    public Source source(String pipe, Endpoint endpoint, Supplier<List<MatchedField>> matched) {
+        if (endpoint instanceof XrefEndpoint || endpoint instanceof SequenceEndpoint) {
+            // Their fields are known with nothing contacted, and TestShared holds their rows.
+            return formats.source(pipe, endpoint, matched);
+        }
         List<Node.Mapping> rows = Optional.ofNullable(rowsByPipe.get(pipe))
                 .map(TestCase.Rows::rows)
                 .orElse(List.of());
-        if (endpoint instanceof Endpoint.Topic topic) {
+        if (endpoint instanceof TopicEndpoint topic) {
             Declaration declaration = topic.settings().declaration();
             boolean declared = declaration.schema() != null
                     || (topic.settings().format() == Format.JSON
                             && !declaration.types().isEmpty());
             MessageSettings plain = bare(topic.settings());
             RecordType type = declared ? formats.messages().source(plain).type() : typeOf(rows, declaration);
-            return new Source.Topic(
+            return new TopicSource(
                     topic, new Messages(type, rows, topic), formats.messages().keyDecoder(plain));
         }
-        if (endpoint instanceof Endpoint.Jdbc database) {
-            Declaration declaration = database.settings().declaration();
+        if (!(endpoint instanceof FileEndpoint file)) {
+            // A database, or any other server, would have told the types. Here the rows must.
+            Declaration declaration = endpoint.declaration();
             FileSettings standIn =
                     new FileSettings(Path.of(pipe), Format.JSONL, UTF_8, TableSettings.DEFAULT, declaration);
-            return new Source.File(
-                    new Endpoint.File(standIn, database.position()),
-                    new Rows(DatabaseRows.type(rows, declaration), rows));
+            return new LocalFileSource(new FileEndpoint(standIn), new Rows(DatabaseRows.type(rows, declaration), rows));
         }
-        Endpoint.File file = (Endpoint.File) endpoint;
+
         RecordType type = Files.isRegularFile(file.settings().path())
-                ? formats.source(pipe, file).type()
+                ? formats.source(pipe, file, matched).type()
                 : typeOf(rows, file.settings().declaration());
-        return new Source.File(file, new Rows(type, rows));
+        return new LocalFileSource(file, new Rows(type, rows));
     }
 
     /** Values go through the real encoder, so that what its schema refuses is rejected, and come out as rows. */
     @Override
     public Target target(Endpoint endpoint, RecordType type, @Nullable Expression key) {
-        if (endpoint instanceof Endpoint.Jdbc database) {
-            return DatabaseCatalog.unchecked(database, type, key);
+        if (endpoint instanceof JdbcEndpoint database) {
+            return database.uncheckedTarget(type, key);
         }
         DrainRows rows = new DrainRows(type);
-        if (!(endpoint instanceof Endpoint.Topic topic)) {
-            Target.File file = (Target.File) formats.target(endpoint, type, key);
-            return new Target.File(file.path(), new FileTarget() {
+        if (endpoint instanceof FileEndpoint path) {
+            LocalFileTarget file = path.target(type, key, formats);
+            return new LocalFileTarget(file.path(), new FileTarget() {
                 @Override
                 public byte[] encode(Object[] row) {
                     file.rows().encode(row);
@@ -111,15 +121,18 @@ final class TestCatalog implements Catalog {
                 }
             });
         }
-        Target.Topic real =
-                (Target.Topic) formats.target(new Endpoint.Topic(bare(topic.settings()), topic.position()), type, key);
-        return new Target.Topic(
+        if (!(endpoint instanceof TopicEndpoint topic)) {
+            return formats.target(endpoint, type, key);
+        }
+        TopicTarget real = new TopicEndpoint(bare(topic.settings())).target(type, key, formats);
+        return new TopicTarget(
                 real.name(),
                 row -> {
                     real.values().encode(row);
                     return rows.encode(row);
                 },
-                real.key());
+                real.key(),
+                real.keys());
     }
 
     private static MessageSettings bare(MessageSettings settings) {
@@ -148,7 +161,7 @@ final class TestCatalog implements Catalog {
         return declaration.applyTo(new RecordType(List.copyOf(fields.values())));
     }
 
-    private record Messages(RecordType type, List<Node.Mapping> rows, Endpoint.Topic topic) implements MessageSource {
+    private record Messages(RecordType type, List<Node.Mapping> rows, TopicEndpoint topic) implements MessageSource {
         @Override
         public MessageDecoder decoder(Projection projection) {
             String operation = topic.settings().envelope() == MessageSettings.Envelope.NONE ? null : "c";

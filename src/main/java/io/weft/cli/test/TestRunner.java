@@ -1,20 +1,21 @@
 package io.weft.cli.test;
 
 import io.weft.connector.CopiedInput;
+import io.weft.connector.InputSource;
 import io.weft.connector.LocalInput;
 import io.weft.connector.LocalOutput;
 import io.weft.connector.LocalRunContext;
 import io.weft.connector.SortedOutput;
-import io.weft.connector.file.FileInput;
 import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.TopicSource;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Message;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.Planner;
-import io.weft.plan.Source;
 import io.weft.record.RecordType;
+import io.weft.runtime.Connectors;
 import io.weft.runtime.GroupStaging;
 import io.weft.runtime.local.LocalResources;
 import io.weft.runtime.local.LocalRuntime;
@@ -27,7 +28,6 @@ import io.weft.topology.OutputSpec;
 import io.weft.topology.ReferenceSpec;
 import io.weft.topology.RejectsSpec;
 import io.weft.topology.Topology;
-import io.weft.topology.TopologyReader;
 import io.weft.topology.yaml.Node;
 import java.io.Closeable;
 import java.io.IOException;
@@ -100,10 +100,10 @@ public final class TestRunner implements Closeable {
     }
 
     private static LocalInput input(TestCase test, LocalRunContext context) {
-        if (context.plan().input().source() instanceof Source.File file) {
-            return new FileInput(file.rows(), file.endpoint().path());
+        if (context.plan().input().source() instanceof InputSource rows) {
+            return rows.open(context);
         }
-        String topic = ((Source.Topic) context.plan().input().source()).name();
+        String topic = ((TopicSource) context.plan().input().source()).name();
         List<Node.Mapping> rows = test.input().rows();
         return CopiedInput.of(
                 handler -> IntStream.range(0, rows.size())
@@ -122,7 +122,7 @@ public final class TestRunner implements Closeable {
 
     private static Plan plan(TestCase test) {
         Problems problems = new Problems();
-        Topology read = TopologyReader.read(test.topology(), test.overrides(), problems);
+        Topology read = Connectors.readTopology(test.topology(), test.overrides(), problems);
         // A test names every reject that it expects, so rejects.max must not cut it short.
         Topology topology = read.writing(
                 read.outputs(),

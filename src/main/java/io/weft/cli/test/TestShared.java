@@ -7,17 +7,18 @@ import com.google.common.collect.HashBiMap;
 import com.google.common.primitives.Longs;
 import io.weft.connector.sequence.Dictionary;
 import io.weft.connector.sequence.SequenceReference;
-import io.weft.connector.xref.Ids;
-import io.weft.connector.xref.ListView;
-import io.weft.connector.xref.MemoryList;
+import io.weft.connector.sequence.SequenceSource;
+import io.weft.connector.xref.XrefSource;
 import io.weft.merge.ListStores;
 import io.weft.merge.Workers;
 import io.weft.plan.ListUse;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.record.RecordType;
 import io.weft.reference.Reference;
+import io.weft.reference.list.Ids;
+import io.weft.reference.list.ListView;
+import io.weft.reference.list.MemoryList;
 import io.weft.support.ConfigException;
 import io.weft.support.Suggestions;
 import io.weft.topology.yaml.Node;
@@ -51,7 +52,7 @@ final class TestShared implements ListStores, AutoCloseable {
         // Those that give a whole key come first, and so name the sequence's fields.
         plan.references().stream()
                 .sorted(Comparator.comparing(
-                        reference -> reference.source() instanceof Source.Sequence sequence && sequence.restores()))
+                        reference -> reference.source() instanceof SequenceSource sequence && sequence.restores()))
                 .forEach(reference -> fill(
                         reference,
                         Optional.ofNullable(test.references().get(reference.name()))
@@ -60,9 +61,9 @@ final class TestShared implements ListStores, AutoCloseable {
     }
 
     private void fill(ReferencePlan reference, List<Node.Mapping> rows) {
-        if (reference.source() instanceof Source.Xref list) {
+        if (reference.source() instanceof XrefSource list) {
             fill(list.name(), rows);
-        } else if (reference.source() instanceof Source.Sequence sequence) {
+        } else if (reference.source() instanceof SequenceSource sequence) {
             Numbers numbers = sequences.computeIfAbsent(sequence.name(), unused -> new Numbers(sequence.keyFields()));
             rows.forEach(row -> numbers.give(row, reference.type()));
         }
@@ -80,10 +81,10 @@ final class TestShared implements ListStores, AutoCloseable {
 
     /** Nothing, unless the reference is to a list or a sequence. */
     Optional<Reference> open(ReferencePlan reference) {
-        if (reference.source() instanceof Source.Xref list) {
+        if (reference.source() instanceof XrefSource list) {
             return Optional.of(ListUse.match(reference).in(view(list.name())));
         }
-        return reference.source() instanceof Source.Sequence sequence
+        return reference.source() instanceof SequenceSource sequence
                 ? Optional.of(new SequenceReference(reference, requireNonNull(sequences.get(sequence.name()))))
                 : Optional.empty();
     }

@@ -1,7 +1,7 @@
 package io.weft.cli.transfer;
 
 import com.google.common.collect.Iterators;
-import io.weft.connector.xref.Ids;
+import io.weft.connector.file.FileSources;
 import io.weft.connector.xref.ListRecord;
 import io.weft.format.FileSettings;
 import io.weft.format.FileSource;
@@ -9,14 +9,15 @@ import io.weft.format.Format;
 import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.format.table.UnclearHeaderException;
-import io.weft.plan.FormatCatalog;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
+import io.weft.reference.list.Ids;
 import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
+import org.eclipse.jetty.server.Handler;
 
 /** A CSV file, or any other table, with the columns {@code old_id} and {@code new_id}. */
 record TablePairs(FileSettings settings) implements PairFile {
@@ -54,7 +55,7 @@ record TablePairs(FileSettings settings) implements PairFile {
 
     private FileSource open() {
         try {
-            return FormatCatalog.open(settings);
+            return FileSources.open(settings);
         } catch (UnclearHeaderException unclear) {
             // Its message names settings of a topology, which an import does not have.
             throw PairFile.badLine(

@@ -1,13 +1,12 @@
 package io.weft.connector.file;
 
 import com.google.common.io.Closer;
+import io.weft.connector.DrainRows;
 import io.weft.connector.LocalOutput;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
-import io.weft.merge.DrainRows;
 import io.weft.merge.Message;
 import io.weft.plan.OutputPlan;
-import io.weft.plan.Target;
 import io.weft.support.Retrier;
 import io.weft.support.progress.Progress;
 import io.weft.support.progress.Step;
@@ -38,7 +37,7 @@ public final class FileDrains implements Closeable {
         this.progress = progress;
     }
 
-    public void writeOutput(OutputPlan output, int index, Target.File target, Offsets offsets) {
+    public void writeOutput(OutputPlan output, int index, LocalFileTarget target, Offsets offsets) {
         DrainRows rows = new DrainRows(output.type());
         drain(
                 output.name(),

@@ -7,14 +7,12 @@ import io.weft.format.ChunkReader;
 import io.weft.format.FileSettings;
 import io.weft.format.KeyFilter;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.reference.Shards;
 import io.weft.store.BulkLoad;
 import io.weft.store.RowStore;
 import io.weft.store.StoreLayout;
 import io.weft.support.FileFailures;
 import io.weft.support.progress.Step;
-import io.weft.topology.Endpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -26,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileLoader {
     private FileLoader() {}
 
-    public static RowStore load(ReferencePlan reference, Source.File source, LoadContext context) {
+    public static RowStore load(ReferencePlan reference, LocalFileSource source, LoadContext context) {
         StorePlan plan = new StorePlan(reference);
         RowStore store = openOrBuild(reference, source, plan, context);
         if (store.lacksJoinKeys()) {
@@ -37,7 +35,7 @@ public final class FileLoader {
     }
 
     private static RowStore openOrBuild(
-            ReferencePlan reference, Source.File source, StorePlan plan, LoadContext context) {
+            ReferencePlan reference, LocalFileSource source, StorePlan plan, LoadContext context) {
         Optional<KeyFilter> asked = context.askedKeys().apply(reference);
         if (asked.isPresent()) {
             // A store of only the keys that one run asks for is never opened again.
@@ -55,7 +53,7 @@ public final class FileLoader {
     }
 
     /** The sizes mark where each file ends, which the contents alone would not. */
-    private static String folderName(StorePlan plan, Endpoint.File endpoint) {
+    private static String folderName(StorePlan plan, FileEndpoint endpoint) {
         FileSettings settings = endpoint.settings();
         String files = endpoint.files().stream()
                 .map(file -> file.format() + " " + file.path().toFile().length())
@@ -74,7 +72,7 @@ public final class FileLoader {
 
     private static RowStore build(
             ReferencePlan reference,
-            Source.File source,
+            LocalFileSource source,
             Path folder,
             StoreLayout layout,
             @Nullable KeyFilter wanted,

@@ -9,7 +9,6 @@ import io.weft.merge.group.PartialAggregate;
 import io.weft.plan.Grouping;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Target;
 import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
@@ -65,14 +64,18 @@ public final class StagingTable {
         Grouping grouping = output.grouping();
         return grouping != null
                         && grouping.spec().stage() instanceof GroupSpec.InTable stage
-                        && output.target() instanceof Target.Table table
+                        && output.target() instanceof JdbcTarget table
                 ? Optional.of(new StagingTable(
                         table.rows().database(),
-                        stage.name(),
+                        TableName.parse(stage.name()),
                         grouping.spec().position(),
                         plan.name(),
                         new GroupLayout(grouping)))
                 : Optional.empty();
+    }
+
+    TableName name() {
+        return name;
     }
 
     /** What {@link #group} sends, in order. Nothing is contacted. */

@@ -1,13 +1,11 @@
 package io.weft.connector.jdbc;
 
+import io.weft.connector.DrainRows;
 import io.weft.connector.jdbc.Outbox.Note;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
-import io.weft.merge.DrainRows;
-import io.weft.merge.FieldsKey;
 import io.weft.plan.OutputPlan;
-import io.weft.plan.Target;
 import io.weft.record.RecordType;
 import io.weft.support.ConfigException;
 import io.weft.support.RunFailedException;
@@ -49,7 +47,7 @@ final class TableDrain implements AutoCloseable {
     TableDrain(DrainContext context, OutputPlan output, TopicInfo topic, RefusedRecords seen) {
 
         this.output = output;
-        this.target = ((Target.Table) output.target()).rows();
+        this.target = ((JdbcTarget) output.target()).rows();
         this.offsets = new Offsets(context.cluster(), topic);
 
         this.reader = new RangeReader(context.cluster(), topic.name());

@@ -8,8 +8,6 @@ import io.weft.merge.Destination;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Source;
-import io.weft.plan.Target;
 import io.weft.support.Retrier;
 import io.weft.support.progress.Progress;
 import io.weft.topology.RejectsSpec;
@@ -41,7 +39,7 @@ public final class TableDrains implements Closeable {
         this.context = new DrainContext(plan, cluster, input, destinations.get(plan.rejectsIndex()), committedCounts);
 
         for (int i = 0; i < plan.outputs().size(); i++) {
-            if (plan.outputs().get(i).target() instanceof Target.Table) {
+            if (plan.outputs().get(i).target() instanceof JdbcTarget) {
                 topics.put(
                         plan.outputs().get(i),
                         new Topics(cluster).require(destinations.get(i).topic(), "Weft"));
@@ -52,7 +50,7 @@ public final class TableDrains implements Closeable {
     /** Refuses, before any record is read, to lose or to double the rows that a table has. */
     public void check(boolean bounded, boolean resumed) {
         for (OutputPlan output : topics.keySet()) {
-            DatabaseTarget target = ((Target.Table) output.target()).rows();
+            DatabaseTarget target = ((JdbcTarget) output.target()).rows();
             if (target.rule().overwrites() && !bounded) {
                 throw target.mistake("'mode: overwrite' needs a run that ends. Add --until-end, or use 'upsert'.");
             } else if (target.rule().overwrites() && resumed) {
@@ -89,14 +87,14 @@ public final class TableDrains implements Closeable {
     private boolean mayWriteBeforeTheEnd() {
         Plan plan = context.plan();
         OutputPlan output = topics.keySet().iterator().next();
-        WriteRule rule = ((Target.Table) output.target()).rows().rule();
+        WriteRule rule = ((JdbcTarget) output.target()).rows().rule();
         return topics.size() == 1
                 && !rule.upsert().isEmpty()
                 && !rule.overwrites()
                 && rule.generatedIds() == null
                 && (output.grouping() == null || !output.grouping().spec().isStaged())
                 && plan.topology().rejects().max() == RejectsSpec.DEFAULT.max()
-                && plan.references().stream().noneMatch(reference -> reference.source() instanceof Source.Jdbc);
+                && plan.references().stream().noneMatch(reference -> reference.source() instanceof JdbcSource);
     }
 
     public void throwIfFailed() {

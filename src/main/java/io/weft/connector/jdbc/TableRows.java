@@ -2,7 +2,7 @@ package io.weft.connector.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.merge.DrainRows;
+import io.weft.connector.DrainRows;
 import io.weft.merge.InputRecord;
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;

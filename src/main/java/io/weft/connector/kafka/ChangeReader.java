@@ -7,7 +7,6 @@ import io.weft.format.MessageDecoder;
 import io.weft.format.Projection;
 import io.weft.merge.count.ReferenceMeter;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.store.RowFeed;
 import io.weft.store.Stamp;
@@ -47,8 +46,7 @@ final class ChangeReader {
 
     private final MessageDecoder placingDecoder;
 
-    ChangeReader(
-            ReferencePlan reference, Source.Topic source, KeyReader keys, boolean compacted, ReferenceMeter meter) {
+    ChangeReader(ReferencePlan reference, TopicSource source, KeyReader keys, boolean compacted, ReferenceMeter meter) {
         this.name = reference.name();
         this.enveloped = source.hasChangeEvents();
         this.hasId = !reference.id().isEmpty();

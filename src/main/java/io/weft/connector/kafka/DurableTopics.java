@@ -3,10 +3,13 @@ package io.weft.connector.kafka;
 import io.weft.support.OutageException;
 import io.weft.support.Retrier;
 import io.weft.support.RunFailedException;
+import io.weft.topology.EndpointSection;
+import io.weft.topology.yaml.Section;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.TopicConfig;
 
 /**
@@ -21,8 +24,32 @@ public record DurableTopics(Cluster cluster, String kind, String noun) {
     private static final int QUIET_TRIES = 100;
     private static final int PAUSE_MILLIS = 25;
 
+    /** Why a list or a sequence is refused as the input. */
+    public static final String NO_INPUT = "cannot be the input. Export it to a file, and read that.";
+
     public static String topic(String kind, String name) {
         return "_weft." + kind + "." + name;
+    }
+
+    /** The name of a list or a sequence in a topology. It refuses the keys that neither can have. */
+    public static Optional<String> readName(EndpointSection section, String key) {
+        Section keys = section.keys();
+        Stream.concat(
+                        Stream.of("schema", "format"),
+                        section.role() == EndpointSection.Role.REFERENCE
+                                ? Stream.of("id", "allowPartial")
+                                : Stream.empty())
+                .forEach(other -> keys.refuse(other, "is not for lists and sequences. Remove it."));
+        return keys.value(key, EndpointSection.NAME);
+    }
+
+    /**
+     * Returns once the copies of one topic have reached its high watermark. So a job sees all that the one before it wrote,
+     * whoever else is writing.
+     */
+    public static void awaitWritten(Cluster cluster, List<Follower> copies) {
+        settledEnds(new Offsets(cluster, copies.get(0).topic()));
+        new Fence(cluster, copies).pass();
     }
 
     public List<String> names() {

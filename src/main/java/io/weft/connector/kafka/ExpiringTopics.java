@@ -2,7 +2,6 @@ package io.weft.connector.kafka;
 
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.support.ConfigException;
 import io.weft.support.Position;
 import io.weft.support.Problem;
@@ -26,7 +25,7 @@ public final class ExpiringTopics {
     public static List<Problem> find(Supplier<Cluster> cluster, Plan plan) {
         List<Problem> warnings = new ArrayList<>();
         for (ReferencePlan reference : plan.references()) {
-            if (reference.source() instanceof Source.Topic topic
+            if (reference.source() instanceof TopicSource topic
                     && !reference.spec().allowPartial()
                     && new Topics(cluster.get()).find(topic.name()).isPresent()) {
                 new Topics(cluster.get())
@@ -47,7 +46,7 @@ public final class ExpiringTopics {
 
     /** As {@link #find}, for a command that must work without the cluster too. It then gives one warning that says so. */
     public static List<Problem> findIfReachable(ClusterSettings settings, Plan plan) {
-        if (plan.references().stream().noneMatch(reference -> reference.source() instanceof Source.Topic)) {
+        if (plan.references().stream().noneMatch(reference -> reference.source() instanceof TopicSource)) {
             return List.of();
         }
         Map<String, String> impatient = new HashMap<>(settings.properties());

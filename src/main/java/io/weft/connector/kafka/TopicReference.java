@@ -8,7 +8,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.connector.LoadContext;
 import io.weft.merge.count.ReferenceMeter;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
@@ -67,7 +66,7 @@ public final class TopicReference implements Reference, AutoCloseable {
 
     public TopicReference(
             ReferencePlan reference,
-            Source.Topic source,
+            TopicSource source,
             Cluster cluster,
             LoadContext context,
             ReferenceMeter meter,

@@ -11,7 +11,6 @@ import io.weft.format.KeyReader;
 import io.weft.format.MessageSettings;
 import io.weft.merge.count.ReferenceMeter;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.reference.Shards;
 import io.weft.store.RowStore;
@@ -46,7 +45,7 @@ final class TopicStores {
     private static final Logger LOG = LoggerFactory.getLogger(TopicStores.class);
 
     private final ReferencePlan reference;
-    private final Source.Topic source;
+    private final TopicSource source;
     private final StorePlan plan;
     private final LoadContext context;
     private final KeyReader keys;
@@ -54,7 +53,7 @@ final class TopicStores {
     private final Set<Path> distrusted = new HashSet<>();
     private boolean mayHaveUnused = true;
 
-    TopicStores(ReferencePlan reference, Source.Topic source, LoadContext context) {
+    TopicStores(ReferencePlan reference, TopicSource source, LoadContext context) {
         this.reference = reference;
         this.source = source;
         this.plan = new StorePlan(reference);
@@ -185,8 +184,7 @@ final class TopicStores {
     }
 
     static String version1Name(ReferencePlan reference, Uuid topicId, long shards) {
-        MessageSettings settings =
-                ((Source.Topic) reference.source()).endpoint().settings();
+        MessageSettings settings = ((TopicSource) reference.source()).endpoint().settings();
         return new StorePlan(reference)
                 .folderName(
                         1,

@@ -1,9 +1,7 @@
 package io.weft.connector.sequence;
 
 import com.google.common.collect.Lists;
-import io.weft.connector.xref.Ids;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
 import io.weft.record.Names;
@@ -14,6 +12,7 @@ import io.weft.reference.KeyEncoding;
 import io.weft.reference.LookupRequest;
 import io.weft.reference.LookupResult;
 import io.weft.reference.Reference;
+import io.weft.reference.list.Ids;
 import io.weft.support.ConfigException;
 import io.weft.support.RunFailedException;
 import java.util.ArrayList;
@@ -27,7 +26,7 @@ import java.util.stream.IntStream;
 /** A sequence as a reference sees it: rows of the number and then the key's fields. */
 public final class SequenceReference implements Reference {
     private final ReferencePlan plan;
-    private final Source.Sequence source;
+    private final SequenceSource source;
     private final Dictionary dictionary;
     private final List<Boolean> padded;
 
@@ -37,7 +36,7 @@ public final class SequenceReference implements Reference {
     /** @throws ConfigException if the sequence has another key than the reference says */
     public SequenceReference(ReferencePlan plan, Dictionary dictionary) {
         this.plan = plan;
-        this.source = (Source.Sequence) plan.source();
+        this.source = (SequenceSource) plan.source();
         this.dictionary = dictionary;
         this.padded = plan.padded();
         this.places = source.keyFields().stream()

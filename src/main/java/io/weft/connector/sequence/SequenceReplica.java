@@ -5,7 +5,6 @@ import io.weft.connector.kafka.Fence;
 import io.weft.connector.kafka.Follower;
 import io.weft.connector.kafka.Replica;
 import io.weft.connector.kafka.TopicInfo;
-import io.weft.plan.Source;
 import io.weft.record.Names;
 import io.weft.reference.Size;
 import io.weft.store.Checkpoint;
@@ -79,7 +78,7 @@ public final class SequenceReplica implements Dictionary, Replica, AutoCloseable
     public boolean apply(Iterable<ConsumerRecord<byte[], byte[]>> records, Checkpoint reached) {
         Map<Long, List<String>> added = store.add(records, reached);
         for (RowListener listener : listeners) {
-            List<Integer> places = ((Source.Sequence) listener.reference().source())
+            List<Integer> places = ((SequenceSource) listener.reference().source())
                     .keyFields().stream()
                             .map(name -> Names.indexOf(name, fields))
                             .toList();

@@ -2,6 +2,7 @@ package io.weft.connector.xref;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.reference.list.Ids;
 import io.weft.support.RunFailedException;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

@@ -12,6 +12,7 @@ import io.weft.connector.kafka.Replica;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.reference.Budget;
 import io.weft.reference.Size;
+import io.weft.reference.list.Direction;
 import io.weft.store.Checkpoint;
 import io.weft.store.PairStore;
 import io.weft.store.StoreLayout;

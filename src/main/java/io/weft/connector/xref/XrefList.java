@@ -4,6 +4,7 @@ import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.DurableTopics;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
+import io.weft.reference.list.Ids;
 import io.weft.support.OutageException;
 import java.util.List;
 import java.util.Optional;

@@ -24,7 +24,7 @@ public final class WaitRule {
     public WaitRule(ReferencePlan plan) {
         this.reference = plan.name();
         this.millis = plan.waits() ? plan.spec().waitFor().toMillis() : 0;
-        this.polled = plan.source() instanceof Source.Jdbc;
+        this.polled = plan.source().updates() == Source.Updates.QUERIED;
     }
 
     /**

@@ -56,8 +56,8 @@ public final class RejectWriter {
                     .put("partition", record.partition())
                     .put("offset", record.offset());
             describe(record, reject);
-        } else if (input instanceof Source.Jdbc database) {
-            source.put("database", database.endpoint().toString()).put("row", row.line());
+        } else if (input.database().isPresent()) {
+            source.put("database", input.database().get()).put("row", row.line());
             original = row.values() == null ? original : DatabaseRecords.original(plan, row.values());
         } else {
             source.put("file", record.topic()).put("line", row.line());

@@ -3,10 +3,10 @@ package io.weft.observe.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.weft.connector.xref.Ids;
 import io.weft.connector.xref.ListAnswer;
 import io.weft.observe.Monitor;
 import io.weft.observe.RowsAnswer;
+import io.weft.reference.list.Ids;
 import java.net.URLDecoder;
 import java.util.List;
 import java.util.concurrent.Semaphore;

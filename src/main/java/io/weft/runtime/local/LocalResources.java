@@ -1,12 +1,8 @@
 package io.weft.runtime.local;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.collect.ClassToInstanceMap;
-import com.google.common.collect.MutableClassToInstanceMap;
-import com.google.common.io.Closer;
 import io.weft.connector.LocalOutput;
 import io.weft.connector.LocalRunContext;
+import io.weft.connector.RunResources;
 import io.weft.connector.kafka.Cluster;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.OutputPlan;
@@ -29,8 +25,7 @@ public final class LocalResources implements LocalRunContext, Closeable {
     private final CommittedCounts counts;
     private final Path folder;
     private final Supplier<Cluster> cluster;
-    private final ClassToInstanceMap<Closeable> shared = MutableClassToInstanceMap.create();
-    private final Closer closer = Closer.create();
+    private final RunResources resources = new RunResources();
     private final LocalOutput rejects;
 
     public LocalResources(
@@ -47,13 +42,13 @@ public final class LocalResources implements LocalRunContext, Closeable {
         this.counts = counts;
         this.folder = folder;
         this.cluster = cluster;
-        this.rejects = closer.register(rejects.apply(this));
+        this.rejects = resources.closeLater(rejects.apply(this));
     }
 
     /** Opens every output of the plan, and returns them followed by the rejects. They are closed with this. */
     public List<LocalOutput> openOutputs(Function<OutputPlan, LocalOutput> opener) {
         List<LocalOutput> outputs = new ArrayList<>();
-        plan.outputs().forEach(output -> outputs.add(closer.register(opener.apply(output))));
+        plan.outputs().forEach(output -> outputs.add(resources.closeLater(opener.apply(output))));
         outputs.add(rejects);
         return outputs;
     }
@@ -90,10 +85,7 @@ public final class LocalResources implements LocalRunContext, Closeable {
 
     @Override
     public <T extends Closeable> T shared(Class<T> type, Function<LocalRunContext, T> factory) {
-        if (!shared.containsKey(type)) {
-            shared.putInstance(type, closer.register(factory.apply(this)));
-        }
-        return requireNonNull(shared.getInstance(type));
+        return resources.shared(type, () -> factory.apply(this));
     }
 
     @Override
@@ -103,6 +95,6 @@ public final class LocalResources implements LocalRunContext, Closeable {
 
     @Override
     public void close() throws IOException {
-        closer.close();
+        resources.close();
     }
 }

@@ -1,27 +1,18 @@
 package io.weft.runtime.local;
 
 import com.google.common.io.Closer;
+import io.weft.connector.InputSource;
 import io.weft.connector.LocalInput;
 import io.weft.connector.LocalOutput;
 import io.weft.connector.LocalRunContext;
-import io.weft.connector.file.FileInput;
-import io.weft.connector.file.FileOutput;
+import io.weft.connector.OutputTarget;
 import io.weft.connector.file.RejectsFileOutput;
-import io.weft.connector.jdbc.DatabaseInput;
-import io.weft.connector.jdbc.TableOutput;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.RejectsTopicOutput;
 import io.weft.connector.kafka.TopicInfo;
-import io.weft.connector.kafka.TopicOutput;
-import io.weft.connector.kafka.Topics;
 import io.weft.connector.xref.ListOverwriteOutput;
-import io.weft.connector.xref.XrefList;
 import io.weft.format.PendingFile;
-import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Selections;
-import io.weft.plan.Source;
-import io.weft.plan.Target;
 import io.weft.runtime.GroupStaging;
 import io.weft.runtime.RejectsPlace;
 import io.weft.runtime.RunParts;
@@ -51,14 +42,7 @@ public final class LocalRun {
 
     /** Reads the topology's own input, which is a file or a database. */
     public void execute() throws IOException {
-        execute(
-                context -> plan.input().source() instanceof Source.File file
-                        ? new FileInput(file.rows(), file.endpoint().path())
-                        : DatabaseInput.read(
-                                Selections.of(
-                                        plan.input(), (Source.Jdbc) plan.input().source()),
-                                context),
-                false);
+        execute(((InputSource) plan.input().source())::open, false);
     }
 
     /** @param compacted whether the records come from a compacted topic */
@@ -72,7 +56,8 @@ public final class LocalRun {
                     state.folder(),
                     cluster,
                     this::openRejects));
-            List<LocalOutput> outputs = context.openOutputs(output -> open(output, context));
+            List<LocalOutput> outputs =
+                    context.openOutputs(output -> OutputTarget.of(output).open(output, context));
             LocalRuntime runtime = closer.register(new LocalRuntime(
                     context,
                     outputs,
@@ -86,24 +71,6 @@ public final class LocalRun {
             }
             runtime.finish();
         }
-    }
-
-    private LocalOutput open(OutputPlan output, LocalRunContext context) {
-        if (output.target() instanceof Target.File file) {
-            return FileOutput.open(
-                    file.path(), file.rows(), output, plan.outputs().indexOf(output), context.retrier());
-        } else if (output.target() instanceof Target.Table table) {
-            return new TableOutput(table.rows(), output, context);
-        } else if (output.target() instanceof Target.Xref xref) {
-            XrefList list = new XrefList(context.cluster(), xref.name());
-            return xref.overwrites()
-                    ? new ListOverwriteOutput(list, context.counts())
-                    : new TopicOutput(list.ensure(), context);
-        }
-        Target.Topic topic = (Target.Topic) output.target();
-        topic.values().prepare();
-        Optional.ofNullable(topic.key()).ifPresent(key -> key.encoder().prepare());
-        return new TopicOutput(new Topics(context.cluster()).ensure(topic.name(), null, Map.of()), context);
     }
 
     private LocalOutput openRejects(LocalRunContext context) {

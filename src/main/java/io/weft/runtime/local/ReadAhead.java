@@ -2,6 +2,7 @@ package io.weft.runtime.local;
 
 import io.weft.connector.LocalInput;
 import io.weft.connector.LocalRunContext;
+import io.weft.connector.file.AskedKeys;
 import io.weft.expression.FieldUse;
 import io.weft.format.KeyFilter;
 import io.weft.format.Projection;
@@ -10,7 +11,6 @@ import io.weft.merge.InputRecord;
 import io.weft.plan.InputPlan;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
-import io.weft.runtime.AskedKeys;
 import io.weft.support.progress.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -14,7 +14,6 @@ import io.weft.connector.kafka.Topics;
 import io.weft.runtime.RejectsPlace;
 import io.weft.runtime.streams.OwnTopics;
 import io.weft.support.RunFailedException;
-import io.weft.topology.Endpoint;
 import io.weft.topology.Topology;
 import java.io.IOException;
 import java.util.List;
@@ -132,7 +131,7 @@ public final class RunHistory {
     }
 
     Optional<TopicInfo> input() {
-        return topology.input().source() instanceof Endpoint.Topic topic ? topics.find(topic.name()) : Optional.empty();
+        return topology.input().source().messages().flatMap(settings -> topics.find(settings.topic()));
     }
 
     private Entry progress() {

@@ -1,5 +1,6 @@
 package io.weft.runtime.streams;
 
+import io.weft.connector.file.AskedKeys;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.InputRecords;
@@ -10,7 +11,6 @@ import io.weft.format.KeyFilter;
 import io.weft.merge.InputKeys;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
-import io.weft.runtime.AskedKeys;
 import io.weft.support.progress.Progress;
 import io.weft.support.progress.Step;
 import java.util.Optional;

@@ -2,6 +2,7 @@ package io.weft.runtime.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import io.weft.connector.jdbc.JdbcTarget;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Offsets;
@@ -11,7 +12,6 @@ import io.weft.merge.Destination;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Target;
 import io.weft.runtime.GroupStaging;
 import io.weft.store.StoreMemory;
 import io.weft.support.Retrier;
@@ -70,7 +70,7 @@ final class Groups {
 
     private void checkTable(OutputPlan output) {
         if (output.grouping() != null
-                && output.target() instanceof Target.Table table
+                && output.target() instanceof JdbcTarget table
                 && !table.rows().rule().isStated()
                 && (!bounded || runInput.isResumed())) {
             throw table.rows()

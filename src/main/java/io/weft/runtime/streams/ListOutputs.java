@@ -9,11 +9,11 @@ import io.weft.connector.kafka.Topics;
 import io.weft.connector.xref.ListOverwriteOutput;
 import io.weft.connector.xref.ListRecord;
 import io.weft.connector.xref.XrefList;
+import io.weft.connector.xref.XrefTarget;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.Summary;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Target;
 import io.weft.support.ConfigException;
 import io.weft.support.progress.Progress;
 import io.weft.support.progress.Step;
@@ -44,7 +44,7 @@ final class ListOutputs implements Closeable {
         this.runInput = runInput;
         this.cluster = runInput.application().cluster();
         for (OutputPlan output : plan.outputs()) {
-            if (runInput.isResumed() && output.target() instanceof Target.Xref list && list.overwrites()) {
+            if (runInput.isResumed() && output.target() instanceof XrefTarget list && list.overwrites()) {
                 throw new ConfigException(
                         output.spec().target().position(),
                         "This run carries on where the last one ended, so it would replace the xref list '"
@@ -61,7 +61,7 @@ final class ListOutputs implements Closeable {
      */
     Map<String, TopicInfo> begin(CommittedCounts counts) {
         for (OutputPlan output : plan.outputs()) {
-            if (output.target() instanceof Target.Xref list && list.overwrites()) {
+            if (output.target() instanceof XrefTarget list && list.overwrites()) {
                 TopicInfo topic =
                         new Topics(cluster).require(runInput.application().topic(OwnTopics.output(output)), "Weft");
                 ListOverwriteOutput overwrite =

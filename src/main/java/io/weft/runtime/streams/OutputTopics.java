@@ -1,17 +1,16 @@
 package io.weft.runtime.streams;
 
+import io.weft.connector.OutputTarget;
 import io.weft.connector.file.FileDrains;
+import io.weft.connector.file.LocalFileTarget;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
-import io.weft.connector.kafka.TopicPolicy;
 import io.weft.connector.kafka.Topics;
-import io.weft.connector.xref.XrefList;
 import io.weft.format.PendingFile;
 import io.weft.merge.Destination;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Target;
 import io.weft.runtime.RejectsPlace;
 import io.weft.runtime.RunEnvironment;
 import io.weft.support.ConfigException;
@@ -23,11 +22,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
 /** Where a run's messages go: a topic for each output and for the rejects, and the files behind some of them. */
@@ -51,7 +48,7 @@ public final class OutputTopics {
             refuseStrandedRows();
         }
         for (OutputPlan output : plan.outputs()) {
-            if (output.target() instanceof Target.File file) {
+            if (output.target() instanceof LocalFileTarget file) {
                 checkReplaceable(file.path());
             }
         }
@@ -99,10 +96,10 @@ public final class OutputTopics {
     }
 
     private TopicInfo open(OutputPlan output) {
-        if (output.target() instanceof Target.Xref list && !list.overwrites()) {
-            return new XrefList(topics.cluster(), list.name()).ensure();
-        }
-        return output.target() instanceof Target.Topic topic ? openTopic(topic) : openOwn(OwnTopics.output(output));
+        return OutputTarget.of(output)
+                .directTopic()
+                .map(direct -> direct.ensure(topics, runInput.topic()))
+                .orElseGet(() -> openOwn(OwnTopics.output(output)));
     }
 
     private void checkReplaceable(Path file) {
@@ -115,20 +112,6 @@ public final class OutputTopics {
         PendingFile.checkWritable(file);
     }
 
-    /** Outputs keep their input's timestamps, so a new topic keeps records for as long as the input does. */
-    private TopicInfo openTopic(Target.Topic topic) {
-        topic.values().prepare();
-        Optional.ofNullable(topic.key()).ifPresent(key -> key.encoder().prepare());
-
-        TopicPolicy input = topics.policy(runInput.topic().name());
-        return topics.ensure(
-                topic.name(),
-                runInput.topic().partitionCount(),
-                Map.of(
-                        TopicConfig.RETENTION_MS_CONFIG,
-                        String.valueOf(input.expires() ? input.retentionMillis() : -1)));
-    }
-
     private TopicInfo openOwn(String role) {
         return topics.ensure(runInput.application().topic(role), 1, Topics.KEPT);
     }
@@ -138,7 +121,7 @@ public final class OutputTopics {
 
         try (FileDrains drains = new FileDrains(topics.cluster().retrier(), progress)) {
             for (int i = 0; succeeded && i < plan.outputs().size(); i++) {
-                if (plan.outputs().get(i).target() instanceof Target.File file) {
+                if (plan.outputs().get(i).target() instanceof LocalFileTarget file) {
                     drains.writeOutput(plan.outputs().get(i), i, file, new Offsets(topics.cluster(), opened.get(i)));
                 }
             }

@@ -1,8 +1,8 @@
 package io.weft.runtime.streams;
 
+import io.weft.connector.OutputTarget;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Target;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,8 +20,7 @@ public final class OwnTopics {
 
     /** Whether the output's rows go through a topic of the application's own. */
     static boolean carries(OutputPlan output) {
-        return !(output.target() instanceof Target.Topic)
-                && (!(output.target() instanceof Target.Xref list) || list.overwrites());
+        return OutputTarget.of(output).directTopic().isEmpty();
     }
 
     /** @param topicId tells the input topic from an earlier one of the same name */

@@ -3,7 +3,6 @@ package io.weft.runtime.streams;
 import io.weft.merge.Message;
 import io.weft.merge.Outcome;
 import io.weft.merge.group.BatchAggregates;
-import io.weft.plan.Target;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -27,7 +26,7 @@ final class Sender {
         this.parts = new BatchAggregates(taskContext.plan(), taskContext.destinations(), this::sendOwn);
         this.passesOn = new boolean[sinks.size()];
         for (int i = 0; i < taskContext.plan().outputs().size(); i++) {
-            passesOn[i] = taskContext.plan().outputs().get(i).target() instanceof Target.Topic;
+            passesOn[i] = taskContext.plan().outputs().get(i).spec().target().isTopic();
         }
     }
 

@@ -13,7 +13,6 @@ import io.weft.merge.group.GroupWriter;
 import io.weft.merge.group.Signal;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
-import io.weft.plan.Target;
 import io.weft.runtime.GroupStaging;
 import io.weft.support.RunFailedException;
 import io.weft.support.progress.Progress;
@@ -56,7 +55,7 @@ final class StagedGroups {
             // An outage can only end the staging, which starts from nothing each time, and comes before the first row.
             cluster.retrier().retry(() -> {
                 long end = requireNonNull(parts.highWatermarks().get(0));
-                boolean toFile = output.target() instanceof Target.File;
+                boolean toFile = output.spec().target().isFile();
                 if (toFile) {
                     // Rows that a run left when it was cut short would be in the file twice.
                     new Offsets(

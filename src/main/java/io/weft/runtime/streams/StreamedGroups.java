@@ -8,7 +8,6 @@ import io.weft.merge.Destination;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.group.Signal;
 import io.weft.plan.Plan;
-import io.weft.plan.Target;
 import io.weft.store.StoreMemory;
 import io.weft.support.Futures;
 import io.weft.support.RunFailedException;
@@ -96,7 +95,7 @@ public final class StreamedGroups implements StartOffsets, AutoCloseable {
     private Map<GroupTopology.Branch, Map<Integer, Long>> requestRows(Step step) {
         Map<GroupTopology.Branch, Map<Integer, Long>> goals = new HashMap<>();
         for (GroupTopology.Branch branch : branches) {
-            boolean toFile = plan.outputs().get(branch.index()).target() instanceof Target.File;
+            boolean toFile = plan.outputs().get(branch.index()).spec().target().isFile();
             if (toFile && resumed) {
                 // A run that was cut short may have left rows, or a signal to write some. The file gets all anew.
                 await(Map.of(branch, signal(branch, Signal.PASS)), step);

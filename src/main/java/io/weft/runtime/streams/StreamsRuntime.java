@@ -104,7 +104,7 @@ public final class StreamsRuntime implements Closeable {
                 plan,
                 taskInput,
                 references.workers(),
-                references.shared(),
+                references.lists(),
                 destinations,
                 parts.committedCounts(),
                 heldLimit,

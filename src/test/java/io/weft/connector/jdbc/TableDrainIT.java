@@ -3,18 +3,15 @@ package io.weft.connector.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.connector.ConnectorCatalog;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.merge.Destination;
-import io.weft.merge.FieldsKey;
 import io.weft.merge.InputRecord;
 import io.weft.merge.count.CommittedCounts;
-import io.weft.plan.DatabaseCatalog;
-import io.weft.plan.FormatCatalog;
 import io.weft.plan.Plan;
 import io.weft.plan.Planner;
 import io.weft.record.RecordType;
 import io.weft.support.Problems;
-import io.weft.support.Retrier;
 import io.weft.support.RunFailedException;
 import io.weft.testing.Plans;
 import io.weft.testing.TestDatabase.Product;
@@ -49,7 +46,7 @@ class TableDrainIT extends DatabaseTest {
                 outputs:
                   out: {jdbc: {url: "%s", table: paid}, copy: [t]}
                 """.formatted(input.name(), database.url()), problems);
-        plan = Planner.plan(topology, new DatabaseCatalog(new FormatCatalog(null, Retrier.endless()), null), problems);
+        plan = Planner.plan(topology, ConnectorCatalog.withoutRegistry(), problems);
         counts = CommittedCounts.of(topology);
     }
 

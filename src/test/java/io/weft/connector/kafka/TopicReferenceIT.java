@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import io.weft.connector.LoadContext;
 import io.weft.merge.count.ReferenceMeter;
 import io.weft.plan.ReferencePlan;
-import io.weft.plan.Source;
 import io.weft.reference.Arrivals;
 import io.weft.reference.Budget;
 import io.weft.reference.JoinKey;
@@ -46,7 +45,7 @@ class TopicReferenceIT extends KafkaTest {
                     stores, memory, topics.cluster().retrier(), progress, 1, unused -> Optional.empty());
             try (TopicReference reference = new TopicReference(
                     plan,
-                    (Source.Topic) plan.source(),
+                    (TopicSource) plan.source(),
                     topics.cluster(),
                     context,
                     new ReferenceMeter(),

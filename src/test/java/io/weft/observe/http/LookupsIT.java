@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.weft.connector.xref.Ids;
+import io.weft.reference.list.Ids;
 import io.weft.testing.Http;
 import io.weft.testing.KafkaTest;
 import java.io.IOException;

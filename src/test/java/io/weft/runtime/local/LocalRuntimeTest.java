@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.cli.ExitCode;
 import io.weft.connector.file.FileInput;
+import io.weft.connector.file.LocalFileSource;
 import io.weft.merge.count.Summary;
-import io.weft.plan.Source;
 import io.weft.testing.Job;
 import io.weft.testing.Plans;
 import java.io.IOException;
@@ -144,8 +144,8 @@ class LocalRuntimeTest {
     @Test
     void anInputThatChangesBetweenTwoPassesIsNoticed() throws IOException {
         job.write("in.csv", "n,acct\n1,A1\n");
-        Source.File source =
-                (Source.File) Plans.plan(job.path(""), TOPOLOGY).input().source();
+        LocalFileSource source =
+                (LocalFileSource) Plans.plan(job.path(""), TOPOLOGY).input().source();
         try (FileInput input = new FileInput(source.rows(), job.path("in.csv"))) {
             input.requireUnchanged();
             job.write("in.csv", "n,acct\n1,A1\n2,A2\n");

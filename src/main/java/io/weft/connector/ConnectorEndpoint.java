@@ -1,0 +1,25 @@
+package io.weft.connector;
+
+import io.weft.expression.Expression;
+import io.weft.plan.Catalog;
+import io.weft.plan.Source;
+import io.weft.record.RecordType;
+import io.weft.support.ConfigException;
+import io.weft.topology.Endpoint;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint that can find out its own fields. Its {@link EndpointKind} has refused the roles that it cannot take. */
+public interface ConnectorEndpoint extends Endpoint {
+    /**
+     * @param matched for a reference, its join keys
+     * @throws ConfigException if the place cannot be read as the topology says
+     */
+    Source source(Supplier<List<Catalog.MatchedField>> matched, ConnectorCatalog catalog);
+
+    /** @throws ConfigException if the place cannot take rows of this type */
+    default OutputTarget target(RecordType type, @Nullable Expression key, ConnectorCatalog catalog) {
+        throw new ConfigException(position(), "The " + this + " cannot be an output.");
+    }
+}

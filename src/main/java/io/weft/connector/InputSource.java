@@ -1,0 +1,17 @@
+package io.weft.connector;
+
+import io.weft.plan.InputPlan;
+import io.weft.plan.Source;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** A source that can be the input of a local run. A topic is none: it is read by Kafka Streams. */
+public interface InputSource extends Source {
+    LocalInput open(LocalRunContext context);
+
+    /** What a whole run reads, as its rejects name it: each file by its absolute path, or the database. */
+    List<String> names();
+
+    /** Adds the connector's own lines to {@code weft explain}, each as a label and a text. */
+    default void explain(InputPlan input, BiConsumer<String, String> line) {}
+}

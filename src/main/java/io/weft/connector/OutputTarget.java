@@ -1,0 +1,39 @@
+package io.weft.connector;
+
+import io.weft.connector.kafka.TopicInfo;
+import io.weft.connector.kafka.Topics;
+import io.weft.merge.RowEncoder;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import io.weft.plan.Target;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/**
+ * A target that a run can write.
+ *
+ * <p>A local run hands it the messages directly. A run over a topic commits them with its offsets, so they go to a topic: the
+ * target's own if it is one, and else one of Weft's, from which the connector's drain takes them once they are committed.
+ */
+public interface OutputTarget extends Target, RowEncoder.Factory {
+    static OutputTarget of(OutputPlan output) {
+        return (OutputTarget) output.target();
+    }
+
+    /** Opens it for a local run, and fails now if it could not be written. */
+    LocalOutput open(OutputPlan output, LocalRunContext context);
+
+    /** Present if the messages of a run over a topic go straight to the target. */
+    default Optional<DirectTopic> directTopic() {
+        return Optional.empty();
+    }
+
+    /** The topic that a target is. */
+    interface DirectTopic {
+        /** Creates it if it is absent, after the model of the run's input. */
+        TopicInfo ensure(Topics topics, TopicInfo input);
+    }
+
+    /** Adds the connector's own lines to {@code weft explain}, each as a label and a text. */
+    default void explain(Plan plan, OutputPlan output, BiConsumer<String, String> line) {}
+}

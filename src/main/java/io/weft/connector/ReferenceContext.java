@@ -1,0 +1,29 @@
+package io.weft.connector;
+
+import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.ShardDemand;
+import io.weft.merge.count.ReferenceMeter;
+import io.weft.plan.Plan;
+import io.weft.reference.Arrivals;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a reference gets from its run when it is opened.
+ *
+ * @param trial whether the run must leave the reference's source as it is
+ * @param cluster the first call starts the embedded broker or contacts the user's cluster
+ * @param arrivals is told of each key that gets a row, which releases the records that wait for it
+ * @param shards the shards that this instance needs, or null if it keeps the whole reference
+ * @param resources closes what the reference opens, and has what several references share
+ */
+public record ReferenceContext(
+        Plan plan,
+        LoadContext load,
+        SharedFolder shared,
+        boolean trial,
+        Supplier<Cluster> cluster,
+        ReferenceMeter meter,
+        Arrivals arrivals,
+        @Nullable ShardDemand shards,
+        RunResources resources) {}

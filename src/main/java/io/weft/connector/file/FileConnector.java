@@ -1,0 +1,57 @@
+package io.weft.connector.file;
+
+import io.weft.topology.EndpointKind;
+import io.weft.topology.EndpointSection;
+import io.weft.topology.yaml.Node;
+import io.weft.topology.yaml.Section;
+import io.weft.topology.yaml.Setting;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads {@code file: PATH}, and the paths that {@code --file} gives. */
+public final class FileConnector implements EndpointKind {
+    @Override
+    public String key() {
+        return "file";
+    }
+
+    @Override
+    public Optional<FileEndpoint> read(EndpointSection section) {
+        Section keys = section.keys();
+        Setting<Path> path = EndpointSection.pathBeside(section.topologyFile());
+        if (section.isOutput()) {
+            return keys.value(key(), path).flatMap(section.format()::file).map(FileEndpoint::new);
+        }
+        return new FileEndpoints(section.format()::file, keys.has("format"), section.position(), keys.problems())
+                .read(paths(keys, path));
+    }
+
+    /** One path or a list of them. One that is wrong is reported and left out. */
+    private List<Path> paths(Section keys, Setting<Path> path) {
+        if (!(keys.entry(key()).orElseThrow().value() instanceof Node.Sequence list)) {
+            return keys.value(key(), path).stream().toList();
+        } else if (list.items().isEmpty()) {
+            keys.problems().add(list.position(), "'file' is an empty list. Name at least one file.");
+        }
+        return keys.values(key(), path);
+    }
+
+    /** The replaced files need not exist. */
+    @Override
+    public void skip(EndpointSection section) {}
+
+    @Override
+    public Optional<FileEndpoint> standIn(EndpointSection section, Path file) {
+        if (section.isOutput()) {
+            return section.format().replacement(file).map(FileEndpoint::new);
+        }
+        boolean hasFormat = section.keys().has(key()) && section.keys().has("format");
+        return new FileEndpoints(
+                        section.format()::replacement,
+                        hasFormat,
+                        section.position(),
+                        section.keys().problems())
+                .read(List.of(file));
+    }
+}

@@ -1,0 +1,54 @@
+package io.weft.connector.file;
+
+import io.weft.connector.InputSource;
+import io.weft.connector.LocalInput;
+import io.weft.connector.LocalRunContext;
+import io.weft.connector.OpenReference;
+import io.weft.connector.ReferenceContext;
+import io.weft.connector.ReferenceSource;
+import io.weft.format.FileSource;
+import io.weft.plan.ReferencePlan;
+import io.weft.record.RecordType;
+import io.weft.reference.Size;
+import io.weft.store.RowStore;
+import java.util.List;
+import java.util.Optional;
+
+/** Files that are read, as the input or as a reference. */
+public record LocalFileSource(FileEndpoint endpoint, FileSource rows) implements InputSource, ReferenceSource {
+    @Override
+    public RecordType type() {
+        return rows.type();
+    }
+
+    @Override
+    public Updates updates() {
+        return Updates.NONE;
+    }
+
+    @Override
+    public LocalInput open(LocalRunContext context) {
+        return new FileInput(rows, endpoint.path());
+    }
+
+    @Override
+    public List<String> names() {
+        return rows.files().stream()
+                .map(file -> file.toAbsolutePath().normalize().toString())
+                .toList();
+    }
+
+    @Override
+    public OpenReference open(ReferencePlan reference, ReferenceContext context) {
+        RowStore store = FileLoader.load(reference, this, context.load());
+        context.resources().closeLater(store::close);
+        return new Loaded(store);
+    }
+
+    private record Loaded(RowStore rows) implements OpenReference {
+        @Override
+        public Optional<Size> size() {
+            return rows.size();
+        }
+    }
+}

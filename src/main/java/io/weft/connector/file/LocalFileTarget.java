@@ -1,0 +1,33 @@
+package io.weft.connector.file;
+
+import io.weft.connector.DrainRows;
+import io.weft.connector.LocalOutput;
+import io.weft.connector.LocalRunContext;
+import io.weft.connector.OutputTarget;
+import io.weft.format.FileTarget;
+import io.weft.merge.Destination;
+import io.weft.merge.Message;
+import io.weft.merge.RowEncoder;
+import io.weft.plan.OutputPlan;
+import java.nio.file.Path;
+
+/** A file that an output writes. */
+public record LocalFileTarget(Path path, FileTarget rows) implements OutputTarget {
+    @Override
+    public RowEncoder encoder(OutputPlan output, int index, Destination destination) {
+        if (!destination.isTopic()) {
+            return (row, frame, state) -> new Message(index, output.sortKey(row), rows.encode(row));
+        }
+        DrainRows drainRows = new DrainRows(output.type());
+        return (row, frame, state) -> {
+            // A row that the file cannot hold must be rejected now. A later run may write it, so it waits as values.
+            rows.encode(row);
+            return new Message(index, null, drainRows.encode(row));
+        };
+    }
+
+    @Override
+    public LocalOutput open(OutputPlan output, LocalRunContext context) {
+        return FileOutput.open(path, rows, output, context.plan().outputs().indexOf(output), context.retrier());
+    }
+}

@@ -1,0 +1,93 @@
+package io.weft.connector.jdbc;
+
+import io.weft.connector.CopiedInput;
+import io.weft.connector.InputSource;
+import io.weft.connector.LocalInput;
+import io.weft.connector.LocalRunContext;
+import io.weft.connector.OpenReference;
+import io.weft.connector.ReferenceContext;
+import io.weft.connector.ReferenceSource;
+import io.weft.format.RowReader;
+import io.weft.merge.InputRecord;
+import io.weft.plan.InputPlan;
+import io.weft.plan.ReferencePlan;
+import io.weft.record.RecordType;
+import io.weft.reference.CachedReference;
+import io.weft.reference.Reference;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/** A table or a query that is read, as the input or as a reference. */
+public record JdbcSource(JdbcEndpoint endpoint, DatabaseSource rows) implements InputSource, ReferenceSource {
+    @Override
+    public RecordType type() {
+        return rows.type();
+    }
+
+    @Override
+    public Updates updates() {
+        return Updates.QUERIED;
+    }
+
+    @Override
+    public Optional<String> database() {
+        return Optional.of(endpoint.toString());
+    }
+
+    @Override
+    public List<String> names() {
+        return List.of(endpoint.toString());
+    }
+
+    @Override
+    public Optional<String> whyNoKey(int field) {
+        return rows.whyNoKey(field);
+    }
+
+    /**
+     * Copies all rows before any is merged. Only a single reading sees one state of the database, and a cursor cannot be
+     * taken up again after an outage. A copy can simply start over, and it ends the database's transaction early.
+     */
+    @Override
+    public LocalInput open(LocalRunContext context) {
+        Selection selection = Selections.of(context.plan().input(), this);
+        CopiedInput.Records records = handler -> {
+            try (RowReader reader = selection.open()) {
+                while (reader.next()) {
+                    handler.accept(InputRecord.read(reader, "", true), reader.progress());
+                }
+            }
+        };
+        return context.retrier().retryFromOutage(() -> CopiedInput.of(records, context));
+    }
+
+    @Override
+    public OpenReference open(ReferencePlan reference, ReferenceContext context) {
+        KeyLookup lookup = new KeyLookup(
+                reference.name(),
+                Selections.of(reference, this),
+                reference.keyEncoding(),
+                reference.spec().maxWorkers(),
+                context.load().retrier(),
+                context.meter()::countUnasked);
+        context.resources().closeLater(lookup::close);
+        Reference asked = endpoint.cache() == null ? lookup : new CachedReference(lookup, endpoint.cache());
+        return () -> asked;
+    }
+
+    @Override
+    public void explain(InputPlan input, BiConsumer<String, String> line) {
+        explain(Selections.of(input, this), line);
+    }
+
+    @Override
+    public void explain(ReferencePlan reference, BiConsumer<String, String> line) {
+        explain(Selections.of(reference, this), line);
+    }
+
+    private void explain(Selection selection, BiConsumer<String, String> line) {
+        line.accept("sql", selection.toString());
+        Preliminaries.of(rows).forEach(sql -> line.accept("set-up sql", sql));
+    }
+}

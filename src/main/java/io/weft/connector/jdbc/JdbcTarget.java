@@ -1,0 +1,55 @@
+package io.weft.connector.jdbc;
+
+import io.weft.connector.LocalOutput;
+import io.weft.connector.LocalRunContext;
+import io.weft.connector.OutputTarget;
+import io.weft.expression.Expression;
+import io.weft.merge.Destination;
+import io.weft.merge.RowEncoder;
+import io.weft.plan.OutputPlan;
+import io.weft.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that an output writes.
+ *
+ * @param key the old id under which the id that the database gives a row is listed, if it is
+ */
+public record JdbcTarget(DatabaseTarget rows, @Nullable Expression key) implements OutputTarget {
+    @Override
+    public Optional<String> generatedIdsList() {
+        return Optional.ofNullable(rows.rule().generatedIds()).map(WriteRule.GeneratedIds::list);
+    }
+
+    @Override
+    public RowEncoder encoder(OutputPlan output, int index, Destination destination) {
+        return new TableEncoder(output, this, index, destination);
+    }
+
+    @Override
+    public LocalOutput open(OutputPlan output, LocalRunContext context) {
+        return new TableOutput(rows, output, context);
+    }
+
+    @Override
+    public void explain(Plan plan, OutputPlan output, BiConsumer<String, String> line) {
+        boolean fromTopic = plan.input().source().isTopic();
+        Optional<StagingTable> staging = StagingTable.of(plan, output);
+        staging.ifPresent(table -> table.statements().forEach(sql -> line.accept("staging", sql)));
+        List<String> statements =
+                new ArrayList<>(fromTopic ? rows.statements() : new Draft(rows, plan.name()).statements());
+        if (fromTopic) {
+            statements.addAll(new Bookmark(rows, "").statements());
+        }
+        if (fromTopic || key != null) {
+            statements.addAll(new Outbox(rows, "").statements());
+        }
+        statements.forEach(sql -> line.accept("sql", sql));
+        Preliminaries.of(rows, staging.map(StagingTable::name).stream().toList(), fromTopic)
+                .forEach(sql -> line.accept("set-up sql", sql));
+    }
+}

@@ -1,0 +1,111 @@
+package io.weft.connector.kafka;
+
+import io.weft.connector.LocalOutput;
+import io.weft.connector.LocalRunContext;
+import io.weft.connector.OutputTarget;
+import io.weft.expression.Expression;
+import io.weft.format.KeyEncoder;
+import io.weft.format.MessageEncoder;
+import io.weft.merge.Destination;
+import io.weft.merge.InputRecord;
+import io.weft.merge.Message;
+import io.weft.merge.RecordState;
+import io.weft.merge.RowEncoder;
+import io.weft.merge.count.RejectReason;
+import io.weft.merge.reject.Rejection;
+import io.weft.plan.OutputPlan;
+import io.weft.record.BadValueException;
+import io.weft.record.Frame;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic that an output writes.
+ *
+ * @param key null passes the input's Kafka key through
+ * @param keys null exactly when the key is
+ */
+public record TopicTarget(
+        String name,
+        MessageEncoder values,
+        @Nullable Expression key,
+        @Nullable KeyEncoder keys) implements OutputTarget {
+    @Override
+    public Optional<String> encodingOf(int field) {
+        return values.encodingOf(field);
+    }
+
+    @Override
+    public RowEncoder encoder(OutputPlan output, int index, Destination destination) {
+        return new RowEncoder() {
+            @Override
+            public Message encode(Object[] row, Frame frame, RecordState state) {
+                Object keyValue;
+                try {
+                    keyValue = evaluateKey(frame);
+                } catch (BadValueException failure) {
+                    throw new Rejection(RejectReason.EXPRESSION, output.name(), failure);
+                }
+                return new Message(index, encodeKey(keyValue, state.record), values.encode(row));
+            }
+
+            @Override
+            public Stream<Expression> rowKey() {
+                return Stream.ofNullable(key);
+            }
+
+            @Override
+            public boolean passesKeyOn() {
+                return key == null;
+            }
+
+            @Override
+            public @Nullable Message encodeDelete(Frame frame, InputRecord record) {
+                byte[] bytes = encodeKey(evaluateKey(frame), record);
+                return bytes == null ? null : new Message(index, bytes, null);
+            }
+        };
+    }
+
+    private @Nullable Object evaluateKey(Frame frame) {
+        return key == null ? null : key.evaluate(frame);
+    }
+
+    private byte @Nullable [] encodeKey(@Nullable Object value, InputRecord record) {
+        if (keys == null) {
+            return record.key();
+        }
+        return value == null ? null : keys.encode(value);
+    }
+
+    @Override
+    public LocalOutput open(OutputPlan output, LocalRunContext context) {
+        registerSchemas();
+        return new TopicOutput(new Topics(context.cluster()).ensure(name, null, Map.of()), context);
+    }
+
+    /** Outputs keep their input's timestamps, so a new topic keeps records for as long as the input does. */
+    @Override
+    public Optional<DirectTopic> directTopic() {
+        return Optional.of((topics, input) -> {
+            registerSchemas();
+            TopicPolicy policy = topics.policy(input.name());
+            return topics.ensure(
+                    name,
+                    input.partitionCount(),
+                    Map.of(
+                            TopicConfig.RETENTION_MS_CONFIG,
+                            String.valueOf(policy.expires() ? policy.retentionMillis() : -1)));
+        });
+    }
+
+    private void registerSchemas() {
+        values.prepare();
+        if (keys != null) {
+            keys.prepare();
+        }
+    }
+}

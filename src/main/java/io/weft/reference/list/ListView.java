@@ -1,0 +1,42 @@
+package io.weft.reference.list;
+
+import io.weft.reference.Budget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The pairs of a list. */
+public interface ListView {
+    /** For each id, the ids on its other side. */
+    List<List<String>> find(Direction direction, List<String> ids, Budget budget);
+
+    default Optional<String> newId(String oldId) {
+        return find(Direction.FORWARD, List.of(oldId), Budget.unlimited()).get(0).stream()
+                .findFirst();
+    }
+
+    /** What an id has once this list is laid over another, in which it has {@code below}. */
+    default List<String> cover(Direction direction, List<String> own, List<String> below) {
+        if (below.isEmpty() || direction == Direction.FORWARD) {
+            return own.isEmpty() ? below : own;
+        }
+        List<String> oldIds = new ArrayList<>(own);
+        List<List<String>> moved = find(Direction.FORWARD, below, Budget.unlimited());
+        IntStream.range(0, below.size()).filter(i -> moved.get(i).isEmpty()).forEach(i -> oldIds.add(below.get(i)));
+        return oldIds;
+    }
+
+    /** This list laid over another. Its way back needs this one to be readable forward too. */
+    default ListView over(ListView lower) {
+        return (direction, ids, budget) -> {
+            List<List<String>> own = find(direction, ids, budget);
+            // It is spent once, or a batch of plain lookups would not fit.
+            List<List<String>> below =
+                    lower.find(direction, ids, direction == Direction.FORWARD ? Budget.unlimited() : budget);
+            return IntStream.range(0, ids.size())
+                    .mapToObj(i -> cover(direction, own.get(i), below.get(i)))
+                    .toList();
+        };
+    }
+}
