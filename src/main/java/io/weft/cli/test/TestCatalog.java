@@ -29,6 +29,7 @@ import io.weft.format.RowReader;
 import io.weft.format.RowWriter;
 import io.weft.format.TableSettings;
 import io.weft.format.avro.AvroSchemas;
+import io.weft.format.debezium.AvroEvents;
 import io.weft.plan.Catalog;
 import io.weft.plan.Source;
 import io.weft.plan.Target;
@@ -140,9 +141,10 @@ final class TestCatalog implements Catalog {
                 settings.topic(),
                 settings.format(),
                 null,
-                MessageSettings.Envelope.NONE,
+                AvroEvents.isSchemaOfEvent(settings) ? settings.envelope() : MessageSettings.Envelope.NONE,
                 Format.TEXT,
                 null,
+                settings.recordName(),
                 settings.declaration());
     }
 

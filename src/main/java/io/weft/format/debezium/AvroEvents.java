@@ -2,10 +2,14 @@ package io.weft.format.debezium;
 
 import com.google.common.primitives.Bytes;
 import io.weft.format.Change;
+import io.weft.format.Declaration;
+import io.weft.format.Format;
+import io.weft.format.MessageSettings;
 import io.weft.format.Projection;
 import io.weft.format.avro.AvroEncoder;
 import io.weft.format.avro.AvroInput;
 import io.weft.format.avro.AvroRows;
+import io.weft.format.avro.AvroSchemas;
 import io.weft.format.avro.AvroTypes;
 import io.weft.format.avro.Defaults;
 import io.weft.format.avro.Resolution;
@@ -33,6 +37,16 @@ public final class AvroEvents {
         }
         return Optional.of(AvroTypes.withoutNull(envelope.getField(Events.AFTER).schema()))
                 .filter(row -> row.getType() == Schema.Type.RECORD);
+    }
+
+    /** Whether the pipe has an envelope, and its {@code schema} file describes the whole event and not the row alone. */
+    public static boolean isSchemaOfEvent(MessageSettings settings) {
+        Declaration declaration = settings.declaration();
+        return settings.envelope() == MessageSettings.Envelope.DEBEZIUM
+                && settings.format() == Format.AVRO
+                && declaration.schema() != null
+                && AvroTypes.branches(AvroSchemas.read(declaration.schema(), declaration.position())).stream()
+                        .anyMatch(branch -> rowOf(branch).isPresent());
     }
 
     /** The smallest envelope schema around the schema of a row. */
