@@ -48,7 +48,7 @@ public interface Endpoint {
         return false;
     }
 
-    /** The name of the xref list that it is. */
+    /** The name of its xref list, if it is one. */
     default Optional<String> list() {
         return Optional.empty();
     }

@@ -32,8 +32,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the settings of formats. Those of files are allowed on a topic too, where they serve {@code --file} and
- * {@code weft load}.
+ * Reads the settings of formats. The settings for files are allowed on a topic too, where {@code --file} and
+ * {@code weft load} use them.
  */
 public final class FormatReader {
     private static final Setting<Character> DELIMITER = new Setting<>(
@@ -107,7 +107,10 @@ public final class FormatReader {
         return settings(path, format.or(() -> Formats.ofFile(path)));
     }
 
-    /** The file's own name counts first, since {@code format} describes what it replaces. */
+    /**
+     * The settings for a file that {@code --file} puts in. Its extension decides the format, since {@code format}
+     * describes the source that it replaces.
+     */
     public Optional<FileSettings> replacement(Path path) {
         return settings(path, Formats.ofFile(path).or(() -> format.filter(unused -> section.has("file"))));
     }

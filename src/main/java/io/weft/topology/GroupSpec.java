@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An output's {@code groupBy} and {@code stage}. */
 public record GroupSpec(Position position, List<Node.Scalar> keys, Stage stage) {
-    /** Where the grouping is done. {@code toString} says that for people. */
+    /** Where the grouping is done. {@code toString} describes that for {@code weft explain}. */
     public sealed interface Stage {}
 
     public record InStreams() implements Stage {
@@ -34,12 +34,12 @@ public record GroupSpec(Position position, List<Node.Scalar> keys, Stage stage) 
         }
     }
 
-    /** Whether the groups are worked out once the input has ended, and not as it comes. */
+    /** Whether the groups are computed after the input has ended, rather than as records arrive. */
     public boolean isStaged() {
         return !(stage instanceof InStreams);
     }
 
-    /** @param target the output's, once {@code --file} has had its say */
+    /** @param target the output's target, after any replacement by {@code --file} */
     static @Nullable GroupSpec read(Section output, Optional<Endpoint> target, EndpointReader endpoints) {
         Node.Entry groupBy = output.entry("groupBy").orElse(null);
         if (groupBy == null) {

@@ -28,7 +28,8 @@ final class ReferenceReader {
         Missing missing =
                 section.value("missing", Setting.oneOf(Missing.values())).orElse(Missing.KEEP);
         List<Node.Scalar> id = section.list("id");
-        // One worker claims a batch's new keys in the order that they came.
+        // A sequence that assigns defaults to one worker, so that a batch's new keys are numbered in the order that
+        // they came.
         boolean assigns = source.filter(Endpoint::assigns).isPresent();
         int maxWorkers = section.value("maxWorkers", Setting.whole(1, 256)).orElse(assigns ? 1 : DEFAULT_WORKERS);
         int workerSize = section.value("workerSize", Setting.whole(1, 1_000_000))

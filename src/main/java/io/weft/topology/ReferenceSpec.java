@@ -29,7 +29,7 @@ public record ReferenceSpec(
         OpenTransactions openTransactions,
         Duration waitFor,
         Distribution distribution) {
-    /** One grouping key: a field of the reference, and the expression that it must equal. */
+    /** One part of the join key: a field of the reference, and the expression that it must equal. */
     public record Match(String field, Position position, Node.Scalar expression) {}
 
     public enum Multiple {
@@ -45,7 +45,7 @@ public record ReferenceSpec(
         REJECT
     }
 
-    /** What a topic's unreadable row does if its join key is not known. */
+    /** What happens when a topic has an unreadable row whose join key is not known. */
     public enum Unreadable {
         STOP,
         SKIP

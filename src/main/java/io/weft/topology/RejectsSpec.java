@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where rejects go. With neither topic nor file, the kind of run decides.
+ * Where rejects go. If neither a topic nor a file is given, the kind of run decides.
  *
  * @param max the most rejects that a run tolerates
  */

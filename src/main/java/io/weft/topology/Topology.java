@@ -33,7 +33,10 @@ public record Topology(
         List<OutputSpec> outputs,
         Set<String> omitted,
         Substitutions substitutions) {
-    /** The properties that the guarantees rest on, under any client's prefix. */
+    /**
+     * The Kafka properties that Weft sets itself because its guarantees depend on them, with or without a client's
+     * prefix.
+     */
     private static final Pattern OWNED = Pattern.compile("((main\\.|restore\\.)?consumer\\.|producer\\.)?"
             + "(application\\.id|group\\.id|group\\.protocol|state\\.dir|num\\.stream\\.threads|processing\\.guarantee"
             + "|isolation\\.level|auto\\.offset\\.reset|enable\\.auto\\.commit|enable\\.idempotence|acks"
@@ -44,14 +47,14 @@ public record Topology(
         return OWNED.matcher(name).matches();
     }
 
-    /** Where each pipe reads, by its name. */
+    /** The sources of the input and of each reference, by name. */
     public Map<String, Endpoint> pipes() {
         Map<String, Endpoint> pipes = new LinkedHashMap<>(Map.of(input.name(), input.source()));
         references.forEach(reference -> pipes.put(reference.name(), reference.source()));
         return pipes;
     }
 
-    /** The input's, then the references', then the outputs'. */
+    /** The endpoints of the input, the references and the outputs, in that order. */
     public Stream<Endpoint> endpoints() {
         return Stream.concat(pipes().values().stream(), outputs.stream().map(OutputSpec::target));
     }

@@ -37,9 +37,10 @@ public final class TopologyReader {
     }
 
     /**
-     * Reads as much as the mistakes allow, so that planning can add its own to {@code problems}.
+     * Reads as much as it can despite mistakes, so that the planner can add its own to {@code problems} and all are
+     * reported at once.
      *
-     * @throws MistakeException if not even the input can be made out
+     * @throws ConfigException if not even the input can be read
      */
     public static Topology read(Path file, Overrides overrides, List<EndpointKind> kinds, Problems problems) {
         Node written = YamlReader.read(file, problems);

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Read-only connections, opened as they are needed. */
 final class ConnectionPool implements AutoCloseable {
-    /** Short, so that an outage is soon named. There is a connection for each worker, so nobody queues. */
+    /**
+     * The wait is short so that an outage is reported soon. Each worker has a connection, so none waits for another.
+     */
     private static final Duration CONNECTION_WAIT = Duration.ofSeconds(5);
 
     private final Database database;

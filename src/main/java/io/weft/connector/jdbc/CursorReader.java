@@ -44,7 +44,7 @@ final class CursorReader implements RowReader {
     public boolean next() {
         try {
             if (++number % LARGEST_FETCH == FIRST_FETCH) {
-                // A fetch grows to what the widest row so far allows.
+                // Fetch as many rows as fit in FETCH_BYTES, going by the widest row so far.
                 result.setFetchSize((int) Math.max(1, Math.min(LARGEST_FETCH, FETCH_BYTES / (widest + 1))));
             }
             return result.next();
@@ -79,7 +79,10 @@ final class CursorReader implements RowReader {
         return number;
     }
 
-    /** Empty for a row that {@link #values} gave, since its values tell all, and spelling each row twice is slow. */
+    /**
+     * Returns the row's text only if {@link #values} refused it. Otherwise a reject is made from the values, which
+     * saves formatting every row.
+     */
     @Override
     public byte[] original() {
         try {
@@ -97,6 +100,6 @@ final class CursorReader implements RowReader {
 
     @Override
     public void close() {
-        Database.discard(connection);
+        Database.closeQuietly(connection);
     }
 }

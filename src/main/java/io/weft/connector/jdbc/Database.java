@@ -48,7 +48,10 @@ public final class Database {
         return dialect;
     }
 
-    /** Equal for two that can share a connection, and so a transaction. Not to be shown. */
+    /**
+     * A key that is equal for databases that can share a connection, and so a transaction. It holds the password, so it
+     * must never be shown.
+     */
     public Object account() {
         return Arrays.asList(settings.url(), settings.user(), settings.password());
     }
@@ -89,24 +92,27 @@ public final class Database {
     }
 
     /**
-     * Does the work on a connection of its own. The work commits what it wants kept.
+     * Runs the work on a new connection, and rolls back whatever the work has not committed.
      *
-     * @throws RuntimeException as {@link #failure} gives it
+     * @throws RuntimeException as {@link #failure} translates it
      */
     public <T> T call(Access access, Work<T> work) {
         try (Connection connection = connect(access)) {
             try {
                 return work.on(connection);
             } finally {
-                abandon(connection);
+                rollbackQuietly(connection);
             }
         } catch (SQLException failure) {
             throw failure(failure);
         }
     }
 
-    /** Some drivers commit when they are closed. */
-    public static void abandon(Connection connection) {
+    /**
+     * Rolls back, and ignores a broken connection. Call it before closing, since some drivers commit when they are
+     * closed.
+     */
+    public static void rollbackQuietly(Connection connection) {
         try {
             connection.rollback();
         } catch (SQLException broken) {
@@ -114,8 +120,8 @@ public final class Database {
         }
     }
 
-    /** Closes a connection that has nothing to commit. */
-    static void discard(Connection connection) {
+    /** Rolls back and closes the connection, and ignores any failure. */
+    static void closeQuietly(Connection connection) {
         try (connection) {
             connection.rollback();
         } catch (SQLException broken) {
@@ -138,8 +144,8 @@ public final class Database {
     }
 
     /**
-     * An {@link OutageException} if the same may work later, and else a {@link RunFailedException}. Neither has the driver's
-     * exception as its cause, since that may quote a secret.
+     * Translates a driver's exception: to an {@link OutageException} if a retry may succeed, and otherwise to a
+     * {@link RunFailedException}. Neither keeps the driver's exception as its cause, since that may quote a secret.
      */
     public RuntimeException failure(SQLException failure) {
         return dialect.isOutage(root(failure))
@@ -147,16 +153,16 @@ public final class Database {
                 : new RunFailedException("The database " + this + " refused: " + reason(failure) + ".");
     }
 
-    /** The database's own words, on one line. */
+    /** The database's message on one line, with secrets removed. */
     public String reason(SQLException failure) {
         String message = String.valueOf(root(failure).getMessage());
-        String words = (dialect.blamesValue(root(failure)) ? secrets.hide(message) : secrets.hideEveryPart(message))
+        String words = (dialect.isDataError(root(failure)) ? secrets.hide(message) : secrets.hideEveryPart(message))
                 .replaceFirst("^(ERROR: |FATAL: |\\(conn=\\d+\\) )+", "")
                 .replaceAll("\\n\\s*(Where: COPY |Position: ).*", "");
         return StringUtils.abbreviate(StringUtils.stripEnd(StringUtils.normalizeSpace(words), "."), LONGEST_REASON);
     }
 
-    /** A pool's or a batch's exception only wraps the one that tells what happened. */
+    /** Unwraps the exception of a pool or a batch, to get the one that says what happened. */
     static SQLException root(SQLException failure) {
         return failure.getCause() instanceof SQLException cause ? root(cause) : failure;
     }

@@ -93,7 +93,7 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
         }
     }
 
-    /** The statement whose first rows tell the types of untyped columns, if there are any. */
+    /** If SQLite has columns with no declared type, the statement whose first rows are sampled to infer their types. */
     static Optional<String> sampling(Database database, @Nullable TableName table, List<Column> columns) {
         JdbcSettings settings = database.settings();
         if (columns.stream().noneMatch(column -> column.typeName().isEmpty())) {
@@ -128,7 +128,7 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
         return database.dialect();
     }
 
-    /** Why rows cannot be found by this field, if the database could miss some that have the key. */
+    /** Explains why the field cannot be a join key, if the database could miss rows that have the key. */
     public Optional<String> whyNoKey(int field) {
         Column column = columns.get(field);
         Kind declared = type.field(field).type().kind();
@@ -147,7 +147,10 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
                 + type.field(field).type() + ").");
     }
 
-    /** The column as keys are bound to it. SQLite's untyped columns, and its dates in text, go by what is declared. */
+    /**
+     * The column whose type a key is converted to. For SQLite's untyped and text columns, that is the type under
+     * {@code types}.
+     */
     Column keyColumn(int field) {
         Column column = columns.get(field);
         boolean asDeclared = column.typeName().isEmpty()

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A table that an output writes. Making one contacts nothing. */
+/** A table that an output writes. Constructing one does not contact the database. */
 public final class DatabaseTarget {
     private final Database database;
     private final TableName name;
@@ -53,9 +53,10 @@ public final class DatabaseTarget {
     }
 
     /**
-     * The same, having seen that the table is absent or can take the output's fields. It creates nothing.
+     * Checks that the table is absent or can take the output's fields, and returns a target that knows its columns. It
+     * creates nothing.
      *
-     * @throws ConfigException if it cannot
+     * @throws ConfigException if the table cannot take the fields
      */
     public DatabaseTarget checked() {
         Optional<Table> table = inspect(connection -> {
@@ -73,14 +74,17 @@ public final class DatabaseTarget {
         return new DatabaseTarget(database, rule, type, table.orElse(null));
     }
 
-    /** Looks without writing, so that no SQLite file comes into being. */
+    /** Runs the work on a read-only connection, and not at all if that would create a SQLite file. */
     private <T> Optional<T> inspect(Database.Work<Optional<T>> work) {
         boolean absent =
                 Sqlite.file(database.settings().url()).filter(Files::notExists).isPresent();
         return absent ? Optional.empty() : database.call(Database.Access.READ, work);
     }
 
-    /** For a run that starts from the first row each time, and would otherwise double the table unasked. */
+    /**
+     * Refuses a table that has rows unless the output says what becomes of them. A run over a file or a database starts
+     * from the first record each time, and would otherwise duplicate them.
+     */
     public void requireRuleOrEmpty() {
         inspect(connection -> {
             requireRuleOrEmpty(connection);
@@ -105,7 +109,7 @@ public final class DatabaseTarget {
         return Table.find(connection, database.dialect(), name);
     }
 
-    /** The table, which is created if absent. It commits. */
+    /** Returns the table, after creating it if it is absent, and commits. */
     public Table ensure(Connection connection) throws SQLException {
         return Table.ensure(connection, database.dialect(), name, createStatement(name));
     }
@@ -170,7 +174,7 @@ public final class DatabaseTarget {
         return table.columns().get(index);
     }
 
-    /** What a run sends for the rows, in order. */
+    /** The statements that write the rows, in order, for {@code weft explain}. */
     public List<String> statements() {
         return statements(name);
     }

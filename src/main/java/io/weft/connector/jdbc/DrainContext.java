@@ -7,10 +7,9 @@ import io.weft.merge.count.CommittedCounts;
 import io.weft.plan.Plan;
 
 /**
- * What the table outputs of a run share.
+ * What the table outputs of a run over a topic share.
  *
- * @param input the topic that holds the records, from which a reject takes its original
- *
+ * @param input the input topic, from which the reject of a refused row takes its original record
  */
 public record DrainContext(
         Plan plan, Cluster cluster, TopicInfo input, Destination rejects, CommittedCounts committedCounts) {

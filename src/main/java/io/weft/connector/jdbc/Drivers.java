@@ -22,10 +22,13 @@ import java.util.logging.Logger;
 
 /** Finds the JDBC driver of a URL: one that comes with Weft, or one from a jar in the drivers folder. */
 final class Drivers {
-    /** The launcher sets it. */
+    /** The script bin/weft sets this property. */
     private static final String FOLDER_PROPERTY = "weft.drivers";
 
-    /** PostgreSQL's driver logs a malformed URL whole. The field keeps the logger, and so its level, from being collected. */
+    /**
+     * PostgreSQL's driver logs a malformed URL with its password, so its log is turned off. Holding the logger in a
+     * field keeps that setting from being garbage-collected.
+     */
     private static final Logger POSTGRES_LOG = Logger.getLogger("org.postgresql");
 
     private static final Map<Path, List<Driver>> LOADED = new ConcurrentHashMap<>();

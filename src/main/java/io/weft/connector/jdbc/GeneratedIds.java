@@ -73,8 +73,8 @@ final class GeneratedIds implements AutoCloseable {
         return index;
     }
 
-    /** Records pairs in the transaction of their rows. Each note has the old id as its subject. */
-    void add(Connection connection, List<Outbox.Note> pairs) throws SQLException {
+    /** Records pairs in the transaction of their rows. Each event has the old id as its subject. */
+    void add(Connection connection, List<Outbox.Event> pairs) throws SQLException {
         outbox.add(connection, pairs);
     }
 
@@ -86,11 +86,11 @@ final class GeneratedIds implements AutoCloseable {
     /** Moves the committed pairs from the outbox to the list. */
     void relay(Connection connection) throws SQLException {
         transactionEnded();
-        outbox.empty(connection, this::send);
+        outbox.relay(connection, this::send);
     }
 
     /** Sending a pair twice does no harm. */
-    private boolean send(List<Outbox.Note> pairs) {
+    private boolean send(List<Outbox.Event> pairs) {
         try (ListAppender appender = new ListAppender(list.cluster(), list.name())) {
             pairs.forEach(pair -> appender.put(pair.subject(), pair.detail()));
             appender.flush();

@@ -141,6 +141,6 @@ final class IdIndex implements ListLog.Sink, AutoCloseable {
 
     @Override
     public void close() {
-        Database.discard(connection);
+        Database.closeQuietly(connection);
     }
 }

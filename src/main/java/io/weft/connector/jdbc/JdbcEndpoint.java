@@ -44,7 +44,7 @@ public record JdbcEndpoint(
         return new JdbcTarget(catalog.ask(this, uncheckedTarget(type, key).rows()::checked), key);
     }
 
-    /** The target, with nothing contacted. */
+    /** Makes the target without contacting the database, so its table is not checked. */
     public JdbcTarget uncheckedTarget(RecordType type, @Nullable Expression key) {
         if (key != null && !Ids.canBe(key.type())) {
             throw new ConfigException(

@@ -35,7 +35,7 @@ final class JdbcReader {
     }
 
     private Optional<JdbcEndpoint> source() {
-        // Asking for 'match' would make it a known key of the input too.
+        // Section.entry would make 'match' a known key, and so allow it on the input too.
         int keyCount = section.entries().stream()
                 .filter(entry -> entry.name().equals("match"))
                 .mapToInt(entry -> entry.value() instanceof Node.Mapping keys
@@ -115,7 +115,7 @@ final class JdbcReader {
                         Sqlite.resolve(text, topologyFile), user, password, table, query, keyCount, declaration));
     }
 
-    /** The URL is never quoted, since it may hold a password. */
+    /** Says what is wrong with the URL, if anything. The URL is never quoted, since it may hold a password. */
     private static Optional<String> fault(String url) {
         if (!url.startsWith("jdbc:")) {
             return Optional.of("must start with jdbc:, as jdbc:postgresql://localhost:5432/shop does.");

@@ -5,10 +5,10 @@ import io.weft.support.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code jdbc} block of a pipe or an output. It has a table or a query, never both.
+ * The {@code jdbc} block of an input, a reference or an output. It has a table or a query, never both.
  *
  * @param url with the path of a SQLite file made absolute
- * @param keyCount how many grouping keys {@code {_keyList}} stands for; 0 for an input or an output
+ * @param keyCount how many parts each key in {@code {_keyList}} has; 0 for an input or an output
  */
 public record JdbcSettings(
         String url,
@@ -22,7 +22,7 @@ public record JdbcSettings(
         return declaration.position();
     }
 
-    /** Holds no secret. */
+    /** Names the table and the database, without any secret. */
     @Override
     public String toString() {
         return (table == null ? "query on " : "table " + table + " of ") + Secrets.address(url);

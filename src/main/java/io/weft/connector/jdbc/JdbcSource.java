@@ -88,6 +88,6 @@ public record JdbcSource(JdbcEndpoint endpoint, DatabaseSource rows) implements 
 
     private void explain(Selection selection, BiConsumer<String, String> line) {
         line.accept("sql", selection.toString());
-        Preliminaries.of(rows).forEach(sql -> line.accept("set-up sql", sql));
+        SetupStatements.of(rows).forEach(sql -> line.accept("set-up sql", sql));
     }
 }

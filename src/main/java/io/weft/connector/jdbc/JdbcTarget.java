@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table that an output writes.
  *
- * @param key the old id under which the id that the database gives a row is listed, if it is
+ * @param key the {@code old_id} of {@code generatedIds}; null if the output has none
  */
 public record JdbcTarget(DatabaseTarget rows, @Nullable Expression key) implements OutputTarget {
     @Override
@@ -41,15 +41,15 @@ public record JdbcTarget(DatabaseTarget rows, @Nullable Expression key) implemen
         Optional<StagingTable> staging = StagingTable.of(plan, output);
         staging.ifPresent(table -> table.statements().forEach(sql -> line.accept("staging", sql)));
         List<String> statements =
-                new ArrayList<>(fromTopic ? rows.statements() : new Draft(rows, plan.name()).statements());
+                new ArrayList<>(fromTopic ? rows.statements() : new DraftTable(rows, plan.name()).statements());
         if (fromTopic) {
-            statements.addAll(new Bookmark(rows, "").statements());
+            statements.addAll(new StoredOffset(rows, "").statements());
         }
         if (fromTopic || key != null) {
             statements.addAll(new Outbox(rows, "").statements());
         }
         statements.forEach(sql -> line.accept("sql", sql));
-        Preliminaries.of(rows, staging.map(StagingTable::name).stream().toList(), fromTopic)
+        SetupStatements.of(rows, staging.map(StagingTable::name).stream().toList(), fromTopic)
                 .forEach(sql -> line.accept("set-up sql", sql));
     }
 }

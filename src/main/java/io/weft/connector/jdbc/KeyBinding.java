@@ -16,7 +16,10 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Turns a key into values of its columns' own types, so that the database can use an index and rounds nothing. */
 record KeyBinding(ColumnTypes types, List<Column> columns, KeyEncoding encoding) {
-    /** Each way in which a row may hold the key, one tuple after another; none if no row can. */
+    /**
+     * The parameters for one key: a tuple for each spelling that a row may have it in, one after another. There are
+     * none if no row can have the key.
+     */
     List<Object> parameters(List<Object> key) {
         if (key.size() == 1) {
             return spellings(key.get(0), 0);

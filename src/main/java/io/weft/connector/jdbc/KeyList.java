@@ -6,11 +6,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** A statement with places for a group of keys. */
+/** A SQL statement in which each {@code {_keyList}} mark stands for the keys of one lookup. */
 public final class KeyList {
     public static final String MARK = "{_keyList}";
 
-    /** A mark inside quotes or a comment is none. */
+    /** Matches quoted text and comments too, so that a mark inside them is skipped. */
     private static final Pattern TOKEN =
             Pattern.compile("'[^']*+'|\"[^\"]*+\"|--.*+|/\\*[\\s\\S]*?\\*/|(" + Pattern.quote(MARK) + ")");
 
@@ -34,7 +34,7 @@ public final class KeyList {
         return parts.size() - 1;
     }
 
-    /** Parameters, or tuples of them. */
+    /** A list of so many question marks or, if the width is above 1, of so many tuples of them. */
     static String plain(int width, int count) {
         return StringUtils.repeat(width == 1 ? "?" : "(" + StringUtils.repeat("?", ", ", width) + ")", ", ", count);
     }
@@ -52,7 +52,10 @@ public final class KeyList {
         return sql.toString();
     }
 
-    /** For SQLite, where nothing is in an empty list: the statement with no regard to keys. */
+    /**
+     * The statement with its key conditions made true for every row, so that it can be sampled. It relies on SQLite,
+     * which allows {@code NOT IN ()}.
+     */
     String forAnyKey(int width) {
         String sql = parts.get(0);
         for (int mark = 1; mark < parts.size(); mark++) {

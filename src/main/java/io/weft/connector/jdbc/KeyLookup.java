@@ -54,8 +54,8 @@ public final class KeyLookup implements Reference, AutoCloseable {
     private final LongSupplier unasked;
 
     /**
-     * @param encoding tells which keys are equal
-     * @param unasked counts a row that came for no key, and tells how many have
+     * @param encoding decides which keys are equal
+     * @param unasked counts a row that matches none of the keys, and returns the count so far
      */
     public KeyLookup(
             String name,
@@ -130,7 +130,7 @@ public final class KeyLookup implements Reference, AutoCloseable {
             try {
                 return fetch(connection, keys, budget);
             } catch (SQLException failure) {
-                if (!dialect.blamesValue(failure)) {
+                if (!dialect.isDataError(failure)) {
                     throw failure;
                 }
                 connection.rollback();
@@ -141,8 +141,9 @@ public final class KeyLookup implements Reference, AutoCloseable {
     }
 
     /**
-     * The keys that their columns can hold. They are bound to a statement that reads no row, so that a fault in the data,
-     * such as a division by zero in the query, is never taken for a miss.
+     * Returns the keys that the database accepts as values of their columns, by halving the group until the others
+     * stand alone. The statement reads no row, so a fault in the data, such as a division by zero in the query, is
+     * never taken for a miss.
      */
     private List<Asked> possible(Connection connection, List<Asked> keys) throws SQLException {
         try (PreparedStatement probe =
@@ -150,7 +151,7 @@ public final class KeyLookup implements Reference, AutoCloseable {
             probe.execute();
             return keys;
         } catch (SQLException failure) {
-            if (!dialect.blamesValue(failure)) {
+            if (!dialect.isDataError(failure)) {
                 throw failure;
             }
             connection.rollback();
@@ -163,7 +164,7 @@ public final class KeyLookup implements Reference, AutoCloseable {
         return possible;
     }
 
-    /** Gives the keys their answers, in place of any that a broken attempt has left. */
+    /** Sets the result of each key, replacing any that a failed attempt has left. */
     private List<Asked> fetch(Connection connection, List<Asked> keys, Budget budget) throws SQLException {
         List<Found> rows = new ArrayList<>(keys.size());
         try (PreparedStatement statement = prepare(connection, keys, UnaryOperator.identity());
@@ -209,7 +210,10 @@ public final class KeyLookup implements Reference, AutoCloseable {
         }
     }
 
-    /** For each part of the key whose type has several spellings of one value, what gives them all the same one. */
+    /**
+     * For each part of the key whose type has several spellings of one value, a function that maps them all to the same
+     * text.
+     */
     private Map<Integer, UnaryOperator<String>> representatives(
             Connection connection, List<Asked> keys, List<Found> rows) throws SQLException {
         Map<Integer, UnaryOperator<String>> byPart = new HashMap<>();

@@ -18,7 +18,7 @@ import java.util.List;
 final class LocalTableLoad implements Closeable {
     private final LocalRunContext context;
 
-    /** By the account of their database. */
+    /** The outputs that are not yet loaded, by {@link Database#account}. */
     private final ListMultimap<Object, TableOutput> uncommitted = ArrayListMultimap.create();
 
     private final RefusedRecords refusedRecords = new RefusedRecords();
@@ -52,8 +52,8 @@ final class LocalTableLoad implements Closeable {
 
     private boolean load(Database database, Connection connection, List<TableOutput> outputs) throws SQLException {
         List<TableSink> sinks = outputs.stream().map(TableOutput::sink).toList();
-        List<Draft> drafts = sinks.stream()
-                .map(sink -> new Draft(sink.target(), context.plan().name()))
+        List<DraftTable> drafts = sinks.stream()
+                .map(sink -> new DraftTable(sink.target(), context.plan().name()))
                 .toList();
         for (int i = 0; i < sinks.size(); i++) {
             sinks.get(i).prepare(connection);
@@ -80,13 +80,13 @@ final class LocalTableLoad implements Closeable {
         }
     }
 
-    private static void end(Connection connection, List<Draft> drafts, boolean kept) throws SQLException {
+    private static void end(Connection connection, List<DraftTable> drafts, boolean kept) throws SQLException {
         if (kept) {
             connection.commit();
         } else {
             connection.rollback();
         }
-        for (Draft draft : drafts) {
+        for (DraftTable draft : drafts) {
             if (kept) {
                 draft.publish(connection);
             } else {
@@ -95,7 +95,10 @@ final class LocalTableLoad implements Closeable {
         }
     }
 
-    /** Nothing tells whether the commit went through, so trying again could write every row twice. */
+    /**
+     * Reports a connection that broke during the commit. No stored offset tells whether the commit succeeded, so a
+     * retry could write every row twice.
+     */
     private static RuntimeException unsure(Database database, SQLException failure) {
         RuntimeException explained = database.failure(failure);
         return explained instanceof OutageException && database.dialect().product() != Dialect.Product.SQLITE

@@ -20,14 +20,17 @@ final class MariaDb extends Dialect {
             "SELECT 1 FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine"
                     + " WHERE t.table_schema = ? AND t.table_name = ? AND e.transactions = 'NO'";
 
-    /** An index takes 3072 bytes, at four a character. */
+    /** An InnoDB index entry holds 3072 bytes, and a character takes up to four. */
     private static final int INDEXED_CHARACTERS = 700;
 
-    /** A write conflict, too many connections, shutting down, a lock not given, a deadlock, a killed connection or statement. */
+    /**
+     * The error codes for a write conflict, too many connections, a shutdown, a lock timeout, a deadlock, and a killed
+     * connection or statement.
+     */
     private static final Set<Integer> OUTAGES = Set.of(1020, 1040, 1053, 1203, 1205, 1213, 1226, 1317, 1927, 1969);
 
-    /** Data cut, text that the column's character set lacks, and a trigger's signal. */
-    private static final Set<Integer> VALUE_FAULTS = Set.of(1265, 1267, 1270, 1271, 1300, 1366, 1644);
+    /** The error codes for truncated data, text that the column's character set lacks, and a trigger's SIGNAL. */
+    private static final Set<Integer> DATA_ERRORS = Set.of(1265, 1267, 1270, 1271, 1300, 1366, 1644);
 
     MariaDb() {
         super(new MariaDbTypes());
@@ -141,12 +144,13 @@ final class MariaDb extends Dialect {
 
     @Override
     boolean isOutage(SQLException failure) {
-        // The driver makes a "transient connection" failure of every error of the general state HY000.
+        // The driver reports every error of the general SQL state HY000 as a transient connection failure, so only its
+        // own errors, which have no code, are judged by their class.
         return OUTAGES.contains(failure.getErrorCode()) || (failure.getErrorCode() <= 0 && super.isOutage(failure));
     }
 
     @Override
-    boolean blamesValue(SQLException failure) {
-        return super.blamesValue(failure) || VALUE_FAULTS.contains(failure.getErrorCode());
+    boolean isDataError(SQLException failure) {
+        return super.isDataError(failure) || DATA_ERRORS.contains(failure.getErrorCode());
     }
 }

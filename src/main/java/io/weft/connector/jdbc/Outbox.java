@@ -15,30 +15,36 @@ import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Kafka must hear of rows once they are committed: their generated ids, or that they were refused. A note commits with
- * its row and is deleted once it is sent, so a crash between the two loses none.
+ * A transactional outbox, {@code weft_outbox_v1}, for what must reach Kafka once rows are committed: their generated
+ * ids, or that they were refused. An event commits with its row and is deleted only after it is sent, so a crash loses
+ * none.
  */
 public final class Outbox {
     private static final int PAGE = 5000;
-    private static final List<Note> LOCK = List.of(new Note("lock", 0, "", ""));
+    private static final List<Event> LOCK = List.of(new Event("lock", 0, "", ""));
 
-    private final OwnTable table;
+    private final InternalTable table;
     private final String recipient;
 
-    /** A note about the row at that offset of an output's topic. */
-    public record Note(String topicId, long offset, String subject, String detail) {}
+    /**
+     * An event about the row at that offset of an output's topic.
+     *
+     * @param subject the old id, or where the refused row's record is
+     * @param detail the new id, or why the row was refused
+     */
+    public record Event(String topicId, long offset, String subject, String detail) {}
 
-    /** Sends notes on. It may be given one again after a crash. */
-    public interface Courier {
-        /** False leaves the notes where they are. */
-        boolean deliver(List<Note> notes);
+    /** Sends events to Kafka. After a crash it may be given the same event again. */
+    public interface Sender {
+        /** Returns false if the events were not sent, which leaves them in the outbox. */
+        boolean send(List<Event> events);
     }
 
-    /** @param recipient tells these notes from others in the same table */
+    /** @param recipient separates these events from those of other outputs in the same table */
     public Outbox(DatabaseTarget target, String recipient) {
         Dialect dialect = target.database().dialect();
         String text = dialect.types().columnType(Type.VARCHAR);
-        this.table = new OwnTable(
+        this.table = new InternalTable(
                 dialect,
                 target.name().sibling("weft_outbox_v1"),
                 "recipient VARCHAR(64) NOT NULL, topic_id VARCHAR(64) NOT NULL, row_offset DECIMAL(19) NOT NULL, subject "
@@ -52,36 +58,39 @@ public final class Outbox {
         table.ensure(connection);
     }
 
-    public void add(Connection connection, List<Note> notes) throws SQLException {
-        if (notes.isEmpty()) {
+    public void add(Connection connection, List<Event> events) throws SQLException {
+        if (events.isEmpty()) {
             return;
         }
         try (PreparedStatement insert = connection.prepareStatement(insert())) {
-            for (Note note : notes) {
-                bindKey(insert, note);
-                insert.setString(4, escaped(note.subject()));
-                insert.setString(5, escaped(note.detail()));
+            for (Event event : events) {
+                bindKey(insert, event);
+                insert.setString(4, escaped(event.subject()));
+                insert.setString(5, escaped(event.detail()));
                 insert.addBatch();
             }
             insert.executeBatch();
         }
     }
 
-    /** Hands over the committed notes in order, a page at a time. No transaction is open meanwhile, or afterwards. */
-    public void empty(Connection connection, Courier courier) throws SQLException {
-        for (List<Note> notes = page(connection);
-                !notes.isEmpty() && courier.deliver(notes);
-                notes = page(connection)) {
-            remove(connection, notes);
+    /**
+     * Sends the committed events in order, a page at a time, and deletes them. No transaction is open while a page is
+     * sent, or afterwards.
+     */
+    public void relay(Connection connection, Sender sender) throws SQLException {
+        for (List<Event> events = page(connection);
+                !events.isEmpty() && sender.send(events);
+                events = page(connection)) {
+            remove(connection, events);
             connection.commit();
         }
     }
 
     /**
-     * Keeps every other caller of this method waiting until the transaction ends, and hands over the committed notes, which
-     * stay in the table. It must come before the transaction adds any note.
+     * Keeps every other caller of this method waiting until the transaction ends, and hands over the committed events, which
+     * stay in the table. It must come before the transaction adds any event.
      */
-    void lockAndRead(Connection connection, Courier courier) throws SQLException {
+    void lockAndRead(Connection connection, Sender sender) throws SQLException {
         // In every database, inserting a key locks it until the transaction ends, even if its row is deleted again.
         add(connection, LOCK);
         remove(connection, LOCK);
@@ -89,48 +98,48 @@ public final class Outbox {
                 Statements.prepare(connection, select() + table.dialect().currentReadClause(), recipient)) {
             query.setFetchSize(PAGE);
             try (ResultSet rows = query.executeQuery()) {
-                for (List<Note> notes = nextPage(rows);
-                        !notes.isEmpty();
-                        notes = notes.size() < PAGE ? List.of() : nextPage(rows)) {
-                    courier.deliver(notes);
+                for (List<Event> events = nextPage(rows);
+                        !events.isEmpty();
+                        events = events.size() < PAGE ? List.of() : nextPage(rows)) {
+                    sender.send(events);
                 }
             }
         }
     }
 
-    private void remove(Connection connection, List<Note> notes) throws SQLException {
+    private void remove(Connection connection, List<Event> events) throws SQLException {
         try (PreparedStatement delete = connection.prepareStatement(delete())) {
-            for (Note note : notes) {
-                bindKey(delete, note);
+            for (Event event : events) {
+                bindKey(delete, event);
                 delete.addBatch();
             }
             delete.executeBatch();
         }
     }
 
-    private List<Note> page(Connection connection) throws SQLException {
-        List<Note> notes;
+    private List<Event> page(Connection connection) throws SQLException {
+        List<Event> events;
         String limit = table.dialect().product() == Dialect.Product.OTHER ? "" : " LIMIT " + PAGE;
         try (PreparedStatement query = Statements.prepare(connection, select() + limit, recipient)) {
             query.setMaxRows(PAGE);
             try (ResultSet rows = query.executeQuery()) {
-                notes = nextPage(rows);
+                events = nextPage(rows);
             }
         }
         connection.commit();
-        return notes;
+        return events;
     }
 
-    private static List<Note> nextPage(ResultSet rows) throws SQLException {
-        List<Note> notes = new ArrayList<>();
-        while (notes.size() < PAGE && rows.next()) {
-            notes.add(new Note(
+    private static List<Event> nextPage(ResultSet rows) throws SQLException {
+        List<Event> events = new ArrayList<>();
+        while (events.size() < PAGE && rows.next()) {
+            events.add(new Event(
                     rows.getString(1), rows.getLong(2), unescaped(rows.getString(3)), unescaped(rows.getString(4))));
         }
-        return notes;
+        return events;
     }
 
-    /** A note may quote the very character that the database refused. */
+    /** An event may quote the very character that the database refused, so its text is stored as ASCII. */
     private static String escaped(String text) {
         return StringEscapeUtils.escapeJava(text);
     }
@@ -139,10 +148,10 @@ public final class Outbox {
         return StringEscapeUtils.unescapeJava(requireNonNullElse(text, ""));
     }
 
-    private void bindKey(PreparedStatement statement, Note note) throws SQLException {
+    private void bindKey(PreparedStatement statement, Event event) throws SQLException {
         statement.setString(1, recipient);
-        statement.setString(2, note.topicId());
-        statement.setLong(3, note.offset());
+        statement.setString(2, event.topicId());
+        statement.setLong(3, event.offset());
     }
 
     public List<String> statements() {

@@ -47,7 +47,10 @@ final class Postgres extends Dialect {
         return true;
     }
 
-    /** With binary transfer, some types change their spelling once a statement has run five times. */
+    /**
+     * Binary transfer is off because the driver switches to it once a statement has run five times, and then spells
+     * some types differently.
+     */
     @Override
     Map<String, String> properties(Database.Access access) {
         return Map.of(
@@ -70,14 +73,12 @@ final class Postgres extends Dialect {
     }
 
     /**
-     * A deferred constraint would fail the commit, and not just its row. The planner is held to index lookups: it would
-     * otherwise read the whole table for each batch, on the strength of statistics from when the table was small.
+     * A deferred constraint would fail the commit, and not just its row. A plan that was made while the table was empty would
+     * go on scanning it for each upsert as it grows.
      */
     @Override
     List<String> writingStatements() {
-        return List.of(
-                "SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL enable_seqscan = off; SET LOCAL enable_mergejoin = off;"
-                        + " SET LOCAL enable_hashjoin = off; SET LOCAL jit = off");
+        return List.of("SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL enable_seqscan = off; SET LOCAL jit = off");
     }
 
     @Override
@@ -128,8 +129,8 @@ final class Postgres extends Dialect {
     }
 
     /**
-     * The statement is planned anew each time. A plan that is kept takes the array for a short one, and where there is no
-     * index it would compare each row with every key.
+     * Binds the values as one array, and has the statement planned at each execution. A cached plan assumes a short
+     * array, and without an index it would compare each row with every key.
      */
     static void bindArray(
             PreparedStatement statement, int index, List<? extends @Nullable Object> values, Column column)
@@ -138,7 +139,10 @@ final class Postgres extends Dialect {
         statement.setObject(index, PostgresText.literal(values, column), Types.OTHER);
     }
 
-    /** A plain list of tuples becomes nested ORs, which overflow the server's stack at some thousands. */
+    /**
+     * Uses VALUES, because PostgreSQL turns a plain list of tuples into nested ORs, and some thousands of those
+     * overflow its stack.
+     */
     @Override
     String tuples(List<Column> keys, int count) {
         String tuple = keys.stream()
@@ -221,15 +225,18 @@ final class Postgres extends Dialect {
         return List.of(MOVABLE_SEQUENCE, ADVANCE_SEQUENCE);
     }
 
-    /** Also a server that is starting, stopping or full, and a statement that it cancelled. */
+    /**
+     * Adds a server that is starting, stopping or out of resources, a cancelled statement, a deadlock and a lock
+     * timeout.
+     */
     @Override
     boolean isOutage(SQLException failure) {
         return super.isOutage(failure) || isOfClass(failure, "57", "53", "40P01", "55P03", "25P03");
     }
 
-    /** Also an error that a trigger raises, and a value too large for an index. */
+    /** Adds an error that a trigger raises, and a value that is too large for an index. */
     @Override
-    boolean blamesValue(SQLException failure) {
-        return super.blamesValue(failure) || isOfClass(failure, "P0001", "P0004", "54000");
+    boolean isDataError(SQLException failure) {
+        return super.isDataError(failure) || isOfClass(failure, "P0001", "P0004", "54000");
     }
 }

@@ -88,7 +88,10 @@ final class PostgresText {
                 type);
     }
 
-    /** ISO 8601 signs a year of five digits, and counts the year before 1 as 0. */
+    /**
+     * Converts from ISO 8601, which puts a sign before a year of five digits, and has the year 0 where PostgreSQL has 1
+     * BC.
+     */
     private static String moment(Object value) {
         String text = Texts.format(value);
         if (Infinity.of(value) != null) {

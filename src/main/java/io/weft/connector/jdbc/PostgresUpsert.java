@@ -42,6 +42,16 @@ final class PostgresUpsert extends Upsert {
                     + " AND NOT EXISTS (SELECT FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum"
                     + " WHERE attrelid = c.oid AND (attidentity <> '' OR pg_get_expr(adbin, adrelid) LIKE '%nextval(%'))";
 
+    /**
+     * The planner would otherwise read the whole index for each batch until the table is very large. These settings are reset
+     * after each statement, because they would slow the queries of the table's insert triggers.
+     */
+    private static final String FORCE_INDEX_LOOKUPS =
+            "SET LOCAL enable_mergejoin = off; SET LOCAL enable_hashjoin = off";
+
+    private static final String RESET_JOINS =
+            "SET LOCAL enable_mergejoin = DEFAULT; SET LOCAL enable_hashjoin = DEFAULT";
+
     /** How many batches in a row have had only new keys, and how many must before one is copied unchecked. */
     private long newBatches;
 
@@ -86,7 +96,7 @@ final class PostgresUpsert extends Upsert {
         try {
             table.load(connection, rows);
         } catch (SQLException failure) {
-            if (!table.dialect().blamesValue(Database.root(failure))) {
+            if (!table.dialect().isDataError(Database.root(failure))) {
                 throw failure;
             }
             connection.rollback(before);
@@ -105,9 +115,7 @@ final class PostgresUpsert extends Upsert {
             return;
         }
         super.delete(connection, rows.stream().filter(this::hasNullKey).toList());
-        try (PreparedStatement delete = prepare(connection, deleteAll(), keys, rows)) {
-            delete.executeUpdate();
-        }
+        execute(connection, deleteAll(), keys, rows).close();
     }
 
     @Override
@@ -117,18 +125,18 @@ final class PostgresUpsert extends Upsert {
         }
         BitSet found = new BitSet();
         int matches = 0;
-        try (PreparedStatement query = prepare(connection, findAll(), keys, rows);
-                ResultSet places = query.executeQuery()) {
+        try (PreparedStatement query = execute(connection, findAll(), keys, rows);
+                ResultSet places = query.getResultSet()) {
             for (; places.next(); matches++) {
                 found.set(places.getInt(1) - 1);
             }
         }
         List<Object[]> present = found.stream().mapToObj(rows::get).toList();
         if (!present.isEmpty()) {
-            try (PreparedStatement update = prepare(connection, updateAll(), allFields(), present)) {
+            try (PreparedStatement update = execute(connection, updateAll(), allFields(), present)) {
                 // Fewer rows than matches means that a collation takes two keys for one. The later must win, so they go
                 // in turn.
-                if (update.executeUpdate() < matches && hasTextKey()) {
+                if (update.getUpdateCount() < matches && hasTextKey()) {
                     super.update(connection, present);
                 }
             }
@@ -161,7 +169,8 @@ final class PostgresUpsert extends Upsert {
         return keys.stream().anyMatch(field -> table.columns().get(field).type().kind() == Kind.VARCHAR);
     }
 
-    private PreparedStatement prepare(Connection connection, String sql, List<Integer> fields, List<Object[]> rows)
+    /** Returns the statement for its result. The caller closes it. */
+    private PreparedStatement execute(Connection connection, String sql, List<Integer> fields, List<Object[]> rows)
             throws SQLException {
         PreparedStatement statement = connection.prepareStatement(sql);
         int index = 0;
@@ -171,13 +180,17 @@ final class PostgresUpsert extends Upsert {
             rows.forEach(row -> texts.add(row[field] == null ? null : PostgresText.literal(row[field], column)));
             Postgres.bindArray(statement, ++index, texts, column);
         }
+        Database.execute(connection, FORCE_INDEX_LOOKUPS);
+        statement.execute();
+        Database.execute(connection, RESET_JOINS);
         return statement;
     }
 
     @Override
     Stream<String> statements(@Nullable Column id) {
         return Stream.concat(
-                super.statements(id), Stream.of(deleteAll(), findAll(), updateAll(), REFUSES_PRESENT_KEYS));
+                super.statements(id),
+                Stream.of(FORCE_INDEX_LOOKUPS, deleteAll(), findAll(), updateAll(), RESET_JOINS, REFUSES_PRESENT_KEYS));
     }
 
     private String deleteAll() {

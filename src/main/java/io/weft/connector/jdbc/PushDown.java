@@ -21,8 +21,9 @@ import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * The conditions that can be sent to the database: those that keep there every row that they keep here. Weft applies
- * them again, so a case-blind collation that keeps more does no harm, except under NOT, where only exact ones go.
+ * Translates the conditions that are safe to send to the database: those that pass there every row that they pass in
+ * Weft. Weft applies them again, so a case-insensitive collation that passes more rows does no harm. Under NOT it would
+ * pass fewer, so only exact comparisons go there.
  */
 final class PushDown {
     private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
@@ -31,7 +32,7 @@ final class PushDown {
     /** Leaves most of a statement's parameters for keys. */
     private static final int MOST_PARAMETERS = 500;
 
-    /** SQLite nests a run of ORs, and allows 1000 levels. */
+    /** SQLite parses a chain of ORs as nested expressions, and allows 1000 levels. */
     private static final int MOST_PARTS = 100;
 
     /** Beyond this, MariaDB compares numbers as doubles. */

@@ -14,7 +14,7 @@ final class RefusedRecords {
     private final Cache<TableRows.Origin, BitSet> pages =
             CacheBuilder.newBuilder().maximumSize(MOST_PAGES).build();
 
-    /** Whether it is the record's first. */
+    /** Notes a refused row of the record, and returns whether it is the record's first. */
     synchronized boolean add(TableRows.Origin origin) {
         BitSet page = pages.asMap()
                 .computeIfAbsent(

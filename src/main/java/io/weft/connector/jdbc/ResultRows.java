@@ -22,12 +22,12 @@ public final class ResultRows {
     private final RecordType type;
     private final List<Column> columns;
 
-    /** The fields that are read, and for each its place in the result, from 1. */
+    /** The indexes of the fields that are read, and the JDBC column number of each. */
     private final int[] fields;
 
     private final int[] places;
 
-    /** For a result that has a column for each field, in order. */
+    /** Reads a result that has one column for each field, in order. */
     public ResultRows(Dialect dialect, ResultSet result, RecordType type) throws SQLException {
         this(
                 dialect,
@@ -49,7 +49,7 @@ public final class ResultRows {
     }
 
     /**
-     * The row that the result is at.
+     * Reads the result's current row.
      *
      * @throws BadValueException if a value does not fit its field exactly
      */
@@ -75,12 +75,12 @@ public final class ResultRows {
         } catch (BadValueException misfit) {
             throw misfit.within(field.name());
         } catch (SQLException failure) {
-            requireValueFault(failure);
+            requireDataError(failure);
             throw new BadValueException(field.name() + ": " + failure.getMessage());
         }
     }
 
-    private static void requireValueFault(SQLException failure) throws SQLException {
+    private static void requireDataError(SQLException failure) throws SQLException {
         if (!(failure instanceof SQLDataException) && !Dialect.isOfClass(failure, "22")) {
             throw failure;
         }
@@ -94,7 +94,7 @@ public final class ResultRows {
             try {
                 row.put(name, result.getString(places[i]));
             } catch (SQLException failure) {
-                requireValueFault(failure);
+                requireDataError(failure);
                 row.put(name, failure.getMessage());
             }
         }

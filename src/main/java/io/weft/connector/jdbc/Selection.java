@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The statement that reads a pipe. Of a table it takes the columns in use and the rows that can pass; a user's query goes
- * as it is written.
+ * The statement that reads an input or a reference. From a table it selects only the columns in use, with the
+ * conditions that can be pushed down. A user's query is sent as it is written.
  */
 public final class Selection {
     private final DatabaseSource source;
@@ -28,8 +28,8 @@ public final class Selection {
     private final String sql;
 
     /**
-     * @param conditions over this pipe's fields alone; the caller still has to apply them
-     * @param keys the fields that are matched; none for an input
+     * @param conditions those that use no other source's fields; the caller must still apply them
+     * @param keys the fields of the join key; empty for an input
      */
     public Selection(DatabaseSource source, Set<Integer> used, List<Expression> conditions, int[] keys) {
         this.source = source;
@@ -105,7 +105,7 @@ public final class Selection {
         return new ResultRows(source.dialect(), result, source.type(), fields, places, source.columns());
     }
 
-    /** The columns of {@code SELECT *} move when its table is altered. */
+    /** Finds a field's column by name, since the columns of {@code SELECT *} move when its table is altered. */
     private int placeInQuery(ResultSet result, int field) throws SQLException {
         String name = source.columns().get(field).name();
         ResultSetMetaData now = result.getMetaData();

@@ -8,12 +8,15 @@ import io.weft.plan.ReferencePlan;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The statements that read the pipes which are in databases. */
+/** Builds the statement that reads a database input or reference. */
 public final class Selections {
 
     private Selections() {}
 
-    /** Rows that stayed in the database would change the others' numbers, so none do if those are in use. */
+    /**
+     * Pushes no condition down if the topology uses a record's number, or whether it is the first or last, since
+     * leaving rows out would change those.
+     */
     public static Selection of(InputPlan input, JdbcSource source) {
         List<Expression> conditions = Stream.ofNullable(input.where())
                 .filter(unused -> input.usedRecordFields().stream().noneMatch(RecordField::isPositional))

@@ -17,7 +17,7 @@ public final class Sqlite extends Dialect {
 
     private static final int BUSY = 5;
     private static final int LOCKED = 6;
-    private static final Set<Integer> VALUE_FAULTS = Set.of(18, 19, 20);
+    private static final Set<Integer> DATA_ERRORS = Set.of(18, 19, 20);
 
     Sqlite() {
         super(new SqliteTypes());
@@ -41,7 +41,7 @@ public final class Sqlite extends Dialect {
         });
     }
 
-    /** The same URL, with a relative path taken from beside that file. */
+    /** Resolves a relative SQLite path against the folder of the given file. Any other URL is returned as it is. */
     public static String resolve(String url, Path beside) {
         return file(url)
                 .map(file -> PREFIX
@@ -56,7 +56,7 @@ public final class Sqlite extends Dialect {
         return Product.SQLITE;
     }
 
-    /** In double quotes, the name of a column that is not there would be taken for text. */
+    /** Uses backticks, because SQLite takes a double-quoted name for a string if there is no such column. */
     @Override
     public String quote(String name) {
         return '`' + name.replace("`", "``") + '`';
@@ -72,7 +72,7 @@ public final class Sqlite extends Dialect {
         return true;
     }
 
-    /** Mode 1 is read-only, and so creates no file. */
+    /** The open mode 1 is read-only, so reading creates no file. */
     @Override
     Map<String, String> properties(Database.Access access) {
         return access == Database.Access.READ
@@ -85,7 +85,7 @@ public final class Sqlite extends Dialect {
         return 32_766;
     }
 
-    /** Only in this form does SQLite search an index for the tuples. */
+    /** SQLite searches an index for tuples only if they come from a subquery. */
     @Override
     String tuples(List<Column> keys, int count) {
         return "SELECT * FROM (VALUES " + KeyList.plain(keys.size(), count) + ")";
@@ -102,7 +102,7 @@ public final class Sqlite extends Dialect {
     }
 
     @Override
-    boolean blamesValue(SQLException failure) {
-        return VALUE_FAULTS.contains(failure.getErrorCode());
+    boolean isDataError(SQLException failure) {
+        return DATA_ERRORS.contains(failure.getErrorCode());
     }
 }

@@ -26,15 +26,15 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parts as the rows of a staging table, in types that every database groups, adds and compares exactly: BIGINT, and
- * hexadecimal text.
+ * Encodes partial aggregates as the rows of a staging table. It uses only BIGINT and hexadecimal text, which every
+ * database groups, adds and compares exactly.
  *
  * <ul>
- *   <li>{@code group_key} is the group's key, so neither a collation nor a null has a say. An item has a row of its own,
- *       with the item after the key. Databases compare only the start of long text, so a long key ends in its SHA-256,
- *       and stands whole in {@code long_key}.
+ *   <li>{@code group_key} is the group's encoded key, so neither collations nor nulls affect the grouping. Each item
+ *       that an aggregate collects has a row of its own, with the item appended to the key. Databases compare only the
+ *       start of long text, so a long key is cut and ends in its SHA-256, and {@code long_key} holds all of it.
  *   <li>A decimal is {@code sum_N} times 10 to the power of minus {@code scale_N}, and rows are grouped by that scale
- *       too. Each nine digits take a row, so sums are exact at any size, and 9 billion rows fit a BIGINT.
+ *       too. Every nine digits take a row, so sums are exact at any size, and the sum of 9 billion rows fits a BIGINT.
  *   <li>MIN and MAX of anything but whole numbers are taken over {@link OrderedBytes}.
  * </ul>
  */
@@ -52,13 +52,13 @@ final class StagingRows {
     private final GroupLayout layout;
     private final List<Column> columns = new ArrayList<>();
 
-    /** For each cell, its first column. */
+    /** For each aggregate cell, the index of its first column. */
     private final int[] places;
 
     /** @param rule null for a column that is grouped by */
     record Column(String name, Type type, AggregateCell.@Nullable Rule rule) {}
 
-    /** @param mark the name of the column for the parts' offsets */
+    /** @param mark the name of the column that holds the partial aggregates' offsets */
     StagingRows(GroupLayout layout, String mark) {
         this.layout = layout;
         this.places = new int[layout.cells().size()];
@@ -86,7 +86,7 @@ final class StagingRows {
     }
 
     List<Object[]> rowsOf(byte[] key, long offset, PartialAggregate part) {
-        // Some databases take empty text for null.
+        // The prefix keeps the text from being empty, which some databases take for null.
         String group = "k" + HEX.formatHex(key);
         Object[] first = newRow(group, offset);
         List<Object[]> rows = new ArrayList<>(List.<Object[]>of(first));
@@ -103,7 +103,7 @@ final class StagingRows {
         return rows;
     }
 
-    /** Hands on a row of the database's result, as a part. */
+    /** Decodes a row of the database's GROUP BY result, and adds it to the stage as a partial aggregate. */
     void read(Object[] row, GroupStage stage) {
         String entry = (String) requireNonNullElse(row[LONG_KEY], row[KEY]);
         PartialAggregate part = PartialAggregate.empty(places.length);
@@ -154,7 +154,10 @@ final class StagingRows {
         return cell.type().kind() == Kind.INT || cell.type().kind() == Kind.BIGINT;
     }
 
-    /** A decimal's scale follows its value, which breaks ties as {@link AggregateCell} does. */
+    /**
+     * Encodes a value so that it sorts as text. A decimal's scale comes after its value, which breaks ties as
+     * {@link AggregateCell} does.
+     */
     private static String ordered(Object value) {
         ByteSink sink = new ByteSink();
         OrderedBytes.write(value, sink);

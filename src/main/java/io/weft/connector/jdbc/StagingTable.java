@@ -31,11 +31,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Has a database group the parts: creates a table, loads it in bulk, runs GROUP BY and drops it, all in one transaction.
+ * Has a database combine partial aggregates. In one transaction it creates a table, loads it in bulk, runs GROUP BY and
+ * drops it.
  *
- * <p>Where creating a table commits, a kill leaves it behind. One column's name marks it: {@code weft_stage_}, a hash
- * of the topology's name, and a number for the run. Only a table with this topology's mark is ever dropped. Every
- * statement names that column, so a run whose table was replaced by another run's fails, and never counts its rows.
+ * <p>Where CREATE TABLE commits, a kill leaves the table behind. So one column's name marks it as Weft's:
+ * {@code weft_stage_}, a hash of the topology's name, and a random number for the run. Only a table with this
+ * topology's mark is ever dropped. Every statement names that column, so a run whose table was replaced by another
+ * run's fails, and never counts that run's rows.
  */
 public final class StagingTable {
     private static final Logger LOG = LoggerFactory.getLogger(StagingTable.class);
@@ -59,7 +61,7 @@ public final class StagingTable {
         this.rows = new StagingRows(layout, topologyMark + HexFormat.of().toHexDigits(new SecureRandom().nextInt()));
     }
 
-    /** The output's, if it has one. */
+    /** The output's staging table, if it has one. */
     public static Optional<StagingTable> of(Plan plan, OutputPlan output) {
         Grouping grouping = output.grouping();
         return grouping != null
@@ -98,9 +100,9 @@ public final class StagingTable {
     }
 
     /**
-     * @param parts adds every part to the stage that it is given
-     * @param result gets the database's groups, as parts: a few for each group
-     * @throws OutageException if it may work when begun again
+     * @param parts adds every partial aggregate to the stage that it is given
+     * @param result gets the database's result, which may still be several partial aggregates for a group
+     * @throws OutageException if a retry from the start may succeed
      */
     public void group(Consumer<GroupStage> parts, GroupStage result) {
         database.call(Database.Access.WRITE, connection -> {

@@ -18,7 +18,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** A table that exists, or some of its columns. */
 public record Table(Dialect dialect, TableName name, List<Column> columns) {
-    /** The table of that name, by the rule of {@link Names}. */
+    /** Finds the table, matching its name as {@link Names} does. */
     public static Optional<Table> find(Connection connection, Dialect dialect, TableName name) throws SQLException {
         List<TableName> tables = dialect.tables(connection, name.schema());
         int index =
@@ -41,14 +41,17 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
         return "SELECT 1 FROM " + name.sql(dialect);
     }
 
-    /** A column for each field. On MariaDB this commits the transaction. */
+    /** Creates a table with a column for each field. On MariaDB this commits the transaction. */
     public static Table create(Connection connection, Dialect dialect, TableName name, RecordType type)
             throws SQLException {
         Database.execute(connection, createStatement(dialect, name, type, List.of()));
         return describe(connection, dialect, name);
     }
 
-    /** The table, which is created if absent, though another instance may be doing the same. It commits. */
+    /**
+     * Returns the table, after creating it if it is absent, and commits. Another instance may be creating it at the
+     * same moment.
+     */
     static Table ensure(Connection connection, Dialect dialect, TableName name, String creation) throws SQLException {
         Optional<Table> table = find(connection, dialect, name);
         connection.commit();
@@ -59,7 +62,7 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
             Database.execute(connection, creation);
             table = Optional.of(describe(connection, dialect, name));
         } catch (SQLException failure) {
-            Database.abandon(connection);
+            Database.rollbackQuietly(connection);
             table = Optional.of(find(connection, dialect, name).orElseThrow(() -> failure));
         }
         connection.commit();
@@ -103,13 +106,13 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
                 + StringUtils.repeat("?", ", ", columns.size()) + ")";
     }
 
-    /** The statement of {@link #load}. */
+    /** The statement that {@link #load} sends. */
     public String loadStatement() {
         return dialect.loadStatement(this);
     }
 
     /**
-     * A row of that type, field for column, as {@link #load} takes it.
+     * Converts each field of a row to the column at the same position, as {@link #load} needs it.
      *
      * @throws BadValueException if a column cannot hold its value exactly
      */
@@ -138,7 +141,10 @@ public record Table(Dialect dialect, TableName name, List<Column> columns) {
         return value;
     }
 
-    /** Adds rows that have been through {@link #fit}, in bulk, and does not commit. Some thousands at a time do best. */
+    /**
+     * Inserts rows that {@link #fit} has converted, in bulk, and does not commit. Batches of some thousands are the
+     * quickest.
+     */
     public void load(Connection connection, List<Object[]> rows) throws SQLException {
         if (!rows.isEmpty()) {
             dialect.load(connection, this, rows);

@@ -1,7 +1,7 @@
 package io.weft.connector.jdbc;
 
 import io.weft.connector.DrainRows;
-import io.weft.connector.jdbc.Outbox.Note;
+import io.weft.connector.jdbc.Outbox.Event;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.RangeReader;
 import io.weft.connector.kafka.TopicInfo;
@@ -27,19 +27,19 @@ final class TableDrain implements AutoCloseable {
     private final Offsets offsets;
 
     private final RangeReader reader;
-    private final Refusals refusals;
-    private final Bookmark bookmark;
-    private final Outbox refusalBox;
+    private final RefusalPublisher refusals;
+    private final StoredOffset storedOffset;
+    private final Outbox refusalOutbox;
     private final TableSink sink;
 
-    /** The bookmark is no longer where this writer left it: another instance has written the rows. */
+    /** The stored offset has moved since this writer read it, because another instance has written the rows. */
     static final class OvertakenException extends RuntimeException {
         OvertakenException() {
             super(null, null, false, false);
         }
     }
 
-    /** Hears of each batch once it is written. */
+    /** Is called after each batch, with its number of rows and the offset after it. */
     interface Listener {
         void written(int rows, long reached) throws SQLException;
     }
@@ -51,9 +51,9 @@ final class TableDrain implements AutoCloseable {
         this.offsets = new Offsets(context.cluster(), topic);
 
         this.reader = new RangeReader(context.cluster(), topic.name());
-        this.refusals = new Refusals(context, output, topic, seen);
-        this.bookmark = new Bookmark(target, topic.id().toString());
-        this.refusalBox = new Outbox(target, topic.id().toString());
+        this.refusals = new RefusalPublisher(context, output, topic, seen);
+        this.storedOffset = new StoredOffset(target, topic.id().toString());
+        this.refusalOutbox = new Outbox(target, topic.id().toString());
         this.sink = new TableSink(target, topic.id().toString(), context::cluster);
     }
 
@@ -71,9 +71,9 @@ final class TableDrain implements AutoCloseable {
 
     /** Creates Weft's own tables if they are absent, and sends what an earlier run left in the outbox. It commits. */
     void prepare(Connection connection) throws SQLException {
-        bookmark.ensure(connection, offsets.topic().name(), start());
-        refusalBox.ensure(connection);
-        refusalBox.empty(connection, refusals::sendOnce);
+        storedOffset.ensure(connection, offsets.topic().name(), start());
+        refusalOutbox.ensure(connection);
+        refusalOutbox.relay(connection, refusals::sendOnce);
         sink.prepare(connection);
     }
 
@@ -83,9 +83,10 @@ final class TableDrain implements AutoCloseable {
 
     /** The offset of the first row that is not in the table. */
     long position(Connection connection) throws SQLException {
-        // The start comes first: rows are trimmed only once the bookmark has passed them.
+        // Read the topic's start first. Rows are deleted from the topic only after the stored offset has passed them,
+        // so an offset that is read later can be below the start only if the database has lost a commit.
         long start = start();
-        long position = bookmark.read(connection);
+        long position = storedOffset.read(connection);
         if (position < start) {
             throw new RunFailedException("The " + target.database().settings()
                     + " lacks rows that were once committed to it, as after a restore"
@@ -104,7 +105,7 @@ final class TableDrain implements AutoCloseable {
         for (long position = from; position < to; ) {
             List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>();
             long reached = read(position, to, batch);
-            if (!bookmark.move(connection, position, reached)) {
+            if (!storedOffset.move(connection, position, reached)) {
                 throw new OvertakenException();
             }
             if (!batch.isEmpty()) {
@@ -136,7 +137,7 @@ final class TableDrain implements AutoCloseable {
         return Arrays.equals(one, other) || FieldsKey.type(one).equals(FieldsKey.type(other));
     }
 
-    /** For rows that another version of the topology has mapped. */
+    /** A writer for rows that another version of the topology has mapped to other fields. */
     private TableWriter writerFor(RecordType type, Connection connection) throws SQLException {
         try {
             DatabaseTarget other = new DatabaseTarget(target.database().settings(), target.rule(), type);
@@ -158,10 +159,10 @@ final class TableDrain implements AutoCloseable {
                 .map(record -> new TableSink.Row(record.offset(), decode(rows, record.value())))
                 .toList();
         String topicId = offsets.topic().id().toString();
-        refusalBox.add(
+        refusalOutbox.add(
                 connection,
                 sink.write(connection, writer, decoded).stream()
-                        .map(refusal -> new Note(
+                        .map(refusal -> new Event(
                                 topicId,
                                 refusal.row().offset(),
                                 refusals.subject(refusal.row().entry()),
@@ -177,9 +178,9 @@ final class TableDrain implements AutoCloseable {
         return entry;
     }
 
-    /** For after a commit. */
+    /** Sends the rejects and generated ids that the outbox holds. Call it after each commit. */
     void relay(Connection connection) throws SQLException {
-        refusalBox.empty(connection, refusals::sendOnce);
+        refusalOutbox.relay(connection, refusals::sendOnce);
         sink.relay(connection);
     }
 

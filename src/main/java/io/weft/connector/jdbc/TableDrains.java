@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
-/** The table outputs of a run over a topic. Their rows wait out the Kafka transaction in a topic each, and go to the database from there. */
+/**
+ * The table outputs of a run over a topic. A database cannot join the Kafka transaction, so each output's rows commit
+ * to a topic of their own, and go to the database from there.
+ */
 public final class TableDrains implements Closeable {
     private final DrainContext context;
     private final Map<OutputPlan, TopicInfo> topics = new LinkedHashMap<>();
@@ -47,7 +50,7 @@ public final class TableDrains implements Closeable {
         }
     }
 
-    /** Refuses, before any record is read, to lose or to double the rows that a table has. */
+    /** Refuses, before any record is read, an overwrite that would replace a table with only a part of the input. */
     public void check(boolean bounded, boolean resumed) {
         for (OutputPlan output : topics.keySet()) {
             DatabaseTarget target = ((JdbcTarget) output.target()).rows();
@@ -101,7 +104,12 @@ public final class TableDrains implements Closeable {
         followers.forEach(TableFollower::throwIfFailed);
     }
 
-    /** For the end of a bounded run. Rows that a database refuses count as rejects, so {@code tolerable} may change its mind. */
+    /**
+     * Writes the remaining rows at the end of a bounded run.
+     *
+     * @param tolerable whether the rejects are still within their limit; it is asked before each database, since
+     *     refused rows add to them
+     */
     public void load(BooleanSupplier tolerable, Progress progress) {
         followers.forEach(TableFollower::stop);
         Collection<List<TableDrain>> databases = byDatabase(context);

@@ -21,7 +21,10 @@ final class TableEncoder implements RowEncoder {
     private final int index;
     private final TableRows rows;
 
-    /** Only rows in a topic outlast their run, so only they need to say which fields they have. */
+    /**
+     * The Kafka key that names the rows' fields. Null in a local run, whose rows never meet another version of the
+     * topology.
+     */
     private final byte @Nullable [] fieldsKey;
 
     TableEncoder(OutputPlan output, JdbcTarget target, int index, Destination destination) {

@@ -84,7 +84,8 @@ final class TableFollower implements AutoCloseable {
     }
 
     private void round(Connection connection, List<TableWriter> writers, boolean last) throws SQLException {
-        // The ends are taken in reverse, so that a row is written after those of earlier outputs that it may refer to.
+        // Read the last output's end first. The earlier outputs' ends then include every row that one of its rows may
+        // refer to by a foreign key.
         long[] ends = new long[drains.size()];
         for (int i = drains.size() - 1; i >= 0; i--) {
             Offsets offsets = drains.get(i).offsets();
@@ -112,7 +113,7 @@ final class TableFollower implements AutoCloseable {
     private void trim(Connection connection) throws SQLException {
         for (int i = 0; i < drains.size(); i++) {
             if (trimmed[i] < reached[i]) {
-                // Another instance may have died with notes in the outbox.
+                // Another instance may have died before it sent its events.
                 drains.get(i).relay(connection);
                 drains.get(i).offsets().deleteBefore(Map.of(0, reached[i]));
                 trimmed[i] = reached[i];
@@ -137,7 +138,9 @@ final class TableFollower implements AutoCloseable {
         }
     }
 
-    /** Rows that the last round does not get to stay in their topic for the next run. */
+    /**
+     * Allows a short time for writing the last committed rows. Any that remain stay in their topic for the next run.
+     */
     @Override
     public void close() {
         closing = true;

@@ -14,7 +14,7 @@ import java.util.Map;
  */
 record TableLoad(DrainContext context, List<TableDrain> drains, Progress progress) {
     void run() {
-        // To the high watermark, since the last commit's markers may still be on their way.
+        // Read to the high watermark, since the last stable offset may not yet include the run's last commit.
         List<Long> ends = drains.stream()
                 .map(drain -> drain.offsets().highWatermarks().getOrDefault(0, 0L))
                 .toList();
@@ -64,7 +64,8 @@ record TableLoad(DrainContext context, List<TableDrain> drains, Progress progres
         long[] starts = new long[drains.size()];
         for (int i = drains.size() - 1; i >= 0; i--) {
             starts[i] = drains.get(i).position(connection);
-            // A later position means that this very load was committed, and only the answer was lost.
+            // A position above 0 means that this load was committed and only the reply was lost, so the table must not
+            // be cleared again.
             if (drains.get(i).target().rule().overwrites() && starts[i] == 0) {
                 writers.get(i).clear(connection);
             }

@@ -4,7 +4,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A table's name as its letters are, with its schema if it has one. */
+/** A table's unquoted name, with its schema if it has one. */
 public record TableName(@Nullable String schema, String name) {
     private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^.]++)";
     private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);

@@ -29,7 +29,7 @@ public final class TableRows {
         this.rows = new DrainRows(type);
     }
 
-    /** For a row that no one record made. */
+    /** Encodes a group's row, which has no one input record. */
     public byte[] encode(Object[] row) {
         return rows.encode(row);
     }
@@ -44,7 +44,7 @@ public final class TableRows {
                 .toArray();
     }
 
-    /** Null if the row was mapped to other fields than the output has now. */
+    /** Returns null if the row was mapped to other fields than the output has now. */
     public @Nullable Entry decode(byte[] message) {
         ByteSource source = new ByteSource(message);
         Object[] row = rows.decode(message, source);

@@ -28,7 +28,7 @@ final class TableSink implements AutoCloseable {
     record Refusal(Row row, String reason) {}
 
     /**
-     * @param sourceId names that topic or file; with a row's offset, it is the key of the row's note in the outbox
+     * @param sourceId names that topic or file; with a row's offset, it is the key of the row's event in the outbox
      * @param cluster is asked for only by an output that has {@code generatedIds}
      */
     TableSink(DatabaseTarget target, String sourceId, Supplier<Cluster> cluster) {
@@ -79,7 +79,7 @@ final class TableSink implements AutoCloseable {
         List<TableWriter.Written> outcomes =
                 writer.write(connection, changes, ids == null ? null : ids.lock(connection));
         List<Refusal> refused = new ArrayList<>();
-        List<Outbox.Note> generated = new ArrayList<>();
+        List<Outbox.Event> generated = new ArrayList<>();
         for (int i = 0; i < batch.size(); i++) {
             TableWriter.Written outcome = outcomes.get(i);
             Row row = batch.get(i);
@@ -87,7 +87,7 @@ final class TableSink implements AutoCloseable {
             if (outcome.refusal() != null) {
                 refused.add(new Refusal(row, outcome.refusal()));
             } else if (oldId != null && outcome.newId() != null) {
-                generated.add(new Outbox.Note(sourceId, row.offset(), oldId, outcome.newId()));
+                generated.add(new Outbox.Event(sourceId, row.offset(), oldId, outcome.newId()));
             }
         }
         if (ids != null) {

@@ -45,14 +45,14 @@ public final class TableWriter {
         this.ids = id == null ? null : new GeneratedIdWriter(table, id, upsert);
     }
 
-    /** For the start of each transaction in which {@link #write} is called. */
+    /** Must be called in each transaction before {@link #write}. */
     public static void begin(Connection connection, Dialect dialect) throws SQLException {
         for (String statement : dialect.writingStatements()) {
             Database.execute(connection, statement);
         }
     }
 
-    /** Unlike TRUNCATE, this leaves the old rows for readers to see until the commit, on every database. */
+    /** Deletes all rows. Unlike TRUNCATE, DELETE lets readers see the old rows until the commit, on every database. */
     public void clear(Connection connection) throws SQLException {
         Database.execute(connection, table.clearStatement());
     }
@@ -100,7 +100,7 @@ public final class TableWriter {
         } catch (BadValueException misfit) {
             refusal = String.valueOf(misfit.getMessage());
         } catch (SQLException failure) {
-            if (!table.dialect().blamesValue(Database.root(failure))) {
+            if (!table.dialect().isDataError(Database.root(failure))) {
                 throw failure;
             }
             refusal = database.reason(failure);

@@ -132,7 +132,8 @@ sealed class Upsert permits PostgresUpsert {
                 for (int i = 0; i < counts.length; i++) {
                     Object[] row = alike.getValue().get(i);
                     if (counts[i] == Statement.SUCCESS_NO_INFO) {
-                        // A driver in bulk mode gives no counts. The statement is safe to repeat.
+                        // A driver in bulk mode gives no update counts, so the statement is sent again alone. Repeating
+                        // it is harmless.
                         bind(statement, bound, row);
                         counts[i] = statement.executeUpdate();
                     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record WriteRule(
         @Nullable Mode mode, List<String> upsert, @Nullable GeneratedIds generatedIds) {
-    /** That of a pipe, or of an output that states none. */
+    /** The rule of an input or a reference, and of an output that states none. */
     public static final WriteRule NONE = new WriteRule(null, List.of(), null);
 
     public enum Mode {

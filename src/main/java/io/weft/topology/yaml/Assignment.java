@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code --set a.b.c=VALUE}: replaces or adds one key of a document. */
 public final class Assignment {
-    /** Keys below this one have dots of their own. */
+    /** The keys under this one are Kafka properties, whose dots do not separate levels. */
     private static final String DOTTED = "kafka";
 
     private Assignment() {}

@@ -8,7 +8,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Fills {@code ${VAR}} and {@code ${VAR:-default}} into scalars. It runs after parsing, so a value is never YAML. */
+/**
+ * Replaces {@code ${VAR}} and {@code ${VAR:-default}} in scalars. It runs after parsing, so a variable's value is never
+ * read as YAML.
+ */
 public final class Environment {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$(\\$\\{)|\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
 

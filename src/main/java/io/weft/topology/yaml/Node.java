@@ -9,10 +9,10 @@ public sealed interface Node {
     Position position();
 
     /**
-     * A value as it was written, with no guess at its type.
+     * A scalar as text, with no guess at its type.
      *
-     * @param written the characters that it has in the file, quotes and line breaks included
-     * @param plain whether it has no quotes, and is no block
+     * @param written its characters in the file, including quotes and line breaks
+     * @param plain whether it is neither quoted nor a block scalar
      */
     record Scalar(String text, Position position, String written, boolean plain) implements Node {
         public static Scalar of(String text, Position position) {
@@ -24,7 +24,10 @@ public sealed interface Node {
             return written.isEmpty();
         }
 
-        /** Where a character of the text stands in the file, past any quotes, escapes and folded lines. */
+        /**
+         * Finds where the character at this offset of the text is in the file, allowing for quotes, escapes and folded
+         * lines.
+         */
         public Position positionAt(int offset) {
             boolean block = !plain && (written.startsWith("|") || written.startsWith(">"));
             int at = block ? written.indexOf('\n') + 1 : plain ? 0 : 1;

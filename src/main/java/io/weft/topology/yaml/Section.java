@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * A mapping, read as settings. A wrong setting is noted and read as absent, so that one pass finds every mistake. The
- * keys that were asked for are the known ones: {@link #finish} reports the rest.
+ * A mapping that is read as settings. A wrong setting is added to the problems and treated as absent, so that one pass
+ * finds every mistake. Each key that the caller asks for becomes a known key, and {@link #finish} reports the others.
  */
 public final class Section {
     private final String title;
@@ -121,7 +121,7 @@ public final class Section {
         return value;
     }
 
-    /** Notes the lack of a key, unless a misspelling of it is there for {@link #finish} to report. */
+    /** Reports a missing key, unless it is there misspelled, which {@link #finish} reports instead. */
     public void require(String key, String example) {
         boolean misspelled = entries.keySet().stream()
                 .anyMatch(other -> !known.contains(other)
@@ -131,7 +131,10 @@ public final class Section {
         }
     }
 
-    /** Notes a key that makes no sense beside the others. Where it is absent, it is no longer suggested. */
+    /**
+     * Reports a key that is not allowed here, if it is present. If it is absent, it is no longer suggested for
+     * misspelled keys.
+     */
     public void refuse(String key, String reason) {
         entry(key)
                 .ifPresentOrElse(

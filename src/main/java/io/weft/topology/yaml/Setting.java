@@ -11,10 +11,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A type of setting.
+ * A type of setting, such as a duration.
  *
- * @param expected completes "must be ..."
- * @param read gives nothing for text that is no such setting
+ * @param expected completes the error "... must be"
+ * @param read parses the text, and gives nothing if it is not valid
  */
 public record Setting<T>(String expected, Function<String, Optional<T>> read) {
     public static final Setting<Boolean> FLAG =

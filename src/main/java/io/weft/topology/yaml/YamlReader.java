@@ -43,7 +43,7 @@ public final class YamlReader {
     private static final int MOST_BYTES = 3 * 1024 * 1024;
     private static final int MOST_DEPTH = 50;
 
-    /** Counted with aliases expanded, since a few lines of them can stand for billions. */
+    /** Aliases are expanded before counting, since a few lines of them can stand for billions of nodes. */
     private static final int MOST_NODES = 500_000;
 
     /** The starts of the parser's messages, up to where they would quote the file. */
@@ -69,7 +69,7 @@ public final class YamlReader {
         this.problems = problems;
     }
 
-    /** Repeated keys go to {@code problems}; what is not YAML at all is thrown. */
+    /** Reads the file. A repeated key is added to {@code problems}, and a syntax error is thrown. */
     public static Node read(Path file, Problems problems) {
         Position whole = Position.of(file.toString());
         try (InputStream bytes = BoundedInputStream.builder()
@@ -120,7 +120,10 @@ public final class YamlReader {
         return "This is not valid YAML" + (safe.lookingAt() ? ": " + safe.group() : "");
     }
 
-    /** The composer recurses, so depth is checked on the events first. */
+    /**
+     * Checks the depth on the parser's events, because the library builds nodes recursively and would overflow the
+     * stack.
+     */
     private void checkDepth(String text) {
         int depth = 0;
         for (Event event : new Parse(SETTINGS).parseString(text)) {

@@ -1,2 +1,2 @@
-/** YAML as Weft reads it: every scalar stays text until a setting types it, and everything knows its position. */
+/** Reads YAML into nodes that know their line and column. Every scalar stays text until a setting gives it a type. */
 package io.weft.topology.yaml;

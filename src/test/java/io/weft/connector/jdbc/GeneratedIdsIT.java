@@ -225,7 +225,7 @@ class GeneratedIdsIT extends DatabaseTest {
                 if (written.get(i).newId() != null) {
                     ids.add(
                             connection,
-                            List.of(new Outbox.Note(
+                            List.of(new Outbox.Event(
                                     run,
                                     offset++,
                                     changes.get(i).oldId(),
@@ -248,7 +248,7 @@ class GeneratedIdsIT extends DatabaseTest {
 
         @Override
         public void close() {
-            Database.discard(connection);
+            Database.closeQuietly(connection);
             ids.close();
         }
     }

@@ -176,7 +176,7 @@ class TableDrainIT extends DatabaseTest {
 
         @Override
         public void close() {
-            Database.discard(connection);
+            Database.closeQuietly(connection);
             drain.close();
         }
     }

@@ -4,7 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 
 /** One of the small tables that Weft keeps beside an output's table. Its name ends in the version of its layout. */
-record OwnTable(Dialect dialect, TableName name, String definition) {
+record InternalTable(Dialect dialect, TableName name, String definition) {
     String sql() {
         return name.sql(dialect);
     }

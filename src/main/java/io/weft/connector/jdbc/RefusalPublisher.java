@@ -2,7 +2,7 @@ package io.weft.connector.jdbc;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
-import io.weft.connector.jdbc.Outbox.Note;
+import io.weft.connector.jdbc.Outbox.Event;
 import io.weft.connector.jdbc.TableRows.Origin;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.InputRecords;
@@ -34,7 +34,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /** Turns the rows that a database refused into rejects, each once, and counts them. */
-final class Refusals {
+final class RefusalPublisher {
     private static final Pattern ORIGIN = Pattern.compile("(\\d+):(\\d+)");
     private static final int ORIGINALS_AT_ONCE = 200;
 
@@ -44,7 +44,7 @@ final class Refusals {
     private final RefusalWriter writer;
     private final RefusedRecords seen;
 
-    Refusals(DrainContext context, OutputPlan output, TopicInfo topic, RefusedRecords seen) {
+    RefusalPublisher(DrainContext context, OutputPlan output, TopicInfo topic, RefusedRecords seen) {
         this.context = context;
         this.output = output;
         this.rows = new TopicPartition(topic.name(), 0);
@@ -52,7 +52,10 @@ final class Refusals {
         this.seen = seen;
     }
 
-    /** What a note says of the row: where its record is or, failing that, the row itself. */
+    /**
+     * Identifies the row in the outbox by its record's partition and offset. A group's row has no one record, so it is
+     * stored as JSON.
+     */
     String subject(TableRows.Entry entry) {
         Origin origin = entry.origin();
         return origin == null
@@ -61,12 +64,13 @@ final class Refusals {
     }
 
     /**
-     * For notes from the outbox, which a crash or another instance may have sent already. The rejects commit together with
-     * an offset that says how far they go, and starting the transaction fences off any other sender.
+     * Publishes the rejects of events that may have been sent before, by this instance before a crash or by another.
+     * The rejects commit together with a consumer offset that says how far they go, and starting the transaction fences
+     * any other sender.
      *
-     * @return false if the transaction was lost, to another instance or to its timeout
+     * @return false if the transaction was fenced or timed out
      */
-    boolean sendOnce(List<Note> notes) {
+    boolean sendOnce(List<Event> events) {
         Cluster cluster = context.cluster();
 
         TransactionalProducer producer = new TransactionalProducer(cluster, rows.topic(), Map.of());
@@ -77,8 +81,9 @@ final class Refusals {
             long sentBefore = Optional.ofNullable(group.committed(Set.of(rows)).get(rows))
                     .map(OffsetAndMetadata::offset)
                     .orElse(0L);
-            List<Note> fresh =
-                    notes.stream().filter(note -> note.offset() >= sentBefore).toList();
+            List<Event> fresh = events.stream()
+                    .filter(event -> event.offset() >= sentBefore)
+                    .toList();
             if (!fresh.isEmpty()) {
 
                 write(
@@ -106,38 +111,38 @@ final class Refusals {
         }
     }
 
-    private void count(List<Note> notes) {
+    private void count(List<Event> events) {
         int index = context.plan().outputs().indexOf(output);
-        for (Note note : notes) {
-            origin(note)
+        for (Event event : events) {
+            origin(event)
                     .ifPresentOrElse(
                             origin -> context.committedCounts().refuse(index, seen.add(origin)),
                             () -> context.committedCounts().refuseGroup(index));
         }
     }
 
-    private void write(List<Note> notes, Consumer<Message> rejects) {
+    private void write(List<Event> events, Consumer<Message> rejects) {
         Map<Integer, Long> starts = new Offsets(
                         context.cluster(),
                         new Topics(context.cluster()).require(context.input().name(), "the input"))
                 .starts();
         try (RangeReader reader =
                 new RangeReader(context.cluster(), context.input().name())) {
-            for (List<Note> some : Lists.partition(notes, ORIGINALS_AT_ONCE)) {
+            for (List<Event> some : Lists.partition(events, ORIGINALS_AT_ONCE)) {
                 Map<Origin, InputRecord> originals = originals(
                         reader,
                         starts,
-                        some.stream().flatMap(note -> origin(note).stream()).collect(Collectors.toSet()));
-                for (Note note : some) {
-                    rejects.accept(origin(note)
+                        some.stream().flatMap(event -> origin(event).stream()).collect(Collectors.toSet()));
+                for (Event event : some) {
+                    rejects.accept(origin(event)
                             .map(origin -> originals.containsKey(origin)
-                                    ? writer.write(output.name(), note.detail(), originals.get(origin))
+                                    ? writer.write(output.name(), event.detail(), originals.get(origin))
                                     : writer.write(
                                             output.name(),
-                                            note.detail() + " (the record has since left its topic)",
+                                            event.detail() + " (the record has since left its topic)",
                                             gone(origin)))
-                            .orElseGet(
-                                    () -> writer.write(output.name(), note.detail(), note.offset(), note.subject())));
+                            .orElseGet(() ->
+                                    writer.write(output.name(), event.detail(), event.offset(), event.subject())));
                 }
             }
         }
@@ -167,8 +172,8 @@ final class Refusals {
         return new InputRecord(null, null, List.of(), context.input().name(), origin.partition(), origin.offset(), 0);
     }
 
-    private static Optional<Origin> origin(Note note) {
-        Matcher parts = ORIGIN.matcher(note.subject());
+    private static Optional<Origin> origin(Event event) {
+        Matcher parts = ORIGIN.matcher(event.subject());
         return parts.matches()
                 ? Optional.of(new Origin(Integer.parseInt(parts.group(1)), Long.parseLong(parts.group(2))))
                 : Optional.empty();

@@ -9,17 +9,18 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How far an output's topic has been written to its table. It moves in the same transaction as the rows, and only from
- * where the writer believes it to be, so no row is written twice by a restart, a zombie or another instance.
+ * The offset up to which an output's topic has been written to its table, kept in {@code weft_offsets_v1}. It is
+ * updated in the same transaction as the rows, and only if it still has the value that the writer read. So no row is
+ * written twice by a restart, a zombie or another instance.
  */
-public final class Bookmark {
+public final class StoredOffset {
     private static final String ROW = " WHERE topic_id = ? AND topic_partition = 0";
 
-    private final OwnTable table;
+    private final InternalTable table;
     private final String topicId;
 
-    public Bookmark(DatabaseTarget target, String topicId) {
-        this.table = new OwnTable(
+    public StoredOffset(DatabaseTarget target, String topicId) {
+        this.table = new InternalTable(
                 target.database().dialect(),
                 target.name().sibling("weft_offsets_v1"),
                 "topic_id VARCHAR(64) NOT NULL, topic_partition INTEGER NOT NULL, topic VARCHAR(255) NOT NULL,"
@@ -27,16 +28,16 @@ public final class Bookmark {
         this.topicId = topicId;
     }
 
-    /** Creates what is absent, and commits. */
+    /** Creates the table and this topic's row if they are absent, and commits. */
     public void ensure(Connection connection, String topic, long start) throws SQLException {
         table.ensure(connection);
         if (find(connection).isEmpty()) {
             try (PreparedStatement insert = Statements.prepare(connection, insert(), topicId, topic, start)) {
                 insert.executeUpdate();
             } catch (SQLException failure) {
-                // Another instance may have been quicker.
-                Database.abandon(connection);
-                if (!table.dialect().blamesValue(failure)) {
+                // A duplicate key only means that another instance has inserted the row first.
+                Database.rollbackQuietly(connection);
+                if (!table.dialect().isDataError(failure)) {
                     throw failure;
                 }
             }
@@ -58,7 +59,9 @@ public final class Bookmark {
         }
     }
 
-    /** False if it is no longer at {@code from}. Else it is locked until the transaction ends. */
+    /**
+     * Returns false if the offset is no longer {@code from}. Otherwise its row stays locked until the transaction ends.
+     */
     public boolean move(Connection connection, long from, long to) throws SQLException {
         try (PreparedStatement update = Statements.prepare(connection, update(), to, topicId, from)) {
             return update.executeUpdate() == 1;

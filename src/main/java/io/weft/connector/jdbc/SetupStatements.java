@@ -4,9 +4,12 @@ import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The statements that come before any row is read or written: they set a session up, and look at what is there. */
-public final class Preliminaries {
-    private Preliminaries() {}
+/**
+ * Lists, for {@code weft explain}, the statements that set a session up and query the catalog before any row is read or
+ * written.
+ */
+public final class SetupStatements {
+    private SetupStatements() {}
 
     public static List<String> of(DatabaseSource source) {
         Dialect dialect = source.dialect();
@@ -21,7 +24,7 @@ public final class Preliminaries {
         return statements;
     }
 
-    /** @param staging the output's staging table, or none */
+    /** @param staging the output's staging table; empty if it has none */
     public static List<String> of(DatabaseTarget target, List<TableName> staging, boolean fromTopic) {
         Dialect dialect = target.database().dialect();
         List<String> statements = new ArrayList<>(dialect.sessionStatements(Database.Access.READ));

@@ -13,13 +13,13 @@ import java.util.Optional;
  * Makes a new table appear with all its rows or not at all. Where a rollback does not undo CREATE TABLE, the table is
  * filled under another name, and renamed.
  */
-public final class Draft {
+public final class DraftTable {
     private final DatabaseTarget target;
     private final Dialect dialect;
     private final TableName name;
 
-    /** @param owner the same in each run, so that a run finds the draft that a killed one left */
-    public Draft(DatabaseTarget target, String owner) {
+    /** @param owner must be the same in each run, so that a run finds the draft that a killed one left */
+    public DraftTable(DatabaseTarget target, String owner) {
         this.target = target;
         this.dialect = target.database().dialect();
         this.name = dialect.rollsBackCreation()
@@ -32,7 +32,10 @@ public final class Draft {
                                         .substring(0, 16));
     }
 
-    /** The table to fill: the output's own if it exists. On some databases this commits, so no row may be written before. */
+    /**
+     * Returns the table to fill: the output's own if it exists, and otherwise a new one. On some databases CREATE TABLE
+     * commits, so call this before writing any row.
+     */
     public Table open(Connection connection) throws SQLException {
         Optional<Table> table = target.find(connection);
         if (table.isEmpty()) {
@@ -41,7 +44,7 @@ public final class Draft {
         return table.isPresent() ? table.get() : target.create(connection, name);
     }
 
-    /** For after the commit. */
+    /** Gives the draft its final name. Call it after the rows are committed. */
     public void publish(Connection connection) throws SQLException {
         if (draft(connection).isPresent()) {
             Database.execute(connection, rename());
@@ -49,7 +52,7 @@ public final class Draft {
         connection.commit();
     }
 
-    /** For before {@link #open}, and after a rollback. */
+    /** Drops the draft if there is one. Call it before {@link #open}, and after a rollback. */
     public void discard(Connection connection) throws SQLException {
         if (draft(connection).isPresent()) {
             Database.execute(connection, drop());
@@ -57,7 +60,7 @@ public final class Draft {
         connection.commit();
     }
 
-    /** What a run sends for the rows, in order. */
+    /** The statements that write the rows, in order, for {@code weft explain}. */
     public List<String> statements() {
         List<String> statements = new ArrayList<>(target.statements(name));
         if (!dialect.rollsBackCreation() && !target.isPresent()) {
