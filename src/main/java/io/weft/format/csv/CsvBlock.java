@@ -125,7 +125,7 @@ final class CsvBlock {
         int width = 1;
         int end = syntax.endOfCell(text, start, length);
         while (end < length && syntax.isDelimiter(text, end) && width <= Limits.COLUMNS) {
-            start = end + syntax.delimiterLength();
+            start = syntax.afterDelimiter(text, end);
             end = syntax.endOfCell(text, start, length);
             width++;
         }

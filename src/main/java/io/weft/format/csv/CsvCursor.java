@@ -75,6 +75,15 @@ final class CsvCursor implements TableCursor {
         }
     }
 
+    /** Moves on to the row that starts on the line, and tells whether there is one. */
+    boolean skipTo(long wantedLine) throws IOException {
+        boolean more = next();
+        while (more && line < wantedLine) {
+            more = next();
+        }
+        return more && line == wantedLine;
+    }
+
     private void moveTo(CsvBlock rows, int row) {
         rowStart = rows.start(row);
         rowEnd = rows.end(row);
@@ -134,7 +143,7 @@ final class CsvCursor implements TableCursor {
 
     /** Where the cell starts, before its opening quote. */
     private int start(int cell) {
-        return cell == 0 ? rowStart : end(cell - 1) + syntax.delimiterLength();
+        return cell == 0 ? rowStart : syntax.afterDelimiter(text, end(cell - 1));
     }
 
     private int end(int cell) {
@@ -142,7 +151,7 @@ final class CsvCursor implements TableCursor {
             ends = Arrays.copyOf(ends, 2 * cell);
         }
         for (; located <= cell; located++) {
-            int start = located == 0 ? rowStart : ends[located - 1] + syntax.delimiterLength();
+            int start = located == 0 ? rowStart : syntax.afterDelimiter(text, ends[located - 1]);
             ends[located] = syntax.endOfCell(text, start, rowEnd);
         }
         return ends[cell];

@@ -92,9 +92,8 @@ final class CsvDialects {
             return plain;
         }
         String delimiter = plain.dialect().delimiter();
-        Optional<Found> always = attempt(delimiter + " ")
-                .filter(spaced -> evenness(spaced) >= evenness(plain) && splitsHeaderAlike(plain, spaced));
-        if (always.isPresent()) {
+        Optional<Found> always = attempt(delimiter + " ").filter(spaced -> evenness(spaced) >= evenness(plain));
+        if (always.isPresent() && isHeaderSpaced(plain, always.get())) {
             return always.get();
         }
         return new Found(new CsvDialect(delimiter, 1, isSpacedWhereUnquoted(plain), false), plain.sample());
@@ -120,16 +119,21 @@ final class CsvDialects {
         return headerIsSpaced;
     }
 
-    private static boolean splitsHeaderAlike(Found plain, Found spaced) {
+    /** Whether the header has the same cells either way, and a space after a delimiter to show that it is the custom. */
+    private boolean isHeaderSpaced(Found plain, Found spaced) throws IOException {
         int width = commonestWidth(spaced);
-        return width > 1
-                && plain.sample().stream()
-                        .filter(row -> row.width() >= width)
-                        .findFirst()
-                        .filter(header -> spaced.sample().stream()
-                                .anyMatch(row -> row.line() == header.line()
-                                        && row.cells().size() == header.width()))
-                        .isPresent();
+        Optional<SampleRow> header = plain.sample().stream()
+                .filter(row -> width > 1 && row.width() >= width)
+                .findFirst()
+                .filter(found -> spaced.sample().stream()
+                        .anyMatch(row -> row.line() == found.line() && row.width() == found.width()));
+        if (header.isEmpty()) {
+            return false;
+        }
+        try (CsvCursor cursor = CsvCursor.ofFile(settings, plain.dialect())) {
+            return cursor.skipTo(header.get().line())
+                    && !cursor.unquotedAfterDelimiters().isEmpty();
+        }
     }
 
     /** Empty if reading fails, as it may with the wrong delimiter: quotes are then misread, and a row can seem endless. */

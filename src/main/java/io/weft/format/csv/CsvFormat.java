@@ -47,12 +47,7 @@ public final class CsvFormat implements FileFormat {
     private static boolean quotesEverywhere(FileSettings settings, CsvDialects.Found found, TableLayout layout)
             throws IOException {
         try (CsvCursor cursor = CsvCursor.ofFile(settings, found.dialect())) {
-            while (cursor.next() && cursor.line() <= layout.headerLine()) {
-                if (cursor.line() == layout.headerLine()) {
-                    return cursor.isNeedlesslyQuoted();
-                }
-            }
-            return false;
+            return cursor.skipTo(layout.headerLine()) && cursor.isNeedlesslyQuoted();
         }
     }
 }

@@ -16,11 +16,14 @@ final class CsvSyntax {
     private final byte[] delimiter;
     private final long delimiters;
     private final boolean quotes;
+    /** Whether the delimiter ends in a space, which some programs leave out before a quoted cell. */
+    private final boolean hasSpace;
 
     CsvSyntax(String delimiter, boolean quotes) {
         this.delimiter = delimiter.getBytes(UTF_8);
         this.delimiters = Words.repeat(this.delimiter[0]);
         this.quotes = quotes;
+        this.hasSpace = delimiter.length() > 1;
     }
 
     int delimiterLength() {
@@ -44,7 +47,13 @@ final class CsvSyntax {
     boolean isDelimiter(byte[] text, int offset) {
         return text[offset] == delimiter[0]
                 && (delimiter.length == 1
+                        || (hasSpace && opensQuote(text, offset + 1))
                         || Arrays.equals(text, offset, offset + delimiter.length, delimiter, 0, delimiter.length));
+    }
+
+    /** Where the next cell starts, given that a delimiter is at the offset. */
+    int afterDelimiter(byte[] text, int offset) {
+        return hasSpace && text[offset + 1] != ' ' ? offset + 1 : offset + delimiter.length;
     }
 
     /** The offset after the cell, or after its closing quote. It is past the limit if no quote closes the cell. */

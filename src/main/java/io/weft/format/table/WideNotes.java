@@ -157,9 +157,12 @@ final class WideNotes {
         return valueColumns.stream()
                 .filter(column -> {
                     String cell = row.cell(column);
+                    boolean isCode = CellText.hasDigit(cell) && !CellText.isValue(cell);
+                    if (isCode || CellText.meansNoValue(cell) || CellText.isUnit(cell)) {
+                        return false;
+                    }
                     SampleColumn cells = SampleColumn.of(below, column);
-                    return !CellText.isUnit(cell)
-                            && !cells.cells().contains(cell)
+                    return !cells.cells().contains(cell)
                             && (cells.isNamedBy(cell) || (CellText.isYear(cell) && looksLikeNotes));
                 })
                 .count();

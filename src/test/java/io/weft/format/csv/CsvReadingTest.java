@@ -83,6 +83,22 @@ class CsvReadingTest {
     }
 
     @Test
+    void theSpaceAfterADelimiterMayBeLeftOutBeforeAQuote() throws IOException {
+        for (int before : new int[] {0, 300}) {
+            assertThat(csv(folder, "n, who, city\n" + "1, Bo, Rome\n".repeat(before) + "2,\"Lee, Ann\", Oslo\n")
+                            .read())
+                    .endsWith(row("2", "Lee, Ann", "Oslo"));
+        }
+    }
+
+    @Test
+    void quotesEverywhereDoNotMakeASpacePartOfTheDelimiter() throws IOException {
+        assertThat(csv(folder, "\"n\",\"v\"\n" + "\"1\",\"a\"\n".repeat(300) + "\"2\",NA\n")
+                        .read())
+                .endsWith(row("2", "NA"));
+    }
+
+    @Test
     void twoEquallyGoodDelimitersAreAMistake() throws IOException {
         TableFile file = csv(folder, "item;price, net\npen;1,5\n");
         assertThatThrownBy(file::source).isInstanceOf(ConfigException.class).hasMessageContaining("'delimiter'");
