@@ -1,7 +1,9 @@
 package io.weft.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.hash.Hashing;
 import io.weft.support.FileFailures;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -9,7 +11,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -30,11 +35,40 @@ public final class PendingFile implements Closeable {
             throw new IOException("it is not an ordinary file");
         }
         Path folder = Files.createDirectories(requireNonNull(target.getParent()));
-        this.draft = folder.resolve(".weft-" + UUID.randomUUID() + ".tmp");
+        String prefix =
+                ".weft-" + Hashing.murmur3_32_fixed().hashString(String.valueOf(target.getFileName()), UTF_8) + "-";
+        removeAbandoned(folder, prefix);
+        this.draft = folder.resolve(prefix + UUID.randomUUID() + ".tmp");
         this.channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        tryLock(channel);
         this.stream = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
         if (Files.exists(target) && Files.getFileStore(target).supportsFileAttributeView("posix")) {
             Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
+        }
+    }
+
+    /** Deletes the drafts of this file that killed processes left. A process that is still writing one holds a lock on it. */
+    private static void removeAbandoned(Path folder, String prefix) {
+        try (DirectoryStream<Path> drafts = Files.newDirectoryStream(folder, prefix + "*.tmp")) {
+            for (Path other : drafts) {
+                try (FileChannel file = FileChannel.open(other, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+                    // An empty one may be so new that it is not locked yet.
+                    if (file.size() > 0 && tryLock(file)) {
+                        Files.delete(other);
+                    }
+                }
+            }
+        } catch (IOException notOurs) {
+            // The folder cannot be listed, or the draft is another user's. Neither keeps this file from being written.
+        }
+    }
+
+    /** The lock lasts until the channel is closed or the process ends. Some file systems have no locks. */
+    private static boolean tryLock(FileChannel file) {
+        try {
+            return file.tryLock() != null;
+        } catch (IOException | OverlappingFileLockException unavailable) {
+            return false;
         }
     }
 

@@ -129,7 +129,8 @@ public final class PlanText {
                 "stores",
                 stores.isEmpty()
                         ? ""
-                        : stores + " (RocksDB, sharing " + (plan.topology().memory() >> 20) + " MB, no changelog)");
+                        : stores + " (on local disk, sharing "
+                                + (plan.topology().memory() >> 20) + " MB of memory)");
     }
 
     static String keys(ReferenceSpec spec) {

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.cli.ExitCode;
 import io.weft.connector.file.FileInput;
 import io.weft.connector.file.LocalFileSource;
+import io.weft.format.PendingFile;
 import io.weft.merge.count.Summary;
 import io.weft.testing.Job;
 import io.weft.testing.Plans;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -122,6 +124,33 @@ class LocalRuntimeTest {
         assertThat(job.summary().read()).isLessThan(ROWS);
         assertThat(job.lines("local.rejects.jsonl")).hasSize(3);
         assertThat(job.path("out.csv")).doesNotExist();
+    }
+
+    @Test
+    void theDraftThatAKilledRunLeftIsRemovedAndOneInUseIsNot() throws IOException {
+        job.write("in.csv", "n,acct\n1,A1\n");
+        try (PendingFile inUse = new PendingFile(job.path("out.csv"))) {
+            inUse.stream().write('x');
+            inUse.seal();
+            String draft = job.path("").toFile().list((folder, name) -> name.endsWith(".tmp"))[0];
+            job.write(draft.replace(".tmp", "0.tmp"), "half a file").run(0);
+
+            assertThat(job.path("").toFile().list((folder, name) -> name.endsWith(".tmp")))
+                    .containsExactly(draft);
+        }
+    }
+
+    @Test
+    void rowsAndRejectsNameTheirFile() throws IOException {
+        Files.createDirectory(job.path("daily"));
+        job.write("daily/1.csv", "n,acct\n1,A1\n").write("daily/2.csv", "acct,n\nA2,two\nA3,3\n");
+        job.topology(TOPOLOGY.replace("in.csv", "daily")
+                        .replace("name: a.name", "row: _record.number, file: _record.file"))
+                .run(ExitCode.REJECTS);
+
+        assertThat(job.lines("out.csv"))
+                .containsExactly("n,row,file", "1,1," + job.path("daily/1.csv"), "3,3," + job.path("daily/2.csv"));
+        assertThat(job.lines("local.rejects.jsonl")).singleElement().asString().contains("2.csv\",\"line\":2}");
     }
 
     @Test
