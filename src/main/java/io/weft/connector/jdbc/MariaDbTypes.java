@@ -9,6 +9,7 @@ import io.weft.record.Type;
 import io.weft.record.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -26,13 +27,19 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** MariaDB's types. A column's {@link Column#detail} is its full type, where the driver says only CHAR. */
+/** MariaDB's types. A column's {@link Column#detail} is its full type where the driver says only CHAR, or one of the marks below. */
 final class MariaDbTypes extends ColumnTypes {
     private static final int MOST_DIGITS = 65;
     private static final int MOST_SCALE = 38;
 
     /** The scale that the driver gives a FLOAT or DOUBLE that was declared with none. */
     private static final int FLOATING_SCALE = 31;
+
+    /** The detail of a BIT column that an expression makes. */
+    private static final String COMPUTED = "computed";
+
+    /** The detail of a FLOAT column that is read through the text protocol. */
+    private static final String ROUNDED = "rounded";
 
     private static final int FIRST_YEAR = 1901;
     private static final Pattern DURATION = Pattern.compile("-?\\d{2,3}:[0-5]\\d:[0-5]\\d(?:\\.(\\d*?)0*)?");
@@ -70,10 +77,13 @@ final class MariaDbTypes extends ColumnTypes {
             case "timestamp" -> column.with(Type.TIMESTAMPTZ, Field.Trait.NONE);
             case "bit" ->
                 column.with(
-                        column.length() == 1
-                                ? Type.BOOLEAN
-                                : column.length() < Long.SIZE ? Type.BIGINT : UNSIGNED_BIGINT,
-                        Field.Trait.NONE);
+                                column.length() == 1
+                                        ? Type.BOOLEAN
+                                        : column.length() < Long.SIZE ? Type.BIGINT : UNSIGNED_BIGINT,
+                                Field.Trait.NONE)
+                        .withDetail(result.getTableName(index).isEmpty() ? COMPUTED : "");
+            case "float", "float unsigned" ->
+                column.withDetail(connection.getMetaData().getURL().contains("useServerPrepStmts=true") ? "" : ROUNDED);
             case "char" -> column.withDetail(fullType(connection, result, index));
             default -> column;
         };
@@ -91,7 +101,11 @@ final class MariaDbTypes extends ColumnTypes {
     Object read(ResultSet result, int index, Column column, Type wanted) throws SQLException {
         if (column.typeName().equals("bit")) {
             byte[] bits = result.getBytes(index);
-            return bits == null ? null : new BigDecimal(new BigInteger(1, bits));
+            return bits == null ? null : number(bits, column);
+        } else if (column.detail().equals(ROUNDED) && result.getObject(index) != null) {
+            throw new BadValueException(
+                    "a FLOAT is sent with only six digits while the URL turns useServerPrepStmts off."
+                            + " Remove that option, or select CAST(... AS DOUBLE)");
         }
         return switch (column.type().kind()) {
             // BOOLEAN is a small number, which may be 2.
@@ -105,6 +119,19 @@ final class MariaDbTypes extends ColumnTypes {
             }
             default -> super.read(result, index, column, wanted);
         };
+    }
+
+    /** The server sends some computed BIT values, such as that of MAX, as decimal digits, and does not say which. */
+    private static BigDecimal number(byte[] bits, Column column) {
+        BigInteger raw = new BigInteger(1, bits);
+        String digits = new String(bits, StandardCharsets.US_ASCII);
+        if (!column.detail().equals(COMPUTED) || !StringUtils.isNumeric(digits)) {
+            return new BigDecimal(raw);
+        } else if (bits.length == (column.length() + Byte.SIZE - 1) / Byte.SIZE && raw.bitLength() <= column.length()) {
+            throw new BadValueException(
+                    "this computed BIT value may be " + digits + " or " + raw + ". Select CAST(... AS UNSIGNED)");
+        }
+        return new BigDecimal(digits);
     }
 
     private static @Nullable String withScale(@Nullable String time, int scale) {

@@ -43,6 +43,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -174,6 +175,21 @@ class ColumnTypesIT {
         assertThat(lookUp(source, new int[] {1}, amount).rows()).hasSize(1);
         assertThat(write(database, Type.DECIMAL, amount, List.of())).isNull();
         assertThat(database.rows("SELECT v::numeric FROM copied")).containsExactly(amount.toString());
+    }
+
+    @Test
+    void whatMariaDbSendsInexactlyOrInTwoWaysIsNeverMisread() throws IOException {
+        TestDatabase database = tables(List.of("MARIADB", "bit(16)")).execute("INSERT INTO t VALUES (1, 257), (2, 12)");
+        String query = "SELECT k, COALESCE(v, v) AS v FROM t WHERE k = ";
+
+        assertThat(read(KeyLookupIT.describe(database, query + 1, 0), List.of()).get(0)[1])
+                .isEqualTo(257L);
+        assertThatThrownBy(() -> read(KeyLookupIT.describe(database, query + 2, 0), List.of()))
+                .hasMessageContaining("12 or 12594");
+
+        tables(List.of("MARIADB", "float")).execute("INSERT INTO t VALUES (1, 1234567)");
+        TestDatabase asText = new TestDatabase(database.url() + "&useServerPrepStmts=false");
+        assertThatThrownBy(() -> read(describe(asText, ""), List.of())).hasMessageContaining("six digits");
     }
 
     private static Stream<String> lines(String name) throws IOException {
