@@ -36,7 +36,7 @@ final class EnvironmentOptions {
     @Mixin
     private StateOption state;
 
-    /** @param own the topology's {@code kafka} properties, which go over those of the file */
+    /** @param own the topology's {@code kafka} properties, which override those of {@code --kafka-config} */
     RunEnvironment environment(Session session, Map<String, String> own) {
         Map<String, String> properties = new HashMap<>();
         Optional.ofNullable(kafkaConfig)

@@ -8,7 +8,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a command has of the process around it. */
+/**
+ * A command's view of its process: the output streams, the environment variables and the stop signal. Tests give their
+ * own.
+ */
 public final class Session {
     private final PrintWriter out;
     private final PrintWriter err;
@@ -49,8 +52,8 @@ public final class Session {
         return new Progress(terminal);
     }
 
-    /** The same patience, which from now on ends when the command is stopped. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Ending patience cannot fail.
+    /** Returns the same retrier, which from now on is cancelled when the command is stopped. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Cancelling cannot fail.
     Retrier untilStopped(Retrier retrier) {
         stopped.thenRun(retrier::end);
         return retrier;

@@ -37,7 +37,7 @@ final class TopologyOptions {
         return Connectors.readTopology(file, overrides(session), problems);
     }
 
-    /** Only the file's own mistakes count, for a command that opens no data. */
+    /** Reads the topology without planning it, for a command that opens none of its sources. */
     Topology readAlone(Session session, UnaryOperator<Overrides> change) {
         Problems problems = new Problems();
         Topology topology = Connectors.readTopology(file, change.apply(overrides(session)), problems);

@@ -12,9 +12,10 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of an output on their way through its own topic, where they wait out the transaction.
+ * Encodes the rows of a file or table output for Weft's own topic, in which they wait until their transaction has
+ * committed.
  *
- * <p>Layout: the version, four bytes of a hash of the output's type, and the row as {@link RowCodec} has it.
+ * <p>Layout: the version, four bytes of a hash of the output's type, and the row as {@link RowCodec} writes it.
  */
 public final class DrainRows {
     private static final int VERSION = 1;

@@ -6,9 +6,9 @@ import io.weft.reference.Arrivals;
 import io.weft.reference.KeyEncoding;
 import java.util.stream.Stream;
 
-/** Hears of what a list or a sequence has gained, once lookups can see it. */
+/** Announces the rows that a list or a sequence has gained, so that the records which wait for them are released. */
 public record RowListener(ReferencePlan reference, Arrivals arrivals) {
-    /** @param rows of the reference's fields, as text or as numbers: the keys of both are the same */
+    /** @param rows with the reference's fields, as text or as numbers; both give the same join key */
     public void announce(Stream<Object[]> rows) {
         KeyEncoding encoding = reference.keyEncoding();
         int[] fields = reference.keyFields();

@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles the expressions of a topology, and places their mistakes in its file. */
+/** Compiles the expressions of a topology, and reports each mistake at its line and column in the file. */
 final class Compiler {
     private static final Pattern ORDERING = Pattern.compile(
             "(.*?)(?:\\s+(ASC|DESC))?(?:\\s+NULLS\\s+(FIRST|LAST))?\\s*", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
@@ -36,7 +36,10 @@ final class Compiler {
         return problems;
     }
 
-    /** From now on, expressions that name this pipe fail in silence: its own mistake is the one to hear of. */
+    /**
+     * Marks a pipe that has a mistake of its own. Errors in expressions that name it would only repeat that, so they
+     * are not reported.
+     */
     void giveUpOn(String pipe) {
         unusable.add(pipe);
     }
@@ -93,7 +96,7 @@ final class Compiler {
                 });
     }
 
-    /** The index of a pipe's field, or nothing once the mistake is noted. */
+    /** Returns the index of a pipe's field. If there is no such field, it reports that and returns nothing. */
     Optional<Integer> field(String pipe, RecordType type, String name, Position position) {
         int index = type.indexOf(name);
         if (index < 0) {

@@ -21,7 +21,10 @@ import java.util.stream.Collectors;
 final class Copies {
     private Copies() {}
 
-    /** The copied fields first, then the output's own; one of the same name takes the copied field's place. */
+    /**
+     * Returns the copied fields, followed by the output's own. An own field replaces a copied one of the same name, in
+     * its place.
+     */
     static Map<String, Expression> merge(OutputSpec spec, Map<String, Expression> own, Scope scope, Compiler compiler) {
         List<String> ownNames = spec.fields().stream().map(FieldSpec::name).toList();
         Set<Expression> left = leftOut(spec, scope, compiler);

@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 
-/** Plans the {@code orderBy} of a file output. Its expressions read a frame whose one row is the output's own. */
+/**
+ * Plans the {@code orderBy} of a file output. Its expressions read the finished output row, and not the input record.
+ */
 final class FileOrder {
     private FileOrder() {}
 

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What is wrong or doubtful about a grouping, given the pipes before it. */
+/** Finds the mistakes and the likely mistakes in a {@code groupBy} that come from the input or the references. */
 final class GroupChecks {
     private GroupChecks() {}
 
@@ -34,7 +34,9 @@ final class GroupChecks {
         }
     }
 
-    /** Warns of each reference whose pairs could count one value of a sum several times. */
+    /**
+     * Warns of each reference that may match several rows, and so make a SUM or an AVG count one value several times.
+     */
     static List<Problem> repeatedSums(List<ReferencePlan> references, List<OutputPlan> outputs) {
         List<Problem> warnings = new ArrayList<>();
         for (OutputPlan output : outputs) {
@@ -63,7 +65,10 @@ final class GroupChecks {
         return reference.spec().multiple() == ReferenceSpec.Multiple.EACH && !matchedOnId && !givesOneRow;
     }
 
-    /** A value is the pair's own if it comes from the reference, or from one that was looked up by it. */
+    /**
+     * Whether each matching row of the reference would add the same value again. It would not if the value comes from
+     * that reference, or from one that was looked up by it.
+     */
     private static boolean isRepeated(Aggregate aggregate, ReferencePlan reference, List<ReferencePlan> references) {
         Set<Integer> own = new HashSet<>(Set.of(reference.slot()));
         Predicate<Expression> readsOwn =

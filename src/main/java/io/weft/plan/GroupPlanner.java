@@ -41,7 +41,9 @@ final class GroupPlanner {
     private final PipeNames names;
     private final List<Expression> keys = new ArrayList<>();
 
-    /** By their spelling, so that moving or renaming fields leaves the stored layout as it is. */
+    /**
+     * Sorted by their text, so that moving or renaming the output's fields leaves the layout of stored totals as it is.
+     */
     private final Map<String, Aggregate> aggregates = new TreeMap<>();
 
     private final IdentityHashMap<Node.Scalar, Expression> compiled = new IdentityHashMap<>();
@@ -171,7 +173,7 @@ final class GroupPlanner {
         return lift(requireNonNull(compiled.get(text)), text);
     }
 
-    /** The same value, worked out from a group. */
+    /** Rewrites an expression over records as one over a finished group, whose keys and aggregates it then reads. */
     private Expression lift(Expression expression, Node.Scalar text) {
         try {
             return Rewriting.rewrite(expression, this::ofGroup);
@@ -239,7 +241,10 @@ final class GroupPlanner {
         return new Nesting.Row(parts);
     }
 
-    /** Over a {@code multiple: all} pipe, the argument has a value for each row, so it cannot be kept for the record. */
+    /**
+     * Shares the aggregate's argument with the other outputs. Over a {@code multiple: all} reference the argument has a
+     * value for each row and not one for the record, so it cannot be shared.
+     */
     private static Aggregate sharing(Aggregate aggregate, UnaryOperator<Expression> share) {
         return aggregate.groups().isEmpty()
                 ? new Aggregate(

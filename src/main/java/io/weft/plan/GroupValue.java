@@ -30,7 +30,10 @@ record GroupValue(int index, Type type, Field.Trait trait) implements Expression
         return "GROUP " + index;
     }
 
-    /** A group's one key as the text of a Kafka key. A null would scatter that group's updates over the partitions. */
+    /**
+     * A group's only key, as the text of a Kafka key. Null gets a text too, since records with no Kafka key are spread
+     * over the partitions, and that group's updates would lose their order.
+     */
     record AsText(Expression key) implements Composite {
         private static final String FOR_NULL = "\0";
 

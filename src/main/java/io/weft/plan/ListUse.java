@@ -19,17 +19,19 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The xref lists of a plan.
+ * How a plan uses xref lists.
  *
- * @param read the ways in which each is read
- * @param written by an {@code xref} output
- * @param made those, and the ones that get a table's generated ids
+ * @param read for each list that is read, the directions in which it is
+ * @param written the lists that an {@code xref} output writes
+ * @param made the lists that a run creates if they are absent: those written, and those that get a table's generated
+ *     ids
  */
 public record ListUse(SetMultimap<String, Direction> read, Set<String> written, Set<String> made) {
     /**
-     * A call of {@code XREF_READ} whose ids can be gathered for a whole batch.
+     * A call of {@code XREF_READ} whose ids can be fetched for a whole batch at once.
      *
-     * @param within the slots of the groups per row of which it is made, outermost first
+     * @param within the slots of the {@code multiple: all} references for each of whose rows it is called, outermost
+     *     first
      */
     public record Call(ListRead read, List<Integer> within) {}
 
@@ -55,12 +57,12 @@ public record ListUse(SetMultimap<String, Direction> read, Set<String> written, 
         return new ListUse(read, written, made);
     }
 
-    /** @param reference to a list */
+    /** How a reference to a list is matched. */
     public static ListMatch match(ReferencePlan reference) {
         return new ListMatch(Ints.asList(reference.keyFields()), reference.padded());
     }
 
-    /** The distinct calls, each after those in its argument. */
+    /** The distinct calls of {@code XREF_READ}. A call that is nested in another's argument comes before that one. */
     public static List<ListRead> reads(Stream<Expression> expressions) {
         Map<String, ListRead> distinct =
                 new TreeMap<>(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
@@ -71,7 +73,10 @@ public record ListUse(SetMultimap<String, Direction> read, Set<String> written, 
         return List.copyOf(distinct.values());
     }
 
-    /** Leaves out a call on two groups side by side, since gathering its ids would pair all their rows. */
+    /**
+     * The calls whose ids can be fetched ahead. One that reads two unrelated {@code multiple: all} references is left
+     * out, since fetching its ids would mean pairing every row of one with every row of the other.
+     */
     public static List<Call> calls(Plan plan, Stream<Expression> expressions) {
         List<Call> calls = new ArrayList<>();
         for (ListRead read : reads(expressions)) {

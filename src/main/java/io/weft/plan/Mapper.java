@@ -28,7 +28,7 @@ public sealed interface Mapper {
         return row;
     }
 
-    /** Moves flat fields and never looks at them, so they may still be the bytes that they came as. */
+    /** Copies flat fields without looking at them, so they may stay the undecoded bytes that they came as. */
     final class Simple implements Mapper {
         private final int[] slots;
         private final int[] indexes;

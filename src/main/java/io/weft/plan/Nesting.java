@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The nested values that maps under {@code fields} make. */
+/** The expressions for nested output values, which a topology writes as maps under {@code fields}. */
 final class Nesting {
     private Nesting() {}
 
@@ -54,7 +54,10 @@ final class Nesting {
         }
     }
 
-    /** An array with a record for each row of a group; with several groups, for each row of the innermost. */
+    /**
+     * An array with a record for each row of a {@code multiple: all} reference. If several are nested, it has one for
+     * each row of the innermost.
+     */
     record EachRow(List<Integer> groups, Row element) implements Expression {
         @Override
         public Type type() {
@@ -87,7 +90,7 @@ final class Nesting {
         }
     }
 
-    /** An array with a record for each element of another; null if that is null. */
+    /** An array with a record for each element of another array. It is null if that array is. */
     record EachElement(Expression array, int slot, Row element) implements Expression {
         @Override
         public Type type() {

@@ -49,7 +49,9 @@ public record OutputPlan(
         return key.toArray();
     }
 
-    /** The expressions besides the fields. */
+    /**
+     * The expressions other than the fields: {@code where}, the key, and the keys and aggregates of {@code groupBy}.
+     */
     Stream<Expression> controls() {
 
         return Stream.concat(

@@ -4,7 +4,10 @@ import io.weft.support.Problems;
 import java.util.Collections;
 import java.util.List;
 
-/** Holds {@code distribution: partitioned} to what can be routed: each record goes to one shard, before any lookup. */
+/**
+ * Refuses {@code distribution: partitioned} where records cannot be routed. Each record must go to one shard, before
+ * any lookup.
+ */
 final class Partitioning {
     private Partitioning() {}
 

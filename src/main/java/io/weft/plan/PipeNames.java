@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Spells compiled expressions by the names of pipes and fields, which stay the same when others are added. */
+/**
+ * Writes a compiled expression as text with the names of pipes and fields. Unlike their positions, those stay the same
+ * when others are added.
+ */
 record PipeNames(Scope scope) {
     private static final Pattern READ = Pattern.compile("\\$(\\d{1,9})\\.(?:(\\d{1,9})|_matched)");
 

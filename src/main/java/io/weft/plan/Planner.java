@@ -27,7 +27,7 @@ public final class Planner {
         this.compiler = new Compiler(problems, topology.omitted());
     }
 
-    /** @throws MistakeException with the mistakes already in {@code problems} and those found here */
+    /** @throws ConfigException with the mistakes already in {@code problems} and those found here */
     public static Plan plan(Topology topology, Catalog catalog, Problems problems) {
         return new Planner(topology, catalog, problems).plan();
     }
@@ -71,7 +71,7 @@ public final class Planner {
         return plan;
     }
 
-    /** Plans the references into the list, and returns the scope that the outputs see. */
+    /** Plans each reference and adds it to {@code planned}. Returns the scope that the outputs see. */
     private Scope references(Scope inputScope, List<ReferencePlan> planned) {
         Scope scope = inputScope;
         boolean first = true;

@@ -28,7 +28,10 @@ public enum RecordField {
         return this == NUMBER || this == FIRST || this == LAST;
     }
 
-    /** Kafka's five are always there, null for a file, so that {@code --file} can stand in for a topic. */
+    /**
+     * The five fields of a Kafka record are always there, and are null for a file. So {@code --file} can stand in for a
+     * topic.
+     */
     static List<RecordField> of(Source source) {
         List<RecordField> fields = new ArrayList<>(List.of(KEY, TOPIC, PARTITION, OFFSET, TIMESTAMP));
         if (!source.isTopic()) {

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A reference, and how it is matched.
  *
- * @param within the slots of the groups per row of which it is looked up, outermost first
+ * @param within the slots of the {@code multiple: all} references for each of whose rows it is looked up, outermost
+ *     first
  * @param id the fields that identify a row; empty means the Kafka key
  * @param stored the fields that something reads after the match, which are all that is kept or fetched
  */
@@ -42,7 +43,9 @@ public record ReferencePlan(
         return source.type();
     }
 
-    /** A file that stands in for a topic gains no rows, so nothing waits for it. */
+    /**
+     * Whether a record that misses is held. A file that stands in for a topic gains no rows, so nothing waits for it.
+     */
     public boolean waits() {
         return !spec.waitFor().isZero() && source.updates() != Source.Updates.NONE;
     }
@@ -61,7 +64,7 @@ public record ReferencePlan(
         return spec.distribution() == ReferenceSpec.Distribution.PARTITIONED && source.isTopic();
     }
 
-    /** Whether a record's key for it is known before any lookup. */
+    /** Whether its join key comes from the input record alone, and so is known before any lookup. */
     public boolean isMatchedOnInput() {
         return within.isEmpty()
                 && ListUse.reads(keys.stream().map(Key::probe)).isEmpty()

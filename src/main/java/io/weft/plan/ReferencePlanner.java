@@ -49,7 +49,7 @@ final class ReferencePlanner {
         return fields;
     }
 
-    /** @param first whether its keys are what {@code _key} means */
+    /** @param first whether this is the first reference, whose join keys {@code _key} stands for */
     ReferencePlan plan(Scope earlier, boolean first) {
         List<Integer> within = groupsNeeded(earlier);
         Scope probing = earlier.entering(within);
@@ -86,15 +86,19 @@ final class ReferencePlanner {
         return new Scope.Pipe(spec.name(), slot, source.type(), List.copyOf(groups));
     }
 
-    /** While it is matched, even a grouped reference is seen one row at a time. */
+    /**
+     * The scope of {@code where} and {@code orderBy}. They see one row of the reference at a time, even under {@code
+     * multiple: all}.
+     */
     private Scope matchingScope(Scope earlier, List<Integer> within) {
         return earlier.with(new Scope.Pipe(spec.name(), slot, source.type(), within))
                 .entering(within);
     }
 
     /**
-     * A reference that reads rows of a group is looked up per row of it. This finds the outermost group in which its
-     * expressions make sense or, if they are wrong anywhere, the one that leaves the fewest mistakes.
+     * A reference that reads a {@code multiple: all} reference is looked up once for each of its rows. This finds the
+     * outermost such nesting in which the expressions compile. If they compile in none, it takes the one with the
+     * fewest mistakes.
      */
     private List<Integer> groupsNeeded(Scope earlier) {
         List<List<Integer>> candidates = Stream.concat(
@@ -140,7 +144,7 @@ final class ReferencePlanner {
         return Optional.of(new ReferencePlan.Key(field.get(), source.probe(own, probe.get())));
     }
 
-    /** Takes the field's name alone, or with the reference's in front. */
+    /** Finds a field by its bare name, or by {@code reference.field}. */
     private Optional<Integer> keyField(String name, Position position) {
         String bare = source.type().indexOf(name) >= 0 ? name : Strings.CI.removeStart(name, spec.name() + ".");
         Optional<Integer> field = compiler.field(spec.name(), source.type(), bare, position);

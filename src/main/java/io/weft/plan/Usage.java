@@ -14,12 +14,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which fields anything reads. The rest are not decoded, stored or fetched. */
+/** Works out which fields any expression reads. The others are not decoded, stored or fetched. */
 final class Usage {
     private final @Nullable Expression inputWhere;
     private final List<OutputPlan> outputs;
 
-    /** The uses outside the outputs' fields, all of which need real values. */
+    /**
+     * The fields that conditions, keys and join keys read. They must be decoded, whereas a field that is only copied
+     * may stay bytes.
+     */
     private final Set<FieldUse> evaluated = new HashSet<>();
 
     private final Set<FieldUse> all = new HashSet<>();
@@ -57,7 +60,10 @@ final class Usage {
         return new InputPlan(name, source, projection, inputWhere, recordFields, usedRecordFields);
     }
 
-    /** Whether the input field is only ever copied by simple mappers, into the very encoding that it came in. */
+    /**
+     * Whether an input field need not be decoded: only simple mappers copy it, and each into the encoding that it came
+     * in.
+     */
     private boolean staysBytes(Source source, int field) {
         FieldUse use = new FieldUse(Plan.INPUT_SLOT, field);
         Optional<String> encoding =

@@ -8,16 +8,19 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Tells tasks of the grouping keys that have just got a row, so that a held record is released by its row and nothing is
- * ever rescanned. Keys travel as hashes: a collision only tries a record again for nothing.
+ * Tells tasks which join keys have just got a row, so that a held record is released by its row and no task scans its
+ * held records. Keys travel as hashes. A collision only makes a task try a record again in vain.
  */
 public final class Arrivals {
-    /** An inbox that is not emptied, as in an outage, keeps this many and then only that it overflowed. */
+    /**
+     * The most keys that an inbox keeps while nobody empties it, as in an outage. Past that, it remembers only that it
+     * overflowed.
+     */
     private static final int MOST_KEPT = 200_000;
 
     private final Set<Inbox> inboxes = ConcurrentHashMap.newKeySet();
 
-    /** Of a key as {@link KeyEncoding} lays it out. */
+    /** The hash of a join key, given in the bytes of {@link KeyEncoding}. */
     public static long hash(byte[] key, int length) {
         return Hashing.farmHashFingerprint64().hashBytes(key, 0, length).asLong();
     }
@@ -29,7 +32,7 @@ public final class Arrivals {
         }
     }
 
-    /** Any key may have a row now, as when a store has been built again. */
+    /** Announces that any key may have a row now, as when a store has been built again. */
     public void announceAll() {
         inboxes.forEach(Inbox::overflow);
     }
@@ -40,7 +43,7 @@ public final class Arrivals {
         return inbox;
     }
 
-    /** What one task has not yet heard. */
+    /** The announcements that one task has not taken yet. */
     public final class Inbox implements AutoCloseable {
         private List<long[]> unheard = new ArrayList<>();
         private int count;
@@ -59,7 +62,10 @@ public final class Arrivals {
             count = MOST_KEPT + 1;
         }
 
-        /** Empties it. Nothing comes back if any key at all may have arrived. */
+        /**
+         * Takes the hashes that have arrived since the last call. It returns nothing if any key at all may have
+         * arrived.
+         */
         public synchronized Optional<List<long[]>> take() {
             Optional<List<long[]>> taken = count > MOST_KEPT ? Optional.empty() : Optional.of(unheard);
             unheard = new ArrayList<>();

@@ -2,7 +2,10 @@ package io.weft.reference;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Keeps one batch from filling the heap, however many rows its keys have. The merge then tries fewer records. */
+/**
+ * A limit that keeps one batch from filling the heap, however many rows its keys have. When it is spent, the merge
+ * tries again with fewer records.
+ */
 public final class Budget {
     private final AtomicLong left;
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The grouping keys of one lookup. Two are equal exactly when they match the same rows. */
+/** The values of {@code match} for one lookup. Two keys are equal exactly when they match the same rows. */
 public final class JoinKey implements LookupRequest {
     private final Object[] values;
     private final byte[] bytes;
@@ -29,12 +29,12 @@ public final class JoinKey implements LookupRequest {
         return List.of();
     }
 
-    /** None is null. */
+    /** One value for each part of the key. None is null. */
     public List<Object> values() {
         return Arrays.asList(values);
     }
 
-    /** As {@link KeyEncoding} lays them out. Not to be changed. */
+    /** The key as {@link KeyEncoding} encodes it. The caller must not change the array. */
     public byte[] bytes() {
         return bytes;
     }

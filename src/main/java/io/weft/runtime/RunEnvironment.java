@@ -6,16 +6,19 @@ import io.weft.topology.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a command works.
+ * The cluster and the state directory that a command works with.
  *
- * @param cluster null for the embedded broker
+ * @param cluster null if the user has given none, and lists and sequences are on the embedded broker
  */
 public record RunEnvironment(@Nullable ClusterSettings cluster, StateDirectory state) {
     public boolean isEmbedded() {
         return cluster == null;
     }
 
-    /** What users put on a topic of the embedded broker, nothing else could reach. */
+    /**
+     * The message that refuses a topic when no cluster is given. No other program could reach a topic on the embedded
+     * broker.
+     */
     public static String noBroker(String topic) {
         return "The topic '" + topic
                 + "' needs a Kafka cluster. Give its address with --bootstrap-server ('weft broker' starts a"

@@ -31,7 +31,7 @@ public record RunOptions(
         return Optional.ofNullable(http == null && !isBounded(topology) ? DEFAULT_HTTP : http);
     }
 
-    /** Notes what this kind of run cannot do with the topology. */
+    /** Reports what this kind of run cannot do with the topology, such as writing a file from a run that never ends. */
     public void check(Topology topology, Problems problems) {
         Position whole = Position.of(topology.file().toString());
         if (environment.isEmbedded()) {

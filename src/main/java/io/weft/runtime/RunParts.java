@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of a run, for those who watch it from other threads. Each is absent until the run has come that far. */
+/**
+ * The parts of a run, for the metrics and the HTTP server, which read them from other threads. Each is absent until the
+ * run has started it.
+ */
 public final class RunParts {
     /** The topic that the run reads, and the consumer group that reads it. */
     public record Input(Cluster cluster, String topic, String group) {}
@@ -63,7 +66,7 @@ public final class RunParts {
         return Optional.ofNullable(input);
     }
 
-    /** Where the input waits to be merged, if a reference is partitioned. */
+    /** The topic through which the input is routed to its shards, if a reference is partitioned. */
     public Optional<Input> routed() {
         return Optional.ofNullable(routed);
     }

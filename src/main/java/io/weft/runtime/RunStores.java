@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class RunStores implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(RunStores.class);
 
-    /** A disk that keeps damaging stores must not be papered over for ever. */
+    /** After this many rebuilds the run fails, so that a disk which keeps damaging stores is noticed. */
     private static final int MOST_REBUILDS = 3;
 
     private final RunParts parts;

@@ -29,7 +29,9 @@ import org.apache.commons.io.FileUtils;
 public record StateDirectory(Path root) {
     static final String LOCK = "lock";
 
-    /** A folder that is this process's alone until it is closed, or the process ends in any way. */
+    /**
+     * A folder that this process has locked. The lock lasts until this is closed, or until the process ends in any way.
+     */
     public record Claim(Path folder, FileChannel lock) implements Closeable {
         /** Deletes what can be built again. */
         public void clear() throws IOException {

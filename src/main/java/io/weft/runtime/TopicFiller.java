@@ -36,7 +36,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes a file to a pipe's topic, in the pipe's format and keyed by its id. */
+/** Does the work of {@code weft load}: publishes a file to a pipe's topic, in the pipe's format and keyed by its id. */
 public final class TopicFiller {
     private static final int REPORT_EVERY = 4096;
 

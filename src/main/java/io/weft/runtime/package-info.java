@@ -1,2 +1,5 @@
-/** The life of a run, from a plan to its summary: the cluster, the input, the stores, the streams and the files. */
+/**
+ * The life of a run, from a plan to its summary. This package has what both runtimes share: the cluster, the state
+ * directory and the references.
+ */
 package io.weft.runtime;

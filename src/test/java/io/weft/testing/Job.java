@@ -137,7 +137,7 @@ public final class Job implements AutoCloseable {
         return weft(words(name, arguments));
     }
 
-    /** Runs the topology to its end, checks the exit code and the ledger, and returns the summary. */
+    /** Runs the topology to its end, checks the exit code and that the counts add up, and returns the summary. */
     public Summary run(int code, String... arguments) {
         command(
                         "run",
@@ -147,7 +147,7 @@ public final class Job implements AutoCloseable {
         return summary();
     }
 
-    /** What a run wrote to {@code summary.json}, with its ledger checked. */
+    /** What a run wrote to {@code summary.json}, checked to add up. */
     public Summary summary() {
         try {
             Summary summary = new ObjectMapper().readValue(path("summary.json").toFile(), Summary.class);

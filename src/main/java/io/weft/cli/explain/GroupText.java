@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
-/** The lines of an output's block that tell of its grouping and order. */
+/** The lines of {@code weft explain} for an output's {@code groupBy} and {@code orderBy}. */
 final class GroupText {
     private GroupText() {}
 

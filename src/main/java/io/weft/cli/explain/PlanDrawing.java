@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** The plan as a Mermaid flowchart. */
 public final class PlanDrawing {
-    /** All else is written as a character code, so that no name can end its label or be taken for markup. */
+    /** Any other character is written as its code, so that no name can end its label or be taken for markup. */
     private static final Pattern UNSAFE = Pattern.compile("[^\\p{L}\\p{N} ._,=/-]");
 
     private PlanDrawing() {}

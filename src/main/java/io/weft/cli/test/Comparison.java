@@ -51,7 +51,10 @@ final class Comparison {
         return lines;
     }
 
-    /** Rows that agree are paired off from both ends first, so that one row too many is reported as just that. */
+    /**
+     * If the numbers of rows differ, matching rows are first paired off from the end. One missing or extra row is then
+     * reported as that, and not as a difference in every row after it.
+     */
     private void compareRows(OutputPlan output, List<Node.Mapping> expected, List<Message> got) {
         int tail = 0;
         int shorter = Math.min(expected.size(), got.size());

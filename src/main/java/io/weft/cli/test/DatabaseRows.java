@@ -13,7 +13,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Types the rows that stand in for a database's. No topology declares those types, so the values have to tell them. */
+/**
+ * Infers the types of the test rows that stand in for a database. The topology does not declare them, so the values
+ * must tell.
+ */
 final class DatabaseRows {
     private static final Map<Type, Pattern> LOOKS = ImmutableMap.of(
             Type.BOOLEAN, Pattern.compile("true|false"),
@@ -25,7 +28,7 @@ final class DatabaseRows {
 
     private DatabaseRows() {}
 
-    /** A field is text if any of its values is in quotes. {@code types} has the last word. */
+    /** A field is text if any of its values is in quotes. The pipe's {@code types} override what is inferred. */
     static RecordType type(List<Node.Mapping> rows, Declaration declaration) {
         Map<String, List<Node>> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         List<String> names = new ArrayList<>();

@@ -62,7 +62,9 @@ final class TestCatalog implements Catalog {
         this.rowsByPipe = rowsByPipe;
     }
 
-    /** The message that stands for a row of a topic. */
+    /**
+     * The bytes of the message for a topic's test row. They are only the row's number, by which the decoder finds it.
+     */
     static byte[] message(int row) {
         return Ints.toByteArray(row);
     }
@@ -100,7 +102,10 @@ final class TestCatalog implements Catalog {
         return new LocalFileSource(file, new Rows(type, rows));
     }
 
-    /** Values go through the real encoder, so that what its schema refuses is rejected, and come out as rows. */
+    /**
+     * Each row goes through the real encoder, so that one which the format refuses is rejected. The message then holds
+     * the row's values, for the comparison.
+     */
     @Override
     public Target target(Endpoint endpoint, RecordType type, @Nullable Expression key) {
         if (endpoint instanceof JdbcEndpoint database) {

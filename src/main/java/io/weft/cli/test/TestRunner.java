@@ -56,7 +56,7 @@ public final class TestRunner implements Closeable {
 
     /**
      * @return the differences from what the test expects, as lines to print
-     * @throws MistakeException if the topology or the test is wrong in itself
+     * @throws ConfigException if the topology or the test is wrong in itself
      */
     public List<String> run(TestCase test) throws IOException {
         Plan plan = plan(test);

@@ -79,7 +79,7 @@ final class TestShared implements ListStores, AutoCloseable {
         }
     }
 
-    /** Nothing, unless the reference is to a list or a sequence. */
+    /** Opens a reference to a list or a sequence, and returns nothing for any other. */
     Optional<Reference> open(ReferencePlan reference) {
         if (reference.source() instanceof XrefSource list) {
             return Optional.of(ListUse.match(reference).in(view(list.name())));
@@ -99,11 +99,14 @@ final class TestShared implements ListStores, AutoCloseable {
         return requireNonNull(readers.get(list));
     }
 
-    /** A test has one task, which is never handed over. */
+    /** No earlier task has written anything, so there is nothing to wait for. */
     @Override
     public void awaitWrites(String list) {}
 
-    /** Its writes never reach these lists, so the task keeps them. */
+    /**
+     * The test's writes never reach these lists. Answering false makes the merge keep them in memory, where it reads
+     * them.
+     */
     @Override
     public BooleanSupplier watchWrites(String list) {
         return () -> false;

@@ -16,9 +16,9 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Types the rows of a test. A bare {@code null}, {@code ~} or nothing is null; all else is read as its field's type. */
+/** Converts the rows of a test to typed values. A bare {@code null}, a {@code ~} or an empty value is null. */
 final class YamlRows {
-    /** In a row, its Kafka key. */
+    /** The name under which a test row gives its Kafka key. */
     static final String KEY = "_key";
 
     private static final Set<String> NULLS = Set.of("null", "~", "");
@@ -42,7 +42,7 @@ final class YamlRows {
         return row;
     }
 
-    /** As {@link #row}, where a bad value is the test's own mistake. */
+    /** As {@link #row}, for rows that must be valid. A bad value is reported as a mistake in the test. */
     static Object[] soundRow(Node.Mapping mapping, RecordType type) {
         try {
             return row(mapping, type);

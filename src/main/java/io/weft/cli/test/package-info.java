@@ -1,2 +1,2 @@
-/** {@code weft test}: users' own tests, run on the real Kafka Streams topology and real stores, with no broker. */
+/** {@code weft test}: users' own tests, run on the local runtime with real stores and encoders, and with no broker. */
 package io.weft.cli.test;

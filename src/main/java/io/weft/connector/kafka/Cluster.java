@@ -136,7 +136,7 @@ public final class Cluster implements AutoCloseable {
                 settings.client("producer.", Tuning.PRODUCER).get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG)));
     }
 
-    /** Asks until there is an answer, for as long as patience lasts. */
+    /** Asks until there is an answer, for as long as the retrier allows. */
     public <T> T call(Function<Admin, KafkaFuture<T>> request) {
         return retrier.retry(() -> once(request));
     }

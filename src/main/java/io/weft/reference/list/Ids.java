@@ -13,7 +13,10 @@ import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** What an id is: text, or a number in its one spelling. */
+/**
+ * The rules for ids in xref lists. An id is text. A number becomes one by its standard spelling, so 7.0 and 7 are the
+ * same id.
+ */
 public final class Ids {
     public static final String OLD = "old_id";
     public static final String NEW = "new_id";
@@ -21,7 +24,7 @@ public final class Ids {
             List.of(new Field(OLD, Type.VARCHAR, Field.Trait.NONE), new Field(NEW, Type.VARCHAR, Field.Trait.NONE)));
     public static final int MOST_CHARACTERS = 10_000;
 
-    /** Of a list, or of a sequence. */
+    /** The pattern of a list's or a sequence's name. */
     public static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,119}";
 
     public static final String NAME_RULE =

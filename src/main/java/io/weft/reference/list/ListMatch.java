@@ -11,10 +11,10 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
- * How the grouping keys of a reference meet a list's pairs, which are rows of {@link Ids#TYPE}.
+ * Translates between the join keys of a reference and a list's pairs, which are rows of {@link Ids#TYPE}.
  *
- * @param fields for each key, its field
- * @param padded for each key, whether it is {@code CHAR(n)}
+ * @param fields for each part of the key, its field
+ * @param padded for each part, whether it is {@code CHAR(n)}
  */
 public record ListMatch(List<Integer> fields, List<Boolean> padded) {
     public static final ListMatch BY_OLD_ID = new ListMatch(List.of(0), List.of(false));
@@ -41,13 +41,16 @@ public record ListMatch(List<Integer> fields, List<Boolean> padded) {
         return spell(key, Math.max(0, fields.indexOf(0)));
     }
 
-    /** The ids that were found, of what {@link #rows} gave. */
+    /** The reverse of {@link #rows}: the ids that were found, taken back out of their rows. */
     public List<String> found(List<Object[]> rows) {
         int field = direction() == Direction.FORWARD ? 1 : 0;
         return Lists.transform(rows, row -> (String) row[field]);
     }
 
-    /** Sorted, so that their order does not depend on where each pair was found. */
+    /**
+     * The rows for the ids that were found. They are sorted, so that their order does not depend on where each pair was
+     * found.
+     */
     public List<Object[]> rows(JoinKey key, String id, List<String> found) {
         boolean forward = direction() == Direction.FORWARD;
         List<Object[]> rows = new ArrayList<>(found.size());

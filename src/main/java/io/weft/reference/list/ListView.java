@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 /** The pairs of a list. */
 public interface ListView {
-    /** For each id, the ids on its other side. */
+    /** For each id, the ids that it is paired with: an old id's new one, or a new id's old ones. */
     List<List<String>> find(Direction direction, List<String> ids, Budget budget);
 
     default Optional<String> newId(String oldId) {
@@ -16,7 +16,10 @@ public interface ListView {
                 .findFirst();
     }
 
-    /** What an id has once this list is laid over another, in which it has {@code below}. */
+    /**
+     * Combines what an id has in this list ({@code own}) with what it has in an older one ({@code below}). This list's
+     * pairs win.
+     */
     default List<String> cover(Direction direction, List<String> own, List<String> below) {
         if (below.isEmpty() || direction == Direction.FORWARD) {
             return own.isEmpty() ? below : own;
@@ -27,7 +30,10 @@ public interface ListView {
         return oldIds;
     }
 
-    /** This list laid over another. Its way back needs this one to be readable forward too. */
+    /**
+     * A view of this list's pairs over those of an older list. To read it backward, this list must be readable forward
+     * too.
+     */
     default ListView over(ListView lower) {
         return (direction, ids, budget) -> {
             List<List<String>> own = find(direction, ids, budget);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryList implements ListView {
     private final Map<String, String> newIds = new HashMap<>();
 
-    /** Made when the way back is first asked for. */
+    /** The reverse index. It is built when the list is first read backward. */
     private @Nullable SetMultimap<String, String> oldIds;
 
     public void put(String oldId, String newId) {

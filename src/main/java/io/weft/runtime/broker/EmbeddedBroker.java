@@ -32,7 +32,7 @@ import org.apache.kafka.server.ServerSocketFactory;
 import org.apache.kafka.server.common.MetadataVersion;
 import org.slf4j.LoggerFactory;
 
-/** A KRaft broker and controller. Its data outlasts it, in its folder. */
+/** A KRaft broker and controller in this process. Its data stays in its folder after it is closed. */
 public final class EmbeddedBroker implements Closeable {
     private static final String HOST = "127.0.0.1";
 
@@ -59,10 +59,10 @@ public final class EmbeddedBroker implements Closeable {
     }
 
     /**
-     * The caller sees to it that no other process uses the folder.
+     * The caller must make sure that no other process uses the folder.
      *
      * @param wantedPort 0 for any free one
-     * @param overrides broker properties, over the ones that make it start fast
+     * @param overrides broker properties, which override Weft's own
      */
     public static EmbeddedBroker start(Path folder, int wantedPort, Map<String, String> overrides) {
         int port;

@@ -9,16 +9,16 @@ import org.apache.kafka.metadata.KRaftMetadataCache;
 import org.apache.kafka.server.common.KRaftVersion;
 
 /**
- * Kafka's broker without the fault KAFKA-20734, by which a partition that has no leader passes for a deleted one. The
- * coordinator then ends a transaction without telling that partition, where it stays open for ever. On a single broker
- * every partition is without a leader at each stop and start.
+ * Kafka's broker with a workaround for the bug KAFKA-20734. There, the transaction coordinator takes a partition that
+ * has no leader for a deleted one, and ends a transaction without telling it. The transaction then stays open on that
+ * partition for ever. On a single broker, every partition is without a leader at each stop and start.
  */
 final class PatchedBroker extends BrokerServer {
     PatchedBroker(SharedServer shared) {
         super(shared);
     }
 
-    /** Its lines are a library's, and not Weft's own. */
+    /** Logs under Kafka's own name, so that the log level for libraries applies. */
     @Override
     public String loggerName() {
         return BrokerServer.class.getName();
@@ -31,12 +31,14 @@ final class PatchedBroker extends BrokerServer {
     }
 
     static final class Cache extends KRaftMetadataCache {
-        /** The version is that of a quorum whose voters are fixed. */
+        /** KRaft version 0 is that of a quorum with fixed voters, as the embedded broker has. */
         Cache(int brokerId) {
             super(brokerId, () -> KRaftVersion.KRAFT_VERSION_0);
         }
 
-        /** At "no node" the coordinator tries again later. */
+        /**
+         * Answers "no node" for a partition that exists and has no leader, so that the coordinator tries again later.
+         */
         @Override
         public Optional<Node> getPartitionLeaderEndpoint(String topic, int partition, ListenerName listener) {
             return super.getPartitionLeaderEndpoint(topic, partition, listener)

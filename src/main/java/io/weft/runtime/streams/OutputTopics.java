@@ -27,7 +27,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Where a run's messages go: a topic for each output and for the rejects, and the files behind some of them. */
+/**
+ * The topics that a run over a topic writes: one for each output and one for the rejects. It also writes the files that
+ * some of them stand for.
+ */
 public final class OutputTopics {
     private final Plan plan;
     private final RunInput runInput;
@@ -73,7 +76,10 @@ public final class OutputTopics {
         return opened.stream().map(topic -> topics.destination(topic.name())).toList();
     }
 
-    /** The offsets of their records are committed, so rows that no output takes from their topic would be lost. */
+    /**
+     * Refuses to run if a topic still has rows for an output that no longer exists. Their input offsets are committed,
+     * so they would be lost.
+     */
     private void refuseStrandedRows() {
         Application application = runInput.application();
         Set<String> used = plan.outputs().stream()

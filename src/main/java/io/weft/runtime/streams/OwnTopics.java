@@ -6,7 +6,10 @@ import io.weft.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The roles of the topics that an application keeps for itself. {@link Application#topic} makes names of them. */
+/**
+ * Names the topics that an application keeps for itself. {@link Application#topic} puts the application's id before
+ * each of these roles.
+ */
 public final class OwnTopics {
 
     static final String OUTPUT = "output-";

@@ -13,12 +13,12 @@ public interface RunInput extends StartOffsets, Closeable {
 
     TopicInfo topic();
 
-    /** The topic that the records came from, if that is another. */
+    /** The user's input topic. For a replay, that is not the topic which is read. */
     default TopicInfo origin() {
         return topic();
     }
 
-    /** The input record that one of the topic stands for. */
+    /** The record to merge for a record that was read. For a replay, it is the original inside the reject. */
     default InputRecord original(InputRecord record) {
         return record;
     }
@@ -26,13 +26,16 @@ public interface RunInput extends StartOffsets, Closeable {
     /** Whether earlier runs have read records that this one will not. */
     boolean isResumed();
 
-    /** The group's offsets at which a bounded run is done. */
+    /** The committed offsets at which a bounded run is done. */
     Map<Integer, Long> goal();
 
     /** About how many records lie before the goal. */
     long backlog();
 
-    /** The name that a restart has again, if a restart carries on. */
+    /**
+     * The {@code group.instance.id}, which lets a restart take its partitions back at once. Null for a run that is
+     * never restarted.
+     */
     @Nullable
     String instanceId();
 }

@@ -21,8 +21,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Groups one output's parts in its stage, once the merge has stopped. A stage keeps nothing, so the parts of a topic
- * input stay in their topic, and a resumed run goes through them all again.
+ * Groups one output's partial aggregates in its {@code stage}, once the merge has stopped. A stage keeps nothing
+ * between runs, so they stay in their topic, and a resumed run reads them all again.
  */
 final class StagedGroups {
     private static final int REPORT_EVERY = 4096;
@@ -34,7 +34,7 @@ final class StagedGroups {
     private final List<Destination> destinations;
     private final GroupWriter writer;
 
-    /** A group with no part from this offset on was written by an earlier run. */
+    /** A group that has no partial aggregate at or after this offset was written by an earlier run. */
     private long writtenBefore;
 
     StagedGroups(Plan plan, int index, Offsets parts, List<Destination> destinations) {
