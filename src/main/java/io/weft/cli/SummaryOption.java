@@ -6,6 +6,8 @@ import io.weft.merge.count.Summary;
 import io.weft.plan.Plan;
 import io.weft.runtime.Run;
 import io.weft.runtime.RunOptions;
+import io.weft.support.ConfigException;
+import io.weft.support.Position;
 import io.weft.support.Retrier;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +26,14 @@ final class SummaryOption {
     }
 
     int accountFor(Run run, Work work, Retrier retrier, Session session) throws IOException {
-        Optional.ofNullable(file).ifPresent(PendingFile::checkWritable);
+        if (file != null) {
+            Optional<String> reader = run.parts().plan().topology().readerOf(file);
+            if (reader.isPresent()) {
+                throw new ConfigException(
+                        Position.of("--summary"), file + " belongs to " + reader.get() + ". Choose another.");
+            }
+            PendingFile.checkWritable(file);
+        }
         boolean done = false;
         try {
             work.run();

@@ -56,21 +56,8 @@ final class Clashes {
         }
     }
 
-    /** The pipe that reads the file, or whose folder or glob would take it in once it is written. */
     private static @Nullable String readerOf(Object place, Topology topology) {
-        for (Map.Entry<String, Endpoint> pipe : topology.pipes().entrySet()) {
-            if (place instanceof Path file) {
-                String name = pipe.getKey().equals(topology.input().name())
-                        ? "the input"
-                        : "the reference '" + pipe.getKey() + "'";
-                for (FilePattern pattern : pipe.getValue().patterns()) {
-                    if (pattern.wouldInclude(file)) {
-                        return pattern.isFolderOrGlob() ? name + ", since that reads every file of " + pattern : name;
-                    }
-                }
-            }
-        }
-        return null;
+        return place instanceof Path file ? topology.readerOf(file).orElse(null) : null;
     }
 
     private static void checkName(String name, Position position, Set<String> pipes, Problems problems) {

@@ -1,11 +1,13 @@
 package io.weft.topology;
 
+import io.weft.format.FilePattern;
 import io.weft.format.RegistrySettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -80,5 +82,19 @@ public record Topology(
     @Override
     public String toString() {
         return name;
+    }
+
+    /** Describes the pipe that reads the file, or whose folder or glob would take it in once it is written. */
+    public Optional<String> readerOf(Path written) {
+        for (Map.Entry<String, Endpoint> pipe : pipes().entrySet()) {
+            String user = pipe.getKey().equals(input.name()) ? "the input" : "the reference '" + pipe.getKey() + "'";
+            for (FilePattern pattern : pipe.getValue().patterns()) {
+                if (pattern.wouldInclude(written)) {
+                    return Optional.of(
+                            pattern.isFolderOrGlob() ? user + ", since that reads every file of " + pattern : user);
+                }
+            }
+        }
+        return Optional.empty();
     }
 }

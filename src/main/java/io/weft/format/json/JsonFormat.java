@@ -59,12 +59,16 @@ public final class JsonFormat implements FileFormat {
     private static RecordType infer(List<FileSettings> files) throws IOException {
         Position position = files.get(0).declaration().position();
         JsonInference inference = new JsonInference();
+        SeenShapes shapes = new SeenShapes();
         String firstFault = null;
         for (FileSettings file : files) {
             try (RecordScanner scanner = new RecordScanner(file)) {
                 for (byte[] record = scanner.next(); record != null; record = scanner.next()) {
                     try {
-                        inference.observe(record);
+                        if (!shapes.contains(record)) {
+                            inference.observe(record);
+                            shapes.addLast();
+                        }
                     } catch (BadValueException fault) {
                         if (firstFault == null) {
                             firstFault = file.path() + " has no readable JSON object. Line " + scanner.line() + ": "

@@ -96,8 +96,27 @@ class FileLoaderTest {
     }
 
     @Test
+    void recordsAndRejectsNameTheirFile() throws IOException {
+        Files.createDirectory(job.path("daily"));
+        job.write("refs/1.csv", "acct,n\nA7,1\n")
+                .write("daily/2.csv", "v,acct\n1,A7\nshort\n")
+                .write("daily/1.csv", "acct,v\nA7,1\n")
+                .topology(TOPOLOGY.replace("in.csv", "[daily/2.csv, \"daily/*.csv\"]")
+                        .replace("acct: t.acct, n:", "file: _record.file, n:"))
+                .run(ExitCode.REJECTS);
+        assertThat(job.lines("out.csv"))
+                .containsExactly("file,n", job.path("daily/1.csv") + ",1", job.path("daily/2.csv") + ",1");
+        assertThat(job.lines("load.rejects.jsonl")).singleElement().asString().contains("daily/2.csv\",\"line\":3");
+    }
+
+    @Test
     void anOutputThatAPipeWouldReadIsRefused() {
         job.write("refs/1.csv", "acct,n\nA7,1\n").topology(TOPOLOGY.replace("out.csv", "refs/out.csv"));
         assertThat(job.command("check").expect(ExitCode.MISTAKE).err()).contains("the reference 'a'", "every file of");
+        job.topology(TOPOLOGY);
+        assertThat(job.command("run", "--summary", job.path("refs/counts.json").toString())
+                        .expect(ExitCode.MISTAKE)
+                        .err())
+                .contains("--summary", "the reference 'a'");
     }
 }
