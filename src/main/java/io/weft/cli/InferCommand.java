@@ -68,7 +68,8 @@ final class InferCommand extends Subcommand {
     private String ofFiles(List<Path> names) throws IOException {
         String name = StringUtils.substringBefore(String.valueOf(names.get(0).getFileName()), '.');
         return SchemaInference.ofFile(
-                name.matches("[^*?\\[{]+") ? name : "Record", FileSources.open(LooseFile.endpoint(names, assignments)));
+                names.size() == 1 && name.matches("[^*?\\[{]+") ? name : "Record",
+                FileSources.open(LooseFile.endpoint(names, assignments)));
     }
 
     private String ofTopic(String name) throws IOException {

@@ -75,7 +75,7 @@ public record FilePattern(Path path) {
 
     @Override
     public String toString() {
-        return path.toString();
+        return path.toString().isEmpty() ? "." : path.toString();
     }
 
     private final class Search {
