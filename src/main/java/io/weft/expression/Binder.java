@@ -50,7 +50,10 @@ final class Binder {
 
     static String nameOf(SqlCall call) {
         SqlIdentifier written = call.getOperator() instanceof SqlFunction function ? function.getSqlIdentifier() : null;
-        return (written == null ? call.getOperator().getName() : String.join(".", written.names))
+        String operator = call.getOperator().getName();
+        return (written == null
+                        ? ExpressionText.STAND_INS.inverse().getOrDefault(operator, operator)
+                        : String.join(".", written.names))
                 .toUpperCase(Locale.ROOT);
     }
 

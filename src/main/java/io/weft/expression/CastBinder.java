@@ -30,7 +30,9 @@ final class CastBinder {
                     "A value of type " + operand.type() + " cannot be cast to " + type + "."
                             + (epoch
                                     ? " For a time since 1970, write TO_TIMESTAMP(seconds) or TIMESTAMP_MILLIS(millis)."
-                                    : ""));
+                                    : type.kind() == Kind.INET
+                                            ? " TO_INET makes an address of a number or of bytes."
+                                            : ""));
         }
         boolean padded = target.trait() == Field.Trait.PADDED;
         Routine.Body body = target.size() < 0

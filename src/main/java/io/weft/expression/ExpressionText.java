@@ -2,7 +2,10 @@ package io.weft.expression;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.BiMap;
+import com.google.common.collect.ImmutableBiMap;
 import io.weft.expression.Token.Shape;
+import io.weft.record.Type;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -33,6 +36,12 @@ final class ExpressionText {
     private static final Set<String> TIME_WORDS =
             words("DATE TIME TIMESTAMP YEAR YEARS QUARTER QUARTERS MONTH MONTHS WEEK WEEKS"
                     + " DAY DAYS HOUR HOURS MINUTE MINUTES SECOND SECONDS");
+
+    /**
+     * Calcite lacks these operators, so it is given others of the same precedence. Users cannot write those, because
+     * their words would be quoted.
+     */
+    static final BiMap<String, String> STAND_INS = ImmutableBiMap.of("<<=", "SUBMULTISET OF", ">>=", "MEMBER OF");
 
     private final String text;
     private final List<Token> tokens;
@@ -74,16 +83,21 @@ final class ExpressionText {
     private int rewrite(int index) {
         Token token = tokens.get(index);
         if (token.shape() != Shape.WORD) {
-            emit(token.text(), token);
+            emit(STAND_INS.getOrDefault(token.text(), token.text()), token);
         } else if (is(index - 1, ".") || is(index + 1, ".")) {
             emit(Name.quote(token.text()), token);
         } else if (token.is("AS") && index + 1 < tokens.size()) {
             emit("AS", token);
             return rewriteType(index + 1);
-        } else if (token.is("TIMESTAMPTZ")
-                && index + 1 < tokens.size()
-                && tokens.get(index + 1).shape() == Shape.STRING) {
+        } else if (token.is("TIMESTAMPTZ") && isString(index + 1)) {
             emit("TIMESTAMP WITH TIME ZONE", token);
+        } else if ((token.is("INET") || token.is("CIDR")) && isString(index + 1)) {
+            // Calcite has no such literal, so it is given the cast that means the same.
+            castTypes.put(token.offset(), new SqlTypes.Sized(Type.INET));
+            emit("CAST(", token);
+            emit(tokens.get(index + 1).text(), tokens.get(index + 1));
+            emit("AS \"type\")", token);
+            return index + 2;
         } else {
             boolean grammar = GRAMMAR.contains(token.upper())
                     || (is(index + 1, "(") ? SPECIAL_CALLS : TIME_WORDS).contains(token.upper());
@@ -101,6 +115,10 @@ final class ExpressionText {
         castTypes.put(tokens.get(start).offset(), SqlTypes.parse(tokens.subList(start, end), endOffset));
         emit("\"type\"", tokens.get(start));
         return end;
+    }
+
+    private boolean isString(int index) {
+        return index < tokens.size() && tokens.get(index).shape() == Shape.STRING;
     }
 
     private boolean is(int index, String symbol) {

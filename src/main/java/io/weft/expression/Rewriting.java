@@ -3,6 +3,7 @@ package io.weft.expression;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,27 @@ public final class Rewriting {
     /** The expression in the canonical form in which UUIDs are compared. */
     public static Expression asUuid(Expression expression) {
         return new Operand(expression, 0).unpadded().asUuid().expression();
+    }
+
+    /**
+     * Turns a test of whether an IP block contains a value into the BETWEEN that means the same, so that an ordered
+     * index can serve it. Any other expression is returned unchanged.
+     */
+    public static Expression containmentAsBetween(Expression condition) {
+        if (!(condition instanceof Call call)
+                || !Set.of("INET_CONTAINS", ">>=", "<<=").contains(call.name())) {
+            return condition;
+        }
+        int blockIndex = call.name().equals("<<=") ? 1 : 0;
+        Expression block = call.operands().get(blockIndex);
+        return call("BETWEEN", call.operands().get(1 - blockIndex), call("NETWORK", block), call("INET_LAST", block));
+    }
+
+    private static Expression call(String name, Expression... operands) {
+        return Calls.call(
+                name,
+                Stream.of(operands).map(operand -> new Operand(operand, 0)).toList(),
+                0);
     }
 
     /** The expression and all its subexpressions. */

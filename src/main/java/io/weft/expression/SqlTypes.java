@@ -214,6 +214,7 @@ public final class SqlTypes {
         add.accept(Type.TIMESTAMP, List.of("TIMESTAMP", "DATETIME"));
         add.accept(Type.TIMESTAMPTZ, List.of("TIMESTAMPTZ"));
         add.accept(Type.VARBINARY, List.of("VARBINARY", "BYTES", "BYTEA"));
+        add.accept(Type.INET, List.of("INET", "CIDR"));
         return names;
     }
 }

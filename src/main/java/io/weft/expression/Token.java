@@ -14,7 +14,7 @@ record Token(Shape shape, String text, int offset) {
                     + "|(?<QUOTED>\"(?:[^\"]++|\"\")++\")"
                     + "|(?<WORD>[\\p{L}_][\\p{L}\\p{M}\\p{N}_$]*+)"
                     + "|(?<NUMBER>(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?)"
-                    + "|(?<SYMBOL>::|==|&&|\\|\\||<>|!=|<=|>=|/\\*|.)",
+                    + "|(?<SYMBOL><<=|>>=|::|==|&&|\\|\\||<>|!=|<=|>=|/\\*|.)",
             Pattern.DOTALL);
 
     /** After a name, a dot is never a decimal point, and the next name may start with a digit. */

@@ -19,7 +19,7 @@ final class TokenChecks {
 
     private static final int LONGEST_PROSE = 200;
     private static final Set<String> OPERATORS =
-            Set.of("+ - * / % || . [ = <> != < <= > >= AND OR NOT IS IN LIKE ILIKE SIMILAR".split(" "));
+            Set.of("+ - * / % || . [ = <> != < <= > >= <<= >>= AND OR NOT IS IN LIKE ILIKE SIMILAR".split(" "));
     private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d(?!\\d)");
     private static final Pattern CODE = Pattern.compile("\\s*0\\d+\\s*");
     private static final Pattern PROSE = Pattern.compile("[^'\"()\\[\\]=<>|]*");

@@ -31,7 +31,9 @@ public enum Kind {
     /** {@link java.util.Map} with text keys, in a stable order. */
     MAP,
     /** {@code Object[]}. */
-    ROW;
+    ROW,
+    /** {@link Inet}. */
+    INET;
 
     public boolean isNumber() {
         return this == INT || this == BIGINT || this == REAL || this == DOUBLE || this == DECIMAL;

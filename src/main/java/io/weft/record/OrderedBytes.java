@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * REAL and DOUBLE     a double's 8 bytes with the sign bit flipped, or every bit below zero
  * text and bytes      with 0 written as 0 1, and ended by 0 0
  * decimals            the signum plus 1, 4 bytes of exponent, the digits as text and 0; below zero, all but the first inverted
+ * INET                the family, the network, the mask length, and for a block its whole address
  * </pre>
  */
 public final class OrderedBytes {
@@ -64,6 +65,7 @@ public final class OrderedBytes {
             case TIME -> LocalTime.ofNanoOfDay(readWhole(source));
             case TIMESTAMP, TIMESTAMPTZ ->
                 Values.convert(Instant.ofEpochSecond(readWhole(source), source.getFixed(Integer.BYTES)), type);
+            case INET -> Inet.read(source);
             case ARRAY, MAP, ROW -> throw new IllegalArgumentException(type + " has no order");
         };
     }
@@ -84,6 +86,8 @@ public final class OrderedBytes {
             writeWhole(date.toEpochDay(), sink);
         } else if (value instanceof LocalTime time) {
             writeWhole(time.toNanoOfDay(), sink);
+        } else if (value instanceof Inet address) {
+            address.write(sink);
         } else if (value instanceof byte[] bytes) {
             writeEscaped(bytes, sink);
         } else {

@@ -131,6 +131,7 @@ public final class RowCodec {
                 new ValueCodec(
                         (value, sink) -> writeInstant((Instant) value, sink),
                         source -> Instant.ofEpochSecond(source.getSigned(), source.getCount()));
+            case INET -> new ValueCodec((value, sink) -> ((Inet) value).write(sink), Inet::read);
             case ARRAY -> array(nullable(codec(((Type.ArrayOf) type).element())));
             case MAP -> map(nullable(codec(((Type.MapOf) type).value())));
             case ROW -> {

@@ -94,6 +94,7 @@ public final class Texts {
                 NOT_FINITE.contains(text) ? Double.parseDouble(text) : finite(Double.parseDouble(requireNumber(text)));
             case VARCHAR -> text;
             case VARBINARY -> Base64.getDecoder().decode(text);
+            case INET -> InetText.parse(text);
             case TIME -> LocalTime.parse(text);
             case DATE ->
                 text.length() == DATE_LENGTH ? LocalDate.parse(text) : Values.convert(parseDateTime(text), type);

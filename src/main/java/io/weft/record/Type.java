@@ -13,6 +13,7 @@ public sealed interface Type permits Type.Plain, Type.Decimal, Type.ArrayOf, Typ
     Type TIME = new Plain(Kind.TIME);
     Type TIMESTAMP = new Plain(Kind.TIMESTAMP);
     Type TIMESTAMPTZ = new Plain(Kind.TIMESTAMPTZ);
+    Type INET = new Plain(Kind.INET);
 
     /** A decimal of no fixed precision or scale: each value keeps the digits that it came with. */
     Type DECIMAL = new Decimal(0, 0);

@@ -80,6 +80,7 @@ public final class Values {
             case BOOLEAN -> value instanceof Boolean ? value : null;
             case VARBINARY -> value instanceof byte[] ? value : null;
             case TIME -> value instanceof LocalTime ? value : null;
+            case INET -> value instanceof Inet ? value : null;
             case INT -> value instanceof Number number ? Integer.valueOf(Math.toIntExact(whole(number))) : null;
             case BIGINT -> value instanceof Number number ? Long.valueOf(whole(number)) : null;
             case DECIMAL -> value instanceof Number number ? fit(decimal(number), (Type.Decimal) type) : null;

@@ -2,6 +2,7 @@ package io.weft.expression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.record.InetTest;
 import io.weft.record.RecordType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -19,7 +20,7 @@ final class RandomRows {
             id INT, i INT, j INT, n INT, k INT, l BIGINT, m BIGINT, d DECIMAL(12,2), e DECIMAL,
             f DOUBLE PRECISION, g DOUBLE PRECISION, p BOOLEAN, q BOOLEAN, s TEXT, u TEXT, c CHAR(3), digits TEXT,
             wild TEXT, regex TEXT, unit TEXT, part TEXT, zone TEXT, day DATE, ts TIMESTAMP, tz TIMESTAMPTZ,
-            bin BYTEA, list INT[]""";
+            bin BYTEA, list INT[], ip INET, net INET""";
     static final RecordType TYPE =
             (RecordType) SqlTypes.field("t", "ROW(" + COLUMNS + ")").type();
 
@@ -141,6 +142,7 @@ final class RandomRows {
     private Object other(String column) {
         return switch (column) {
             case "p", "q" -> random.nextBoolean();
+            case "ip", "net" -> InetTest.random(random);
             case "day" -> timestamp().toLocalDate();
             case "ts" -> timestamp();
             case "tz" -> timestamp().toInstant(ZoneOffset.UTC);

@@ -2,6 +2,7 @@ package io.weft.connector.jdbc;
 
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
+import io.weft.record.Inet;
 import io.weft.record.Texts;
 import io.weft.record.Type;
 import java.sql.Connection;
@@ -40,6 +41,7 @@ sealed class ColumnTypes permits PostgresTypes, MariaDbTypes, SqliteTypes {
             case DOUBLE -> "DOUBLE PRECISION";
             case DECIMAL -> ((Type.Decimal) type).isFixed() ? type.toString() : "DECIMAL(38,10)";
             case VARBINARY -> "BLOB";
+            case INET -> "VARCHAR(43)";
             case TIME, TIMESTAMP -> type + "(6)";
             case TIMESTAMPTZ -> "TIMESTAMP(6) WITH TIME ZONE";
             case VARCHAR, ARRAY, MAP, ROW -> "VARCHAR(4000)";
@@ -115,7 +117,7 @@ sealed class ColumnTypes permits PostgresTypes, MariaDbTypes, SqliteTypes {
             case TIME -> result.getObject(index, LocalTime.class);
             case TIMESTAMP -> result.getObject(index, LocalDateTime.class);
             case TIMESTAMPTZ -> result.getObject(index, OffsetDateTime.class);
-            case VARCHAR, ARRAY, MAP, ROW -> result.getString(index);
+            case VARCHAR, INET, ARRAY, MAP, ROW -> result.getString(index);
         };
         return result.wasNull() ? null : value instanceof OffsetDateTime time ? time.toInstant() : value;
     }
@@ -132,7 +134,8 @@ sealed class ColumnTypes permits PostgresTypes, MariaDbTypes, SqliteTypes {
         }
         Object fitted = column.fit(value, from);
         check(fitted, column);
-        return fitted;
+        // No driver knows the class, and every database reads an address from its text.
+        return fitted instanceof Inet ? fitted.toString() : fitted;
     }
 
     /** The database's text for a value that the column holds though its Weft type does not. Null for any other value. */

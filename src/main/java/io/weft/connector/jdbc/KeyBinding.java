@@ -3,6 +3,8 @@ package io.weft.connector.jdbc;
 import com.google.common.collect.Lists;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
+import io.weft.record.Inet;
+import io.weft.record.InetText;
 import io.weft.record.Texts;
 import io.weft.record.Uuids;
 import io.weft.reference.KeyEncoding;
@@ -35,6 +37,12 @@ record KeyBinding(ColumnTypes types, List<Column> columns, KeyEncoding encoding)
 
     private List<Object> spellings(Object value, int part) {
         Column column = columns.get(part);
+        if (value instanceof Inet address) {
+            // A column of addresses compares them by value, but a column of text has them as they were written.
+            return types.hasSynonyms(column)
+                    ? spellings(address, column)
+                    : List.copyOf(InetText.usualSpellings(address));
+        }
         if (!(value instanceof String text)) {
             return spellings(value, column);
         }

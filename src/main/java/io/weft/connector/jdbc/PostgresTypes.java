@@ -74,6 +74,7 @@ final class PostgresTypes extends ColumnTypes {
             case DECIMAL -> type.toString();
             case VARCHAR -> "TEXT";
             case VARBINARY -> "BYTEA";
+            case INET -> "INET";
             case ARRAY, MAP, ROW -> "JSONB";
             default -> super.columnType(type);
         };

@@ -56,7 +56,7 @@ final class SqliteTypes extends ColumnTypes {
                         ? type.toString()
                         : type.toString().replace("DECIMAL", DECIMAL_TEXT);
             case TIME, TIMESTAMP, TIMESTAMPTZ -> type.toString();
-            case VARCHAR, ARRAY, MAP, ROW -> "TEXT";
+            case VARCHAR, INET, ARRAY, MAP, ROW -> "TEXT";
             default -> super.columnType(type);
         };
     }

@@ -3,11 +3,15 @@ package io.weft.expression.function;
 import io.weft.record.Kind;
 import io.weft.record.Type;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of an argument before any record is read: its type, and its value if it is a constant. */
 public record Argument(
         Type type, boolean constant, @Nullable Object value) {
+    private static final Set<Kind> QUOTABLE =
+            Set.of(Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.BOOLEAN, Kind.INET);
+
     public static Argument of(Type type) {
         return new Argument(type, false, null);
     }
@@ -22,7 +26,7 @@ public record Argument(
         return value instanceof List<?> list && list.isEmpty() && type.equals(new Type.ArrayOf(Type.VARCHAR));
     }
 
-    /** Whether it is a string literal, which may also stand for a date, a time or a boolean. */
+    /** Whether it is a string literal, which may also stand for a date, a time, a boolean or an IP address. */
     public boolean isQuoted() {
         return value instanceof String;
     }
@@ -32,7 +36,7 @@ public record Argument(
         if (isNull() || (isEmptyArray() && target.kind() == Kind.ARRAY)) {
             return true;
         }
-        if (isQuoted() && (Coercion.isMoment(target) || target.kind() == Kind.TIME || target.kind() == Kind.BOOLEAN)) {
+        if (isQuoted() && QUOTABLE.contains(target.kind())) {
             return true;
         }
         return target.equals(Coercion.wider(type, target));

@@ -23,7 +23,8 @@ public final class Functions {
             Suppliers.memoize(TimeFunctions::table),
             Suppliers.memoize(ArrayFunctions::table),
             Suppliers.memoize(PatternFunctions::table),
-            Suppliers.memoize(ByteFunctions::table));
+            Suppliers.memoize(ByteFunctions::table),
+            Suppliers.memoize(InetFunctions::table));
 
     private Functions() {}
 

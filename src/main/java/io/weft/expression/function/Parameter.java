@@ -3,6 +3,7 @@ package io.weft.expression.function;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.weft.record.BadValueException;
+import io.weft.record.Inet;
 import io.weft.record.Infinity;
 import io.weft.record.Kind;
 import io.weft.record.Texts;
@@ -34,6 +35,7 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
     static final Parameter<Double> FLOATING = of("number", Type.DOUBLE, Double.class);
     static final Parameter<LocalDate> DATE = of("date", Type.DATE, LocalDate.class);
     static final Parameter<LocalTime> TIME = of("time", Type.TIME, LocalTime.class);
+    static final Parameter<Inet> INET = of("inet", Type.INET, Inet.class);
 
     /** A TIMESTAMP. A string literal is not accepted, because it might have a zone. */
     static final Parameter<LocalDateTime> LOCAL =

@@ -35,7 +35,7 @@ public final class DerivedSchemas {
             case BIGINT -> Schema.create(Schema.Type.LONG);
             case REAL -> Schema.create(Schema.Type.FLOAT);
             case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
-            case VARCHAR -> Schema.create(Schema.Type.STRING);
+            case VARCHAR, INET -> Schema.create(Schema.Type.STRING);
             case VARBINARY -> Schema.create(Schema.Type.BYTES);
             case DECIMAL -> decimal((Type.Decimal) type);
             case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));

@@ -42,10 +42,10 @@ public final class JsonReaders {
                 parser -> isWhole(parser, JsonParser.NumberType.LONG) ? parser.getLongValue() : spelled(parser, type);
             case DECIMAL -> parser -> decimal(parser, type);
             case REAL, DOUBLE -> parser -> floating(parser, type);
-            case VARBINARY, DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
+            case VARBINARY, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INET ->
                 parser -> {
                     if (!parser.hasToken(JsonToken.VALUE_STRING)) {
-                        throw Json.unexpected(parser, "a " + type + " as text");
+                        throw Json.unexpected(parser, (type.kind() == Kind.INET ? "an " : "a ") + type + " as text");
                     }
                     return spelled(parser, type);
                 };

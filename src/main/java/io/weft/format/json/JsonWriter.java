@@ -79,7 +79,7 @@ public final class JsonWriter {
             case REAL, DOUBLE -> output.writeFloating((Number) value);
             case DECIMAL -> output.writeDecimal((BigDecimal) value);
             case VARCHAR -> output.writeString((String) value);
-            case VARBINARY, TIME -> output.writeString(Texts.format(value));
+            case VARBINARY, TIME, INET -> output.writeString(Texts.format(value));
             case DATE, TIMESTAMP, TIMESTAMPTZ -> output.writeTime(value);
             case ARRAY -> writeArray((List<?>) value, output);
             case MAP -> writeMap((Map<?, ?>) value, output);

@@ -80,7 +80,7 @@ public final class CellReader {
             case INT, BIGINT, REAL, DOUBLE, DECIMAL -> numbers.parse(stripped, type);
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> dates.parse(stripped, type);
             case ARRAY, MAP, ROW -> JsonText.read(stripped, type);
-            case BOOLEAN, VARBINARY, VARCHAR -> Texts.parse(stripped, type);
+            case BOOLEAN, VARBINARY, VARCHAR, INET -> Texts.parse(stripped, type);
         };
     }
 }

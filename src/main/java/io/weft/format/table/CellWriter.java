@@ -49,7 +49,7 @@ public final class CellWriter {
                 yield decimalComma ? plain.replace('.', ',') : plain;
             }
             case DATE, TIMESTAMP, TIMESTAMPTZ -> dates == null ? Texts.format(value) : dates.format(value);
-            case BOOLEAN, INT, BIGINT, VARCHAR, VARBINARY, TIME -> Texts.format(value);
+            case BOOLEAN, INT, BIGINT, VARCHAR, VARBINARY, TIME, INET -> Texts.format(value);
         };
     }
 

@@ -62,7 +62,7 @@ record Cell(Content content, String stored, NumberFormat format, boolean from190
         }
         // Eight digits may spell a date, such as 20240131. A shorter number may be a count of days, but without a
         // date format nothing shows that, so it is refused.
-        if (stored.length() < "20240131".length() && kind != Kind.VARBINARY && !kind.isNested()) {
+        if (stored.length() < "20240131".length() && kind != Kind.VARBINARY && kind != Kind.INET && !kind.isNested()) {
             throw new BadValueException("the cell has the number " + spell(number) + ", not a value of type "
                     + reader.type() + ". If it is one, give it the format of a date or time in the spreadsheet.");
         }

@@ -103,7 +103,7 @@ final class XlsxWriter implements RowWriter {
             case REAL, DOUBLE ->
                 Double.isFinite(((Number) value).doubleValue()) ? Values.decimal((Number) value) : null;
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> SerialDates.write(value);
-            case BOOLEAN, VARCHAR, VARBINARY, ARRAY, MAP, ROW -> null;
+            case BOOLEAN, VARCHAR, VARBINARY, INET, ARRAY, MAP, ROW -> null;
         };
         if (number == null) {
             writeText(nextRow, column, cells.text(value, type));
