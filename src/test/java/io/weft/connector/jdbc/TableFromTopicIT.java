@@ -112,14 +112,14 @@ class TableFromTopicIT extends DatabaseTest {
                         "'d','before':{'n':1}",
                         "'d','before':{'n':2}",
                         "'c','after':{'n':2,'acct':'c'}")
-                .forEach(
-                        event -> topics.add("in", event.contains("1") ? "{'n':1}" : "{'n':2}", "{'op':" + event + "}"));
+                .forEach(event ->
+                        topics.add("in", event.contains("1") ? "{\"n\":1}" : "{\"n\":2}", "{'op':" + event + "}"));
         topics.flush();
 
         job.run(0, "--until-end", "--set", "input.envelope=debezium", "--set", "outputs.out.upsert=n");
         assertThat(database.rows("SELECT * FROM paid")).containsExactly("2|c");
 
-        topics.add("in", "{'n':2}", "{'op':'d','before':{'n':2}}").flush();
+        topics.add("in", "{\"n\":2}", "{'op':'d','before':{'n':2}}").flush();
         job.run(0, "--until-end", "--set", "input.envelope=debezium", "--set", "outputs.out.upsert=n");
         assertThat(database.rows("SELECT * FROM paid")).isEmpty();
     }
