@@ -77,7 +77,9 @@ final class LagSampler implements AutoCloseable {
                 measured.put(
                         parts.plan().input().name(),
                         inputLag.measure(input)
-                                + parts.routed().map(routedLag::measure).orElse(0L));
+                                + Math.round(
+                                        parts.routed().map(routedLag::measure).orElse(0L)
+                                                * parts.recordsPerRoutedMessage()));
                 parts.references()
                         .ifPresent(references -> parts.plan()
                                 .references()

@@ -21,6 +21,7 @@ public final class RunParts {
     /** The topic that the run reads, and the consumer group that reads it. */
     public record Input(Cluster cluster, String topic, String group) {}
 
+    private volatile double recordsPerRoutedMessage = 1;
     private final Plan plan;
     private final RunOptions options;
     private final Retrier retrier;
@@ -69,6 +70,16 @@ public final class RunParts {
     /** The topic through which the input is routed to its shards, if a reference is partitioned. */
     public Optional<Input> routed() {
         return Optional.ofNullable(routed);
+    }
+
+    /** About how many records a message of the routed topic has lately. */
+    public double recordsPerRoutedMessage() {
+        return recordsPerRoutedMessage;
+    }
+
+    /** Takes the average of a few messages into a moving average. */
+    public synchronized void noteRoutedMessages(double recordsPerMessage) {
+        recordsPerRoutedMessage += (recordsPerMessage - recordsPerRoutedMessage) / 16;
     }
 
     public Optional<StoreMemory> memory() {

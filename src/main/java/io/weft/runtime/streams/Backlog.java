@@ -18,6 +18,11 @@ final class Backlog {
     private List<InputRecord> merging = List.of();
     private long waitingBytes;
 
+    /** The offset of the last finished record, and how many finished records have it. Packed records share an offset. */
+    private long finishedOffset = -1;
+
+    private int finishedAtOffset;
+
     Backlog(int batchSize) {
         this.batchSize = batchSize;
     }
@@ -25,6 +30,17 @@ final class Backlog {
     void add(InputRecord record) {
         waiting.add(record);
         waitingBytes += record.size();
+    }
+
+    /** Notes a record that is finished. An earlier task may have finished it. */
+    void finish(InputRecord record) {
+        finishedAtOffset = record.offset() == finishedOffset ? finishedAtOffset + 1 : 1;
+        finishedOffset = record.offset();
+    }
+
+    /** How many finished records share the offset of the first unfinished one. */
+    int finishedAtFirstOffset() {
+        return firstOffset().equals(OptionalLong.of(finishedOffset)) ? finishedAtOffset : 0;
     }
 
     boolean hasFullBatch() {
@@ -53,6 +69,7 @@ final class Backlog {
 
     /** Drops the first records of the batch, which are finished. The others wait again, ahead of all newer ones. */
     void endBatch(int finished) {
+        merging.subList(0, finished).forEach(this::finish);
         for (InputRecord record : Lists.reverse(merging.subList(finished, merging.size()))) {
             waiting.addFirst(record);
             waitingBytes += record.size();

@@ -3,11 +3,13 @@ package io.weft.runtime.streams;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.weft.support.Futures;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -18,22 +20,30 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A stream thread's consumer. It pauses the partitions of congested tasks, and it never resets an offset by itself. */
 final class BackpressureConsumer extends KafkaConsumer<byte[], byte[]> {
+    private static final Duration JOIN_CHECK = Duration.ofMillis(50);
     private static final ThreadLocal<BackpressureConsumer> ON_THIS_THREAD = new ThreadLocal<>();
 
     private final StartOffsets startOffsets;
+    private final Future<?> mayJoin;
 
-    BackpressureConsumer(Map<String, Object> configuration, StartOffsets startOffsets) {
+    /** @param mayJoin until it is done, the consumer does not poll, and so does not join its group */
+    BackpressureConsumer(Map<String, Object> configuration, StartOffsets startOffsets, Future<?> mayJoin) {
         super(configuration, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         this.startOffsets = startOffsets;
+        this.mayJoin = mayJoin;
     }
 
     @Override
     public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
         ON_THIS_THREAD.set(this);
+        if (!Futures.finishes(mayJoin, JOIN_CHECK)) {
+            return ConsumerRecords.empty();
+        }
         Map<TopicPartition, OpenTask> congested = congested();
         pause(congested.keySet());
         try {
@@ -66,6 +76,11 @@ final class BackpressureConsumer extends KafkaConsumer<byte[], byte[]> {
                         .committed(Set.copyOf(
                                 OpenTasks.ofThisThread().byPartition().keySet())),
                 Objects::nonNull);
+    }
+
+    /** The committed offset of a partition, as the calling stream thread's consumer finds it. */
+    static @Nullable OffsetAndMetadata committedOf(TopicPartition partition) {
+        return requireNonNull(ON_THIS_THREAD.get()).committed(Set.of(partition)).get(partition);
     }
 
     /** The congested partitions, without those that Kafka Streams has paused itself and will resume itself. */

@@ -27,15 +27,25 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     private static final Duration TICK = Duration.ofMillis(1);
     private static final int GROUPS_A_TICK = 5000;
 
+    /** Bounds what a restart must read again, and lets the topic be trimmed during a long run. */
+    private static final Duration SAVING = Duration.ofSeconds(30);
+
     private final GroupTopology.Branch branch;
     private final GroupWriter writer;
     private final CommittedCounts committedCounts;
     private final boolean bounded;
+    private final long heapPerTask;
 
     /** A task that is revived after a failure gets this same processor again, and must start afresh. */
     private @Nullable Task task;
 
-    GroupProcessor(GroupTopology.Branch branch, GroupWriter writer, CommittedCounts committedCounts, boolean bounded) {
+    GroupProcessor(
+            GroupTopology.Branch branch,
+            GroupWriter writer,
+            CommittedCounts committedCounts,
+            boolean bounded,
+            long heapPerTask) {
+        this.heapPerTask = heapPerTask;
         this.branch = branch;
         this.writer = writer;
         this.committedCounts = committedCounts;
@@ -60,6 +70,7 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         if (task != null) {
             OpenTasks.ofThisThread().remove(task);
             task.stopClock();
+            task.saving.cancel();
             task = null;
         }
     }
@@ -67,18 +78,22 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     private final class Task implements OpenTask {
         private final ProcessorContext<byte[], byte[]> context;
         private final StoredTotals totals;
+        private final Cancellable saving;
         private PendingCounts uncommitted = committedCounts.newPendingCounts();
         private @Nullable Cancellable clock;
 
         Task(ProcessorContext<byte[], byte[]> context) {
             this.context = context;
-            this.totals = new StoredTotals(writer.layout(), context.getStateStore(branch.store()), this::write);
+            this.totals =
+                    new StoredTotals(writer.layout(), context.getStateStore(branch.store()), heapPerTask, this::write);
+            this.saving = context.schedule(SAVING, PunctuationType.WALL_CLOCK_TIME, now -> totals.save());
         }
 
         void take(Record<byte[], byte[]> record) {
             long offset = context.recordMetadata().orElseThrow().offset();
             if (record.key() != null) {
-                totals.add(record.key(), record.value(), offset, bounded);
+                PackedAggregates.unpack(
+                        record.key(), record.value(), (key, part) -> totals.add(key, part, offset, bounded));
                 return;
             }
             totals.request(Signal.decode(record.value()), offset);
@@ -88,7 +103,7 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         }
 
         private void tick() {
-            if (totals.firstUnfinished().isPresent()) {
+            if (totals.hasSignals()) {
                 totals.writeSome(GROUPS_A_TICK);
             } else {
                 stopClock();

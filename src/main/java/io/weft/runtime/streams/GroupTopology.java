@@ -21,6 +21,9 @@ import org.apache.kafka.streams.state.Stores;
  * can write its groups after the merge has stopped, and so that adding one moves none of the merge's tasks.
  */
 public final class GroupTopology {
+    /** All tasks together may use one part in this many of the heap for totals that are not yet stored. */
+    private static final int HEAP_FRACTION = 6;
+
     private GroupTopology() {}
 
     /**
@@ -50,6 +53,11 @@ public final class GroupTopology {
             List<Destination> destinations,
             CommittedCounts committedCounts,
             boolean bounded) {
+        long heapPerTask = Runtime.getRuntime().maxMemory()
+                / HEAP_FRACTION
+                / branches.stream()
+                        .mapToInt(branch -> branch.parts().partitionCount())
+                        .sum();
         Topology topology = new Topology();
         for (Branch branch : branches) {
             String source = "parts-" + branch.index();
@@ -67,7 +75,8 @@ public final class GroupTopology {
                                     branch,
                                     new GroupWriter(plan, branch.index(), destinations),
                                     committedCounts,
-                                    bounded),
+                                    bounded,
+                                    heapPerTask),
                             source)
                     .addStateStore(
                             Stores.keyValueStoreBuilder(

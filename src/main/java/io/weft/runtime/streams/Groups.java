@@ -2,6 +2,7 @@ package io.weft.runtime.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.weft.connector.jdbc.JdbcTarget;
 import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Cluster;
@@ -82,6 +83,12 @@ final class Groups {
     /** The destinations, with each grouped output's topic of parts in its place. */
     List<Destination> forMerge() {
         return forMerge;
+    }
+
+    /** As {@link TaskContext#groupPartitions}. */
+    Map<Integer, Integer> partitions() {
+        return Map.copyOf(Maps.transformValues(
+                Maps.filterKeys(partTopics, index -> !isStaged(index)), TopicInfo::partitionCount));
     }
 
     Optional<RunningStreams> streams() {

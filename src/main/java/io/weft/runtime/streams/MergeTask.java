@@ -7,6 +7,7 @@ import io.weft.merge.Merged;
 import io.weft.merge.Merger;
 import io.weft.merge.Outcome;
 import io.weft.merge.PendingCommit;
+import io.weft.merge.Router;
 import io.weft.merge.count.HeldRecordGauge;
 import io.weft.merge.hold.BatchHolds;
 import io.weft.merge.hold.HeldRecordStore;
@@ -18,6 +19,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Future;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -45,6 +48,7 @@ final class MergeTask implements OpenTask {
 
     private final TaskContext taskContext;
     private final ProcessorContext<byte[], byte[]> context;
+    private final Supplier<@Nullable OffsetAndMetadata> committedOffset;
     private final int partition;
     private final long end;
     private final Merger merger;
@@ -68,11 +72,18 @@ final class MergeTask implements OpenTask {
     private boolean arrived;
 
     private long gatheringSince;
+    private boolean hasTakenAny;
 
     /** The first record past the end of a bounded run, which is left for the next run. */
     private OptionalLong beyond = OptionalLong.empty();
 
-    MergeTask(TaskContext taskContext, ProcessorContext<byte[], byte[]> context, TopicPartition source) {
+    /** @param committedOffset asks for the partition's offset in the consumer group */
+    MergeTask(
+            TaskContext taskContext,
+            ProcessorContext<byte[], byte[]> context,
+            TopicPartition source,
+            Supplier<@Nullable OffsetAndMetadata> committedOffset) {
+        this.committedOffset = committedOffset;
         this.taskContext = taskContext;
         this.context = context;
         this.partition = source.partition();
@@ -112,12 +123,25 @@ final class MergeTask implements OpenTask {
             gatheringSince = context.currentSystemTimeMs();
             ticker.every(TICK);
         }
-        backlog.add(input);
+        if (taskContext.taskInput().routed()) {
+            addRouted(input);
+        } else {
+            backlog.add(input);
+        }
         arrived = true;
         if (backlog.hasFullBatch()) {
             overdue = merging != null && (overdue ? !merging.isDone() : !Futures.finishes(merging, LONGEST_BLOCK));
             advance(true);
         }
+    }
+
+    /** The partition's previous task may have finished a part of the first message. */
+    private void addRouted(InputRecord message) {
+        List<InputRecord> records = Router.unpack(message);
+        int finished = hasTakenAny ? 0 : OpenTasks.finishedInMessage(committedOffset.get(), message.offset());
+        hasTakenAny = true;
+        records.subList(0, finished).forEach(backlog::finish);
+        records.subList(finished, records.size()).forEach(backlog::add);
     }
 
     private void tick(long now) {
@@ -203,6 +227,11 @@ final class MergeTask implements OpenTask {
     @Override
     public OptionalLong firstUnfinished() {
         return backlog.isEmpty() ? beyond : backlog.firstOffset();
+    }
+
+    @Override
+    public int finishedInMessage() {
+        return backlog.finishedAtFirstOffset();
     }
 
     @Override

@@ -2,6 +2,11 @@ package io.weft.runtime.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import io.weft.merge.Destination;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -29,7 +34,19 @@ public final class MergeTopology {
 
     private MergeTopology() {}
 
-    public static Topology of(TaskContext taskContext) {
+    /**
+     * @param holds whether the tasks have a store of held records
+     * @param groupedOutputs the indexes of the outputs that Kafka Streams groups
+     * @param taskContext is asked for only once a task opens, so the references may still be loading
+     */
+    @SuppressWarnings(
+            "removal") // The deprecated method of StreamPartitioner is still the one that must be implemented.
+    static Topology of(
+            String input,
+            boolean holds,
+            List<Destination> destinations,
+            Set<Integer> groupedOutputs,
+            Supplier<TaskContext> taskContext) {
         Topology topology = new Topology()
                 .addSource(
                         (AutoOffsetReset) null,
@@ -37,20 +54,24 @@ public final class MergeTopology {
                         ANY_TIME,
                         new ByteArrayDeserializer(),
                         new ByteArrayDeserializer(),
-                        taskContext.taskInput().topic())
+                        input)
                 .addProcessor(MERGE, () -> new MergeProcessor(taskContext), SOURCE);
-        if (taskContext.taskInput().arrivals() != null) {
+        if (holds) {
             topology.addStateStore(
                     Stores.keyValueStoreBuilder(
                             Stores.persistentKeyValueStore(HELD), Serdes.Bytes(), Serdes.ByteArray()),
                     MERGE);
         }
-        for (int i = 0; i < taskContext.destinations().size(); i++) {
+        for (int i = 0; i < destinations.size(); i++) {
             topology.addSink(
                     sink(i),
-                    taskContext.destinations().get(i).topic(),
+                    destinations.get(i).topic(),
                     new ByteArraySerializer(),
                     new ByteArraySerializer(),
+                    groupedOutputs.contains(i)
+                            ? (topic, key, value, partitions) ->
+                                    Optional.of(Set.of(PackedAggregates.partitionOf(key, partitions)))
+                            : null,
                     MERGE);
         }
         return topology;
@@ -62,19 +83,20 @@ public final class MergeTopology {
 
     /** A task that is revived after a failure gets this same object again, so all state is in a new {@link MergeTask}. */
     private static final class MergeProcessor implements Processor<byte[], byte[], byte[], byte[]> {
-        private final TaskContext taskContext;
+        private final Supplier<TaskContext> taskContexts;
         private @Nullable MergeTask task;
 
-        MergeProcessor(TaskContext taskContext) {
-            this.taskContext = taskContext;
+        MergeProcessor(Supplier<TaskContext> taskContexts) {
+            this.taskContexts = taskContexts;
         }
 
         @Override
         public void init(ProcessorContext<byte[], byte[]> context) {
             close();
+            TaskContext taskContext = taskContexts.get();
             TopicPartition partition = new TopicPartition(
                     taskContext.taskInput().topic(), context.taskId().partition());
-            task = new MergeTask(taskContext, context, partition);
+            task = new MergeTask(taskContext, context, partition, () -> BackpressureConsumer.committedOf(partition));
             OpenTasks.ofThisThread().add(partition, task);
         }
 

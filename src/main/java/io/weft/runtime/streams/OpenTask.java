@@ -12,6 +12,11 @@ interface OpenTask {
         return OptionalLong.empty();
     }
 
+    /** How many records of the message at {@link #firstUnfinished} are finished, if that packs several. */
+    default int finishedInMessage() {
+        return 0;
+    }
+
     /** Whether the task has no room for more records, so that its partition must be paused. */
     default boolean isCongested() {
         return false;

@@ -6,6 +6,7 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The open tasks of one stream thread, by their input partition. Kafka Streams creates the processors and the clients
@@ -13,6 +14,9 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class OpenTasks {
     private static final ThreadLocal<OpenTasks> OF_THREAD = ThreadLocal.withInitial(OpenTasks::new);
+
+    /** A batch can end within a message that packs several records. The offset's metadata is then this, and their number. */
+    private static final String FINISHED = "weft-finished:";
 
     private final Map<TopicPartition, OpenTask> tasks = new HashMap<>();
 
@@ -48,9 +52,24 @@ final class OpenTasks {
                         "The task of " + partition + " is closed, so its offset is not committed.");
             }
             task.firstUnfinished()
-                    .ifPresent(first -> finished.put(partition, new OffsetAndMetadata(first, offset.metadata())));
+                    .ifPresent(first -> finished.put(
+                            partition,
+                            new OffsetAndMetadata(
+                                    first,
+                                    task.finishedInMessage() == 0
+                                            ? offset.metadata()
+                                            : FINISHED + task.finishedInMessage())));
         });
         return finished;
+    }
+
+    /** How many records of the message at this offset were finished when the offset was committed. */
+    static int finishedInMessage(@Nullable OffsetAndMetadata committed, long offset) {
+        return committed != null
+                        && committed.offset() == offset
+                        && committed.metadata().startsWith(FINISHED)
+                ? Integer.parseInt(committed.metadata().substring(FINISHED.length()))
+                : 0;
     }
 
     /** Tells every task that all it has sent is committed. */

@@ -1,19 +1,22 @@
 package io.weft.runtime.streams;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Ints;
-import io.weft.merge.InputRecord;
 import io.weft.merge.Router;
 import io.weft.plan.Plan;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.DoubleConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
-import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
 
 /** Moves the input, exactly once, to a topic with a partition for each shard of the partitioned references. */
 public final class RouteTopology {
@@ -21,7 +24,7 @@ public final class RouteTopology {
 
     @SuppressWarnings(
             "removal") // The deprecated method of StreamPartitioner is still the one that must be implemented.
-    public static Topology of(Plan plan, String input, String routed) {
+    public static Topology of(Plan plan, String input, String routed, DoubleConsumer recordsPerMessage) {
         return new Topology()
                 .addSource(
                         (AutoOffsetReset) null,
@@ -30,7 +33,7 @@ public final class RouteTopology {
                         new ByteArrayDeserializer(),
                         new ByteArrayDeserializer(),
                         input)
-                .addProcessor("route", () -> new RouteProcessor(new Router(plan), input), "input")
+                .addProcessor("route", () -> new RouteProcessor(new Router(plan), input, recordsPerMessage), "input")
                 .addSink(
                         "routed",
                         routed,
@@ -40,36 +43,39 @@ public final class RouteTopology {
                         "route");
     }
 
-    private static final class RouteProcessor extends ContextualProcessor<byte[], byte[], byte[], byte[]>
-            implements OpenTask {
+    /** A task that is revived after a failure gets this same processor again, so all state is in a new {@link RouteTask}. */
+    private static final class RouteProcessor implements Processor<byte[], byte[], byte[], byte[]> {
         private final Router router;
         private final String topic;
+        private final DoubleConsumer recordsPerMessage;
+        private @Nullable RouteTask task;
 
-        RouteProcessor(Router router, String topic) {
+        RouteProcessor(Router router, String topic, DoubleConsumer recordsPerMessage) {
+            this.recordsPerMessage = recordsPerMessage;
             this.router = router;
             this.topic = topic;
         }
 
         @Override
         public void init(ProcessorContext<byte[], byte[]> context) {
-            super.init(context);
+            close();
+            task = new RouteTask(router, context, recordsPerMessage);
             OpenTasks.ofThisThread()
-                    .add(new TopicPartition(topic, context.taskId().partition()), this);
-        }
-
-        @Override
-        public void close() {
-            OpenTasks.ofThisThread().remove(this);
+                    .add(new TopicPartition(topic, context.taskId().partition()), task);
         }
 
         @Override
         public void process(Record<byte[], byte[]> record) {
-            InputRecord input = Records.input(record, context());
-            context()
-                    .forward(new Record<>(
-                            Ints.toByteArray(router.shard(input)),
-                            Router.wrap(input),
-                            context().currentSystemTimeMs()));
+            requireNonNull(task).take(record);
+        }
+
+        @Override
+        public void close() {
+            if (task != null) {
+                OpenTasks.ofThisThread().remove(task);
+                task.close();
+                task = null;
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ import io.weft.support.RunFailedException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -29,6 +30,7 @@ public final class RunningStreams implements AutoCloseable {
 
     private final KafkaStreams streams;
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private final CompletableFuture<Boolean> mayJoin = new CompletableFuture<>();
     private volatile boolean hasRun;
 
     public RunningStreams(Topology topology, Properties properties, StartOffsets startOffsets) {
@@ -37,13 +39,24 @@ public final class RunningStreams implements AutoCloseable {
                     topology,
                     properties,
                     new StreamsClientSupplier(
-                            startOffsets, properties.getProperty(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG)));
+                            startOffsets, mayJoin, properties.getProperty(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG)));
         } catch (org.apache.kafka.common.config.ConfigException wrong) {
             throw new ConfigException(Position.of("kafka"), String.valueOf(wrong.getMessage()));
         }
     }
 
     public void start() {
+        connect();
+        join();
+    }
+
+    /** Lets the threads join the consumer group, and so take partitions from other instances. */
+    void join() {
+        mayJoin.complete(true);
+    }
+
+    /** Starts the threads and their clients, but takes no partitions until {@link #join}. */
+    void connect() {
         streams.setUncaughtExceptionHandler(this::onFailure);
         streams.setStateListener((state, before) -> hasRun = hasRun || state == KafkaStreams.State.RUNNING);
         streams.start();

@@ -3,7 +3,9 @@ package io.weft.runtime.streams;
 import io.weft.merge.Message;
 import io.weft.merge.Outcome;
 import io.weft.merge.group.BatchAggregates;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -15,6 +17,9 @@ final class Sender {
     private final List<String> sinks;
     private final BatchAggregates parts;
 
+    /** By destination, for the outputs that Kafka Streams groups. */
+    private final Map<Integer, PackedAggregates> packs = new HashMap<>();
+
     /** Only a user's own output topic carries the record's time and headers on. */
     private final boolean[] passesOn;
 
@@ -23,7 +28,12 @@ final class Sender {
         this.sinks = IntStream.range(0, taskContext.destinations().size())
                 .mapToObj(MergeTopology::sink)
                 .toList();
-        this.parts = new BatchAggregates(taskContext.plan(), taskContext.destinations(), this::sendOwn);
+        this.parts = new BatchAggregates(taskContext.plan(), taskContext.destinations(), this::sendAggregate);
+        taskContext
+                .groupPartitions()
+                .forEach((destination, partitions) -> packs.put(
+                        destination,
+                        new PackedAggregates(partitions, (key, value) -> sendOwn(destination, key, value))));
         this.passesOn = new boolean[sinks.size()];
         for (int i = 0; i < taskContext.plan().outputs().size(); i++) {
             passesOn[i] = taskContext.plan().outputs().get(i).spec().target().isTopic();
@@ -44,6 +54,16 @@ final class Sender {
             }
         }
         parts.flush();
+        packs.values().forEach(PackedAggregates::flush);
+    }
+
+    private void sendAggregate(int destination, byte[] key, byte[] part) {
+        PackedAggregates packed = packs.get(destination);
+        if (packed == null) {
+            sendOwn(destination, key, part);
+        } else {
+            packed.add(key, part);
+        }
     }
 
     private void sendOwn(int destination, byte @Nullable [] key, byte @Nullable [] value) {

@@ -9,8 +9,11 @@ import io.weft.record.ByteSource;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -36,17 +39,35 @@ public final class StoredTotals {
     private static final Bytes WRITTEN = Bytes.wrap(new byte[] {'W'});
     private static final byte[] NOTHING_MORE = {GroupLayout.VERSION};
 
+    /** Estimates of the heap that an unsaved group takes besides its bytes. */
+    private static final int HEAP_PER_GROUP = 150;
+
+    private static final int HEAP_PER_CELL = 40;
+
+    /** So many are stored in about a second, which keeps that transaction far from its timeout. */
+    private static final int MOST_UNSAVED_GROUPS = 300_000;
+
     private final GroupLayout layout;
     private final KeyValueStore<Bytes, byte[]> store;
     private final Consumer<Group> output;
     private final Deque<Request> requests = new ArrayDeque<>();
     private boolean heldIsNoted;
 
+    /** Groups whose latest changes are only in memory. Their messages are read again if the task is lost. */
+    private final Map<Bytes, Group> unsaved = new HashMap<>();
+
+    private final long mostUnsavedBytes;
+    private long unsavedBytes;
+    private long firstUnsaved;
+
     private record Request(Signal signal, long offset) {}
 
     private record Stored(Group group, boolean held) {}
 
-    public StoredTotals(GroupLayout layout, KeyValueStore<Bytes, byte[]> store, Consumer<Group> output) {
+    /** @param mostUnsavedBytes the heap that may be used to add up changes that are held back, before they are stored */
+    public StoredTotals(
+            GroupLayout layout, KeyValueStore<Bytes, byte[]> store, long mostUnsavedBytes, Consumer<Group> output) {
+        this.mostUnsavedBytes = mostUnsavedBytes;
         this.layout = layout;
         this.store = store;
         this.output = output;
@@ -54,30 +75,69 @@ public final class StoredTotals {
 
     /** @param held whether the group is written at a later signal, and not now */
     public void add(byte[] key, byte[] message, long offset, boolean held) {
-        byte[] stored = store.get(joinKey(key));
-        Group before = stored == null
-                ? new Group(key, -1, layout.newState())
-                : decode(key, stored).group();
+        Bytes storeKey = groupKey(key);
+        Group inMemory = unsaved.get(storeKey);
+        Group before = inMemory == null ? load(key, storeKey) : inMemory;
         if (offset <= before.lastOffset()) {
             return;
         }
         PartialAggregate part = layout.decode(message);
-        Group group = new Group(key, offset, before.state());
+        Group group = new Group(before.key(), offset, before.state());
         layout.combine(group.state(), part.state());
         for (byte[] item : part.items()) {
             Bytes seen = Bytes.wrap(new ByteSink().put(SEEN).put(key).put(item).toArray());
-            if (stored == null || store.get(seen) == null) {
+            if (before.lastOffset() < 0 || store.get(seen) == null) {
                 store.put(seen, NOTHING_MORE);
                 layout.include(group.state(), item);
             }
         }
-        put(group, held);
+        // A distinct value that is stored as seen must be in the stored totals too, or reading it again would not count
+        // it.
+        if (held && part.items().isEmpty()) {
+            keepUnsaved(storeKey, group, message.length, inMemory == null);
+        } else {
+            unsaved.remove(storeKey);
+            put(group, held);
+        }
+    }
+
+    private Group load(byte[] key, Bytes storeKey) {
+        byte[] stored = store.get(storeKey);
+        return stored == null
+                ? new Group(key, -1, layout.newState())
+                : decode(key, stored).group();
+    }
+
+    private void keepUnsaved(Bytes storeKey, Group group, int messageBytes, boolean isNew) {
+        if (unsaved.isEmpty()) {
+            firstUnsaved = group.lastOffset();
+            unsavedBytes = 0;
+        }
+        unsaved.put(storeKey, group);
+        if (isNew) {
+            unsavedBytes += HEAP_PER_GROUP
+                    + 2L * (group.key().length + messageBytes)
+                    + (long) HEAP_PER_CELL * group.state().length;
+        }
+        if (unsavedBytes > mostUnsavedBytes || unsaved.size() > MOST_UNSAVED_GROUPS) {
+            save();
+        }
+    }
+
+    /** Stores the changes that are only in memory, so that the offsets of their messages can be committed. */
+    public void save() {
+        unsaved.values().forEach(group -> put(group, true));
+        unsaved.clear();
+    }
+
+    public boolean hasSignals() {
+        return !requests.isEmpty();
     }
 
     private void put(Group group, boolean held) {
         ByteSink value = value(group.lastOffset()).put(held ? 1 : 0);
         layout.codec().write(group.state(), value);
-        store.put(joinKey(group.key()), value.toArray());
+        store.put(groupKey(group.key()), value.toArray());
         if (!held) {
             output.accept(group);
         } else if (!heldIsNoted) {
@@ -88,10 +148,11 @@ public final class StoredTotals {
 
     /** Queues a signal, which {@link #writeSome} carries out. */
     public void request(Signal signal, long offset) {
+        save();
         if (signal == Signal.PASS) {
             return;
         }
-        if (layout.isGrandTotal() && signal != Signal.CATCH_UP && store.get(joinKey(new byte[0])) == null) {
+        if (layout.isGrandTotal() && signal != Signal.CATCH_UP && store.get(groupKey(new byte[0])) == null) {
             put(new Group(new byte[0], offset, layout.newState()), true);
         }
         heldIsNoted = false;
@@ -101,9 +162,15 @@ public final class StoredTotals {
         }
     }
 
-    /** The offset of the first signal that is not yet obeyed. It must be read again after a restart. */
+    /**
+     * The offset of the first signal that is not yet carried out, or of the first change that is not yet stored. It
+     * must be read again after a restart.
+     */
     public OptionalLong firstUnfinished() {
-        return requests.stream().mapToLong(Request::offset).findFirst();
+        return LongStream.concat(
+                        requests.stream().mapToLong(Request::offset),
+                        unsaved.isEmpty() ? LongStream.empty() : LongStream.of(firstUnsaved))
+                .min();
     }
 
     /** Continues the first queued signal for at most this many groups, so that each transaction stays short. */
@@ -137,7 +204,7 @@ public final class StoredTotals {
         ByteSource progress = stored == null ? null : GroupLayout.open(stored);
         return progress != null && progress.getUnsigned() == request.offset()
                 ? Bytes.wrap(progress.getSized())
-                : joinKey(new byte[0]);
+                : groupKey(new byte[0]);
     }
 
     private long offsetAt(Bytes key) {
@@ -156,7 +223,7 @@ public final class StoredTotals {
         return new ByteSink().put(GroupLayout.VERSION).putUnsigned(offset);
     }
 
-    private static Bytes joinKey(byte[] key) {
+    private static Bytes groupKey(byte[] key) {
         return Bytes.wrap(new ByteSink(key.length + 1).put(GROUP).put(key).toArray());
     }
 }

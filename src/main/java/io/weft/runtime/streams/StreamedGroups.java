@@ -59,7 +59,7 @@ public final class StreamedGroups implements StartOffsets, AutoCloseable {
         }
         this.streams = new RunningStreams(
                 GroupTopology.of(plan, branches, destinations, committedCounts, settings.bounded()),
-                settings.properties(destinations, memory),
+                StreamsSettings.forPackedMessages(settings.properties(destinations, memory)),
                 this);
         streams.start();
     }

@@ -2,6 +2,7 @@ package io.weft.runtime.streams;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param instanceId the same after a restart; null if there is none
  */
 record StreamsClientSupplier(
-        StartOffsets startOffsets, @Nullable String instanceId) implements KafkaClientSupplier {
+        StartOffsets startOffsets,
+        Future<?> mayJoin,
+        @Nullable String instanceId) implements KafkaClientSupplier {
     /** Finds the process id in a transactional id, where the thread's number follows it. */
     private static final Pattern PROCESS_ID = Pattern.compile("[0-9a-f-]{36}(?=-\\d+$)");
 
@@ -46,7 +49,7 @@ record StreamsClientSupplier(
 
     @Override
     public Consumer<byte[], byte[]> getConsumer(Map<String, Object> configuration) {
-        return new BackpressureConsumer(configuration, startOffsets);
+        return new BackpressureConsumer(configuration, startOffsets, mayJoin);
     }
 
     @Override

@@ -84,7 +84,8 @@ public final class StreamsRun {
         while (true) {
             parts.committedCounts().waiting().reset();
             StreamsRuntime runtime = new StreamsRuntime(parts, runInput, stages.routing(), bounded);
-            try {
+            try (runtime) {
+                runtime.connect(stores.memory(), stages.groups(), state.streams());
                 stores.withReferences(
                         askedKeys::of,
                         stages.routing() != null,
@@ -107,7 +108,7 @@ public final class StreamsRun {
         parts.grouping = groups.streams().orElse(null);
         try (grouping) {
             try (runtime) {
-                runtime.run(references, memory, groups.forMerge(), state.streams(), () -> {
+                runtime.run(references, groups, () -> {
                     references.throwIfFailed();
                     groups.watch();
                     stages.tables().throwIfFailed();

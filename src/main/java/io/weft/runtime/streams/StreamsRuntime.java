@@ -8,7 +8,6 @@ import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
-import io.weft.merge.Destination;
 import io.weft.merge.Router;
 import io.weft.merge.SliceRunner;
 import io.weft.merge.count.HeldRecordGauge;
@@ -28,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
@@ -57,7 +57,12 @@ public final class StreamsRuntime implements Closeable {
     private final Optional<TopicInfo> held;
     private final HeldRecordLimit heldLimit = new HeldRecordLimit();
     private final Closer closer = Closer.create();
+
+    /** The merge, and then the router if there is one. */
     private final List<RunningStreams> started = new ArrayList<>();
+
+    private final ExecutorService executor;
+    private volatile @Nullable TaskContext taskContext;
     private long pinged = System.nanoTime();
 
     /** Creates the topic of held records, and refuses what it cannot carry on from. */
@@ -74,6 +79,10 @@ public final class StreamsRuntime implements Closeable {
                 : routing.offsets().topic();
         this.held = new HeldTopic(application)
                 .open(topic.partitionCount(), plan.references().stream().anyMatch(ReferencePlan::waits));
+        // Twice the threads, since a batch spends part of its time waiting for the fence and for its workers.
+        this.executor =
+                cluster.retrier().heartbeats().pool("merge", 2 * plan.topology().threads());
+        closer.register(executor::shutdownNow);
     }
 
     /** Whether the input now has more partitions than there are of held records, at which Kafka Streams stops. */
@@ -82,17 +91,36 @@ public final class StreamsRuntime implements Closeable {
                 && new Topics(cluster).require(topic.name(), "the input").partitionCount() > topic.partitionCount();
     }
 
-    /** @param watch throws if something else that the run needs has failed */
-    public void run(
-            References references, StoreMemory memory, List<Destination> destinations, Path folder, Runnable watch)
-            throws IOException {
+    /**
+     * Starts Kafka Streams' threads and clients, so that this overlaps with the load of the references. They join no group
+     * yet: an instance must not take partitions from others before it can merge.
+     */
+    void connect(StoreMemory memory, Groups groups, Path folder) throws IOException {
         int threads = bounded
                 ? Math.min(plan.topology().threads(), topic.partitionCount())
                 : plan.topology().threads();
-        // Twice the threads, since a batch spends part of its time waiting for the fence and for its workers.
-        ExecutorService executor =
-                cluster.retrier().heartbeats().pool("merge", 2 * plan.topology().threads());
-        closer.register(executor::shutdownNow);
+        Path own = held.isPresent() ? HeldTopic.folder(folder, held.get()) : folder;
+        Properties properties = settings(application, own, threads).properties(groups.forMerge(), memory);
+        connect(new RunningStreams(
+                MergeTopology.of(
+                        topic.name(),
+                        held.isPresent(),
+                        groups.forMerge(),
+                        groups.partitions().keySet(),
+                        () -> requireNonNull(taskContext)),
+                routing == null ? properties : StreamsSettings.forPackedMessages(properties),
+                routing == null ? runInput : routing));
+        if (routing != null) {
+            connectRouter(folder, threads, memory);
+        }
+    }
+
+    /**
+     * Merges, after {@link #connect}.
+     *
+     * @param watch throws if something else that the run needs has failed
+     */
+    void run(References references, Groups groups, Runnable watch) throws IOException {
         TaskInput taskInput = new TaskInput(
                 topic.name(),
                 new Topics(cluster).policy(runInput.origin().name()).compacted(),
@@ -100,12 +128,13 @@ public final class StreamsRuntime implements Closeable {
                 bounded && routing == null ? runInput.goal() : null,
                 held.isPresent() ? references.arrivals() : null,
                 references.shards());
-        TaskContext taskContext = new TaskContext(
+        taskContext = new TaskContext(
                 plan,
                 taskInput,
                 references.workers(),
                 references.lists(),
-                destinations,
+                groups.forMerge(),
+                groups.partitions(),
                 parts.committedCounts(),
                 heldLimit,
                 partition -> new TaskFence(references.fence(), () -> end(partition))::cover,
@@ -114,13 +143,10 @@ public final class StreamsRuntime implements Closeable {
                 bounded,
                 InstantSource.system(),
                 plan.batchSize());
-        Path own = held.isPresent() ? HeldTopic.folder(folder, held.get()) : folder;
-        RunningStreams streams = start(new RunningStreams(
-                MergeTopology.of(taskContext),
-                settings(application, own, threads).properties(destinations, memory),
-                routing == null ? runInput : routing));
+        started.forEach(RunningStreams::join);
+        RunningStreams streams = started.get(0);
         parts.streams = streams;
-        RunningStreams router = routing == null ? null : startRouter(folder, threads, memory);
+        RunningStreams router = routing == null ? null : started.get(1);
         parts.router = router;
         BooleanSupplier goesOn = () -> {
             cluster.retrier().rest(WATCH_MILLIS);
@@ -137,10 +163,10 @@ public final class StreamsRuntime implements Closeable {
         }
     }
 
-    private RunningStreams startRouter(Path folder, int threads, StoreMemory memory) {
+    private void connectRouter(Path folder, int threads, StoreMemory memory) {
         parts.routed = new RunParts.Input(cluster, topic.name(), application.id());
-        return start(new RunningStreams(
-                RouteTopology.of(plan, runInput.topic().name(), topic.name()),
+        connect(new RunningStreams(
+                RouteTopology.of(plan, runInput.topic().name(), topic.name(), parts::noteRoutedMessages),
                 settings(
                                 runInput.application(),
                                 folder,
@@ -153,11 +179,10 @@ public final class StreamsRuntime implements Closeable {
         return new StreamsSettings(cluster.settings(), reader.id(), runInput.instanceId(), folder, threads, bounded);
     }
 
-    private RunningStreams start(RunningStreams streams) {
+    private void connect(RunningStreams streams) {
         closer.register(streams::close);
         started.add(streams);
-        streams.start();
-        return streams;
+        streams.connect();
     }
 
     /** A record of an open transaction does not count as written, since that transaction may still write its reference row. */

@@ -28,6 +28,16 @@ public record StreamsSettings(
         Path folder,
         int threads,
         boolean bounded) {
+    private static final int PACKED_MESSAGES_A_POLL = 64;
+
+    /** Changes the properties for an application whose messages each pack many records, so that one poll fits the heap. */
+    static Properties forPackedMessages(Properties properties) {
+        properties.put(
+                StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), PACKED_MESSAGES_A_POLL);
+        properties.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, PACKED_MESSAGES_A_POLL);
+        return properties;
+    }
+
     public Properties properties(List<Destination> destinations, StoreMemory memory) {
         Properties properties = properties(destinations);
         BudgetedStores.configure(properties, memory);

@@ -9,6 +9,7 @@ import io.weft.merge.hold.HeldRecordLimit;
 import io.weft.plan.Plan;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -18,6 +19,8 @@ import org.apache.kafka.common.TopicPartition;
  * What the tasks of one process share.
  *
  * @param destinations one for each output, and then the rejects'
+ * @param groupPartitions for each output that Kafka Streams groups, by its index, the partitions of its topic of partial
+ *     aggregates
  * @param fences gives, for an input partition, what waits until the record at an offset may be looked up
  * @param executor merges batches, at most one of each task at a time
  * @param slices lets a batch use the cores that the other tasks leave idle
@@ -31,6 +34,7 @@ public record TaskContext(
         List<Workers> workers,
         ListStores lists,
         List<Destination> destinations,
+        Map<Integer, Integer> groupPartitions,
         CommittedCounts committedCounts,
         HeldRecordLimit heldLimit,
         Function<TopicPartition, LongConsumer> fences,

@@ -24,6 +24,11 @@ public record TaskInput(
         @Nullable Arrivals arrivals,
         @Nullable ShardDemand shards) {
 
+    /** Whether the topic has the messages of a {@link Router}. */
+    boolean routed() {
+        return shards != null;
+    }
+
     long end(int partition) {
         return ends == null ? Long.MAX_VALUE : ends.getOrDefault(partition, 0L);
     }

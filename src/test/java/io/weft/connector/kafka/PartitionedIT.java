@@ -5,17 +5,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.cli.ExitCode;
+import io.weft.merge.InputRecord;
+import io.weft.merge.MergeFixture;
+import io.weft.merge.RawRecords;
+import io.weft.merge.Router;
 import io.weft.merge.count.Summary;
+import io.weft.record.ByteSink;
 import io.weft.testing.Job;
 import io.weft.testing.KafkaTest;
 import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class PartitionedIT extends KafkaTest {
     private static final int ACCOUNTS = 60_000;
@@ -25,6 +37,43 @@ class PartitionedIT extends KafkaTest {
         topics.create("in", 2);
         topics.create("ref", 3);
         job.topology("threads: 1\n" + ENRICH.replace("{id: t.acct}", "{id: t.acct}\n    distribution: partitioned"));
+    }
+
+    @Test
+    void routedMessagesOfBothLayoutsAreMergedFromWhereTheLastRunStopped(@TempDir Path folder) {
+        accounts(0, 1);
+        payments(0, 1, 1);
+        job.run(0, "--until-end");
+        String routed = new Topics(topics.cluster())
+                .names().stream()
+                        .filter(name -> name.startsWith(topics.prefix() + ".weft.routed-"))
+                        .findAny()
+                        .orElseThrow();
+        try (MergeFixture fixture = new MergeFixture(
+                folder,
+                ENRICH.replace("${K}", "job").replace("{id: t.acct}", "{id: t.acct}\n    distribution: partitioned"))) {
+            Router router = new Router(fixture.plan);
+            IntFunction<InputRecord> payment = n -> fixture.record("t" + n, "{'n':%d,'acct':'A0'}".formatted(n));
+            TopicPartition shard = new TopicPartition(routed, router.shard(payment.apply(0)));
+            long offset = new Offsets(topics.cluster(), new Topics(topics.cluster()).require(routed, "the test"))
+                    .highWatermarks()
+                    .get(shard.partition());
+            ByteSink packed = new ByteSink();
+            IntStream.range(0, 3).forEach(n -> router.pack(payment.apply(n), packed));
+            byte[] single =
+                    RawRecords.write(payment.apply(3), new ByteSink().put(1)).toArray();
+            Stream.of(packed.toArray(), single)
+                    .forEach(message -> topics.add(new ProducerRecord<>(routed, shard.partition(), null, message)));
+            topics.flush();
+            topics.cluster()
+                    .call(admin -> admin.alterConsumerGroupOffsets(
+                                    Application.mergingId(topics.prefix()),
+                                    Map.of(shard, new OffsetAndMetadata(offset, "weft-finished:1")))
+                            .all());
+        }
+
+        assertThat(job.run(0, "--until-end").read()).isEqualTo(3);
+        assertThat(sortedOutput(4)).isEqualTo(enriched(0, 4, 1));
     }
 
     @Test

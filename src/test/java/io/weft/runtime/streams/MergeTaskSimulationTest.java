@@ -2,7 +2,10 @@ package io.weft.runtime.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.merge.InputRecord;
 import io.weft.merge.MergeFixture;
+import io.weft.merge.Router;
+import io.weft.record.ByteSink;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -110,6 +113,34 @@ class MergeTaskSimulationTest {
                     int account = random.nextInt(ACCOUNTS);
                     expected.add("k={'n':%d,'last':%s}".formatted(step, last.put(account, "'" + step + "'")));
                     stepped.append("k", "{'n':%d,'acct':%d}".formatted(step, account));
+                } else {
+                    step(stepped, random, fixture);
+                }
+            }
+            stepped.drain();
+
+            assertThat(stepped.committed).isEqualTo(expected);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void packedRecordsAreWrittenOnceThoughBatchesEndWithinTheirMessages(int seed) {
+        try (MergeFixture fixture =
+                new MergeFixture(folder, HOLDING.replace("wait: 1h", "distribution: partitioned"))) {
+            Random random = new Random(seed);
+            SteppedTask stepped = new SteppedTask(fixture, 1 + random.nextInt(12), null);
+            Router router = new Router(fixture.plan);
+            List<String> expected = new ArrayList<>();
+            for (int step = 0; step < STEPS; step++) {
+                if (random.nextInt(12) == 0) {
+                    ByteSink message = new ByteSink();
+                    for (int left = random.nextInt(9); left >= 0; left--) {
+                        router.pack(fixture.record("k", "{'n':%d}".formatted(expected.size())), message);
+                        expected.add("k={'n':%d,'name':null}".formatted(expected.size()));
+                    }
+                    stepped.input.add(
+                            new InputRecord(null, message.toArray(), List.of(), "routed", 0, stepped.input.size(), 0));
                 } else {
                     step(stepped, random, fixture);
                 }

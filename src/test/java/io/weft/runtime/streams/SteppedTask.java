@@ -1,10 +1,12 @@
 package io.weft.runtime.streams;
 
 import com.google.common.collect.Lists;
+import io.weft.connector.kafka.ShardDemand;
 import io.weft.connector.xref.ListRecord;
 import io.weft.merge.InputRecord;
 import io.weft.merge.MergeFixture;
 import io.weft.merge.Message;
+import io.weft.merge.Router;
 import io.weft.merge.SliceRunner;
 import io.weft.merge.hold.HeldRecordLimit;
 import java.time.Instant;
@@ -52,6 +54,7 @@ final class SteppedTask {
     final List<Long> fenced = new ArrayList<>();
 
     long committedOffset;
+    private String committedMetadata = "";
 
     private final MergeFixture fixture;
     private final TaskContext taskContext;
@@ -63,16 +66,25 @@ final class SteppedTask {
     private MergeTask task;
     private long now = 1_000_000;
     private int position;
+    private int opened;
 
     /** @param ends as in {@link TaskInput} */
     SteppedTask(MergeFixture fixture, int batchSize, Map<Integer, Long> ends) {
         this.fixture = fixture;
+        boolean routed = fixture.plan.partitioned().isPresent();
         this.taskContext = new TaskContext(
                 fixture.plan,
-                new TaskInput(PARTITION.topic(), false, UnaryOperator.identity(), ends, fixture.arrivals, null),
+                new TaskInput(
+                        PARTITION.topic(),
+                        false,
+                        routed ? Router::unwrap : UnaryOperator.identity(),
+                        ends,
+                        fixture.arrivals,
+                        routed ? new ShardDemand() : null),
                 fixture.workers,
                 fixture,
                 fixture.destinations,
+                Map.of(),
                 fixture.counts,
                 new HeldRecordLimit(),
                 partition -> fenced::add,
@@ -95,7 +107,9 @@ final class SteppedTask {
         context.addStateStore(store);
         store.putAll(changelog);
         position = (int) committedOffset;
-        task = new MergeTask(taskContext, context, PARTITION);
+        opened = position;
+        task = new MergeTask(
+                taskContext, context, PARTITION, () -> new OffsetAndMetadata(committedOffset, committedMetadata));
         openTasks.add(PARTITION, task);
     }
 
@@ -137,10 +151,14 @@ final class SteppedTask {
 
     /** Commits the messages, the held records and the offset together. */
     void commit() {
-        committedOffset = openTasks
-                .committable(Map.of(PARTITION, new OffsetAndMetadata(position)))
-                .get(PARTITION)
-                .offset();
+        // Kafka Streams sends no offset for a task that has consumed nothing.
+        if (position > opened) {
+            OffsetAndMetadata offset = openTasks
+                    .committable(Map.of(PARTITION, new OffsetAndMetadata(position)))
+                    .get(PARTITION);
+            committedOffset = offset.offset();
+            committedMetadata = offset.metadata();
+        }
         List<Message> messages = context.forwarded().stream()
                 .map(sent -> new Message(
                         Integer.parseInt(sent.childName().orElseThrow().replaceAll("\\D", "")),

@@ -16,8 +16,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.api.MockProcessorContext;
@@ -62,16 +66,21 @@ class StoredTotalsTest {
 
     /** As after a kill: only the store is left. */
     private StoredTotals restart() {
+        return restart(0);
+    }
+
+    private StoredTotals restart(long heap) {
         return new StoredTotals(
                 layout,
                 store,
+                heap,
                 group -> written.add(
                         Arrays.toString(Mapper.of(plan.outputs().get(0)).map(layout.frameOf(group)))));
     }
 
     private void add(StoredTotals totals, long offset, String key, String value, boolean held) {
         Frame record = new Frame(plan.slots())
-                .with(Plan.INPUT_SLOT, new Object[] {key, new BigDecimal(value)})
+                .with(Plan.INPUT_SLOT, new Object[] {key, value == null ? null : new BigDecimal(value)})
                 .with(Plan.SHARED_SLOT, new Object[plan.shared()]);
         totals.add(layout.keyOf(record), layout.encode(layout.partOf(record)), offset, held);
     }
@@ -112,6 +121,52 @@ class StoredTotalsTest {
         assertThat(written)
                 .map(row -> row.substring(1, 6))
                 .containsExactly("g0, 1", "g1, 1", "g2, 1", "g0, 2", "g3, 2");
+    }
+
+    @Test
+    void changesThatAreOnlyInMemoryAreReadAgainAfterAKillAndCountedOnce() {
+        Random random = new Random(1);
+        List<String> keys =
+                Stream.generate(() -> "g" + random.nextInt(9)).limit(400).toList();
+        StoredTotals totals = restart(3000);
+        int offset = 0;
+        while (offset < keys.size()) {
+            // A null adds nothing to COUNT(DISTINCT), so its change can stay in memory.
+            add(totals, offset, keys.get(offset), offset % 7 == 0 ? "1" : null, true);
+            offset++;
+            if (random.nextInt(20) == 0) {
+                offset = (int) totals.firstUnfinished().orElse(offset);
+                totals = restart(3000);
+            }
+        }
+        obey(totals, Signal.WRITE_CHANGED, keys.size());
+        assertThat(written)
+                .map(row -> String.join(",", Splitter.on(',').splitToList(row).subList(0, 3)))
+                .isEqualTo(keys.stream()
+                        .distinct()
+                        .sorted()
+                        .map(key -> "[" + key + ", " + Collections.frequency(keys, key) + ", 1")
+                        .toList());
+    }
+
+    @Test
+    void packedGroupsKeepTheirPartitionsAndNoneIsInAMessageTwice() {
+        List<List<String>> messages = new ArrayList<>();
+        PackedAggregates packs = new PackedAggregates(2, (key, value) -> {
+            List<String> groups = new ArrayList<>();
+            PackedAggregates.unpack(key, value, (group, part) -> {
+                assertThat(PackedAggregates.partitionOf(group, 2)).isEqualTo(PackedAggregates.partitionOf(key, 2));
+                groups.add(group[0] + ":" + part.length);
+            });
+            assertThat(groups).map(group -> group.charAt(0)).doesNotHaveDuplicates();
+            messages.add(groups);
+        });
+        IntStream.of(1, 2, 2, 3, 4, 5, 6)
+                .forEach(key -> packs.add(new byte[] {(byte) key}, new byte[key == 4 ? 70_000 : 1]));
+        packs.flush();
+        assertThat(messages.stream().flatMap(List::stream))
+                .containsExactlyInAnyOrder("1:1", "2:1", "2:1", "3:1", "4:70000", "5:1", "6:1");
+        assertThat(messages).hasSizeLessThan(7);
     }
 
     @Test

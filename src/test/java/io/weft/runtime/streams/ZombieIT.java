@@ -8,6 +8,7 @@ import io.weft.testing.TestBroker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
@@ -31,7 +32,8 @@ class ZombieIT extends KafkaTest {
                 topics.prefix(),
                 "enable.auto.commit",
                 false);
-        try (BackpressureConsumer consumer = new BackpressureConsumer(properties, null);
+        try (BackpressureConsumer consumer =
+                        new BackpressureConsumer(properties, null, CompletableFuture.completedFuture(null));
                 OffsetHoldingProducer producer = new OffsetHoldingProducer(properties)) {
             consumer.subscribe(List.of(partition.topic()));
             while (consumer.assignment().isEmpty()) {
