@@ -1,15 +1,22 @@
 package io.weft.runtime.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.ExitCode;
 import io.weft.connector.kafka.Topics;
 import io.weft.testing.Job;
 import io.weft.testing.KafkaTest;
+import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +59,36 @@ class LocalTopicsIT extends KafkaTest {
 
         assertThat(topics.values("out")).isEmpty();
         assertThat(topics.values(".rejects")).isEmpty();
+    }
+
+    @Test
+    void aStoreThatTurnsOutDamagedIsBuiltAgainAndNoRowIsLostOrRepeated() throws IOException {
+        int accounts = 20_000;
+        topics.create("out", 1);
+        accounts(10, accounts);
+        job.write("in.csv", "n,acct\n").run(0);
+        File base = Collections.max(
+                FileUtils.listFiles(job.path("state").toFile(), new String[] {"hash"}, true),
+                Comparator.comparingLong(File::length));
+        byte[] damage = "damage".getBytes(UTF_8);
+        try (RandomAccessFile file = new RandomAccessFile(base, "rw")) {
+            file.seek(file.length() / 3);
+            file.write(damage);
+        }
+        // The first batches ask for one account only, so some are written before a lookup meets the damage.
+        IntUnaryOperator account = n -> n < 2 * accounts ? 0 : n % accounts;
+        job.write(
+                "in.csv",
+                IntStream.range(0, 3 * accounts)
+                        .mapToObj(n -> n + ",A" + account.applyAsInt(n) + "\n")
+                        .collect(Collectors.joining("", "n,acct\n", "")));
+
+        assertThat(job.run(0).read()).isEqualTo(3 * accounts);
+
+        assertThat(topics.values("out"))
+                .isEqualTo(IntStream.range(0, 3 * accounts)
+                        .mapToObj(n -> "{'n':%d,'name':'name%d'}".formatted(n, account.applyAsInt(n)))
+                        .toList());
     }
 
     @Test
