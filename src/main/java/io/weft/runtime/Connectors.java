@@ -1,6 +1,7 @@
 package io.weft.runtime;
 
 import io.weft.connector.file.FileConnector;
+import io.weft.connector.http.HttpConnector;
 import io.weft.connector.jdbc.JdbcConnector;
 import io.weft.connector.kafka.TopicConnector;
 import io.weft.connector.sequence.SequenceConnector;
@@ -19,6 +20,7 @@ public final class Connectors {
             new TopicConnector(),
             new FileConnector(),
             new JdbcConnector(),
+            new HttpConnector(),
             new XrefConnector(),
             new SequenceConnector());
 

@@ -7,6 +7,7 @@ import io.weft.support.Position;
 import io.weft.topology.yaml.Node;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * Where a pipe reads or an output writes. Each connector has its own kind. The methods here are what the rest of Weft may ask
@@ -46,6 +47,11 @@ public interface Endpoint {
     /** Whether a reference keeps its rows on this instance, so that a lookup waits for no other system. */
     default boolean isStoredLocally() {
         return false;
+    }
+
+    /** How many keys a worker looks up at a time, if the usual number does not suit this kind of place. */
+    default OptionalInt defaultWorkerSize() {
+        return OptionalInt.empty();
     }
 
     /** The name of its xref list, if it is one. */

@@ -8,6 +8,7 @@ import io.weft.connector.DrainRows;
 import io.weft.connector.file.FileEndpoint;
 import io.weft.connector.file.LocalFileSource;
 import io.weft.connector.file.LocalFileTarget;
+import io.weft.connector.http.HttpEndpoint;
 import io.weft.connector.jdbc.JdbcEndpoint;
 import io.weft.connector.kafka.TopicEndpoint;
 import io.weft.connector.kafka.TopicSource;
@@ -89,11 +90,14 @@ final class TestCatalog implements Catalog {
                     topic, new Messages(type, rows, topic), formats.messages().keyDecoder(plain));
         }
         if (!(endpoint instanceof FileEndpoint file)) {
-            // A database, or any other server, would have told the types. Here the rows must.
+            // A database would have told the types, so here the rows must. A service's types are all in the topology.
             Declaration declaration = endpoint.declaration();
             FileSettings standIn =
                     new FileSettings(Path.of(pipe), Format.JSONL, UTF_8, TableSettings.DEFAULT, declaration);
-            return new LocalFileSource(new FileEndpoint(standIn), new Rows(DatabaseRows.type(rows, declaration), rows));
+            RecordType type = endpoint instanceof HttpEndpoint
+                    ? formats.source(pipe, endpoint, matched).type()
+                    : DatabaseRows.type(rows, declaration);
+            return new LocalFileSource(new FileEndpoint(standIn), new Rows(type, rows));
         }
 
         RecordType type = Files.isRegularFile(file.settings().path())

@@ -1,5 +1,6 @@
 package io.weft.connector.jdbc;
 
+import io.weft.connector.CacheReader;
 import io.weft.format.Declaration;
 import io.weft.reference.CachedReference;
 import io.weft.topology.EndpointSection;
@@ -7,7 +8,6 @@ import io.weft.topology.yaml.Node;
 import io.weft.topology.yaml.Section;
 import io.weft.topology.yaml.Setting;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -18,7 +18,6 @@ final class JdbcReader {
             TableName::parse, "a name or schema.name, with double quotes around a part that has a dot");
     private static final Pattern USER_BEFORE_HOST =
             Pattern.compile("jdbc:(postgresql|mariadb):(\\w+:)?//([^=]*|[^/:=\\[]*:(?!\\d+[/,?]).*)@.*");
-    private static final int DEFAULT_CACHE_ROWS = 100_000;
 
     private final Section section;
     private final Declaration declaration;
@@ -42,9 +41,8 @@ final class JdbcReader {
                         ? keys.entries().size()
                         : 1)
                 .sum();
-        CachedReference.Limits cache = keyCount == 0
-                ? null
-                : section.section("cache").map(JdbcReader::cache).orElse(null);
+        CachedReference.Limits cache =
+                keyCount == 0 ? null : CacheReader.read(section).orElse(null);
         section.refuse("id", "is for topics and files, where a later row replaces an earlier one. Remove it.");
         return settings(keyCount, false).map(settings -> new JdbcEndpoint(settings, WriteRule.NONE, cache, null));
     }
@@ -126,14 +124,6 @@ final class JdbcReader {
         return Sqlite.file(url)
                 .filter(file -> file.toString().isEmpty() || file.toString().startsWith(":"))
                 .map(unused -> "must name a file, as jdbc:sqlite:shop.db does.");
-    }
-
-    private static CachedReference.Limits cache(Section cache) {
-        int rows = cache.value("maxRows", Setting.whole(1, 100_000_000)).orElse(DEFAULT_CACHE_ROWS);
-        Duration age = cache.value("maxAge", Setting.DURATION).orElse(Duration.ZERO);
-        cache.require("maxAge", "30s");
-        cache.finish();
-        return new CachedReference.Limits(rows, age);
     }
 
     private static Optional<WriteRule.GeneratedIds> generatedIds(Section ids) {

@@ -45,6 +45,10 @@ public record JsonSpan(byte[] bytes, int from, int to) {
         return JsonScanner.at(bytes, from, to) == '{';
     }
 
+    public boolean isArray() {
+        return JsonScanner.at(bytes, from, to) == '[';
+    }
+
     public boolean isString() {
         return JsonScanner.at(bytes, from, to) == '"';
     }
@@ -110,22 +114,34 @@ public record JsonSpan(byte[] bytes, int from, int to) {
         return read(this::parseMembers);
     }
 
+    /** @throws BadValueException if the span is not one valid JSON array */
+    public List<JsonSpan> elements() {
+        return read(parser -> {
+            Json.expect(parser, JsonToken.START_ARRAY);
+            List<JsonSpan> elements = new ArrayList<>();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                elements.add(skipValue(parser));
+            }
+            return elements;
+        });
+    }
+
     /** The general way, for objects that {@link JsonScanner} does not handle, such as those with names outside ASCII. */
     private List<Member> parseMembers(JsonParser parser) throws IOException {
         Json.expect(parser, JsonToken.START_OBJECT);
-        int origin = Json.afterByteOrderMark(bytes, from, to);
         List<Member> members = new ArrayList<>();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             parser.nextToken();
-            int start = origin + (int) parser.currentTokenLocation().getByteOffset();
-            parser.skipChildren().finishToken();
-            members.add(new Member(
-                    name,
-                    trimmed(
-                            bytes,
-                            start,
-                            origin + (int) parser.currentLocation().getByteOffset())));
+            members.add(new Member(name, skipValue(parser)));
         }
         return members;
+    }
+
+    /** Moves a parser of this span past the value that it is on, and returns that value. */
+    private JsonSpan skipValue(JsonParser parser) throws IOException {
+        int origin = Json.afterByteOrderMark(bytes, from, to);
+        int start = origin + (int) parser.currentTokenLocation().getByteOffset();
+        parser.skipChildren().finishToken();
+        return trimmed(bytes, start, origin + (int) parser.currentLocation().getByteOffset());
     }
 }

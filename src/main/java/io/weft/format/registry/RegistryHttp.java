@@ -8,22 +8,17 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.weft.format.Limits;
 import io.weft.format.RegistrySettings;
+import io.weft.support.Certificates;
 import io.weft.support.OutageException;
 import io.weft.support.RunFailedException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Set;
@@ -32,8 +27,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +64,10 @@ final class RegistryHttp {
         HttpClient.Builder builder =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
         Path certificate = settings.certificate();
-        client = (certificate == null ? builder : builder.sslContext(trusting(certificate))).build();
+        client = (certificate == null
+                        ? builder
+                        : builder.sslContext(Certificates.trusting(certificate, "The registry's 'certificate'")))
+                .build();
     }
 
     /**
@@ -130,28 +126,6 @@ final class RegistryHttp {
             throw outage("no answer", failure);
         } finally {
             response.cancel(true);
-        }
-    }
-
-    private static SSLContext trusting(Path pem) {
-        try (InputStream stream = Files.newInputStream(pem)) {
-            KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
-            authorities.load(null, null);
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(stream)) {
-                authorities.setCertificateEntry("authority-" + authorities.size(), certificate);
-            }
-            if (authorities.size() == 0) {
-                throw new CertificateException("The file is empty");
-            }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(authorities);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
-            return context;
-        } catch (IOException | GeneralSecurityException failure) {
-            throw new RunFailedException(
-                    "The registry's 'certificate', " + pem + ", is not a readable PEM file of certificates.", failure);
         }
     }
 }
