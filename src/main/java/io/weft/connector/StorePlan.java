@@ -8,6 +8,7 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import io.weft.expression.Expression;
+import io.weft.format.Projection;
 import io.weft.plan.ReferencePlan;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
@@ -17,7 +18,10 @@ import io.weft.support.FileFailures;
 import io.weft.support.RunFailedException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -58,6 +62,22 @@ public final class StorePlan {
                 layout.idFields(),
                 wanted.and(layout.keeps()),
                 layout.source());
+    }
+
+    /**
+     * What to decode of a record. Text that the store only copies may stay bytes.
+     *
+     * @param givesRawText whether the decoder can leave a field so
+     */
+    public Projection projection(IntPredicate givesRawText) {
+        Set<Integer> used = reference.projection().used();
+        Set<Integer> raw = used.stream().filter(givesRawText::test).collect(Collectors.toCollection(HashSet::new));
+        conditions.forEach(condition -> condition.uses().forEach(use -> raw.remove(use.field())));
+        IntStream.range(0, layout.keyFields().size())
+                .filter(part -> !layout.keyEncoding().isExact(part))
+                .forEach(part -> raw.remove(layout.keyFields().get(part)));
+        layout.idFields().forEach(raw::remove);
+        return new Projection(used, raw);
     }
 
     /** The failure for a reference that has rows, of which none can ever match. */

@@ -13,4 +13,9 @@ public interface MessageSource {
     default Optional<String> encodingOf(int field) {
         return Optional.empty();
     }
+
+    /** Whether the field is {@link RawText} where it is handed over as {@link Verbatim}. */
+    default boolean givesRawText(int field) {
+        return false;
+    }
 }

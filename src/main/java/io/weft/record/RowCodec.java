@@ -73,6 +73,8 @@ public final class RowCodec {
                 Object value = row[fields[i]];
                 if (value instanceof String text) {
                     sink.putText(text);
+                } else if (value instanceof RawText raw) {
+                    sink.putUnsigned(raw.textLength()).put(raw.message(), raw.textOffset(), raw.textLength());
                 } else if (value != null) {
                     codecs[i].writer().accept(value, sink);
                 }

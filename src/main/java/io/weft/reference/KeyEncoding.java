@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.primitives.Booleans;
 import io.weft.record.ByteSink;
 import io.weft.record.ByteSource;
+import io.weft.record.RawText;
 import io.weft.record.Texts;
 import io.weft.record.Uuids;
 import java.util.Collections;
@@ -79,19 +80,29 @@ public final class KeyEncoding {
 
     /** Appends a one-part key given as UTF-8, or as any bytes. */
     public static void writeSpelled(byte[] text, ByteSink sink) {
-        int start = text.length > 1 && text[0] == '-' ? 1 : 0;
-        int digits = text.length - start;
-        boolean whole = digits > 0 && digits <= MOST_DIGITS && (text[start] != '0' || text.length == 1);
+        writeSpelled(text, 0, text.length, sink);
+    }
+
+    private static void writeSpelled(byte[] text, int offset, int length, ByteSink sink) {
+        int end = offset + length;
+        int start = (length > 1 && text[offset] == '-') ? offset + 1 : offset;
+        int digits = end - start;
+        boolean whole = digits > 0 && digits <= MOST_DIGITS && (text[start] != '0' || length == 1);
         long number = 0;
-        for (int i = start; whole && i < text.length; i++) {
+        for (int i = start; whole && i < end; i++) {
             whole = text[i] >= '0' && text[i] <= '9';
             number = number * 10 + (text[i] - '0');
         }
         if (whole) {
-            writeWhole(start == 0 ? number : -number, sink);
+            writeWhole(start == offset ? number : -number, sink);
         } else {
-            sink.put(TEXT).putSized(text);
+            sink.put(TEXT).putUnsigned(length).put(text, offset, length);
         }
+    }
+
+    /** Whether a value of this part is written letter for letter, and so may be given as {@link RawText}. */
+    public boolean isExact(int part) {
+        return !padded[part] && !uuid[part];
     }
 
     /** Reads one part of a key, as the bytes that {@link #writeSpelled} would have taken. */
@@ -115,6 +126,10 @@ public final class KeyEncoding {
     }
 
     private void write(Object value, int part, ByteSink sink) {
+        if (value instanceof RawText raw) {
+            writeSpelled(raw.message(), raw.textOffset(), raw.textLength(), sink);
+            return;
+        }
         if (value instanceof Long || value instanceof Integer) {
             long number = ((Number) value).longValue();
             if (number > -BEYOND_DIGITS && number < BEYOND_DIGITS) {

@@ -20,6 +20,10 @@ final class SortedChunk implements EntryCursor {
     static final int MOST_BYTES = 16 << 20;
 
     private static final int DIGIT_BITS = 11;
+
+    /** Sorted entries lie all over the buffer. Reading this many together overlaps their cache misses. */
+    private static final int PREFETCHED = 16;
+
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
     private final Entry entry = new Entry();
@@ -34,6 +38,9 @@ final class SortedChunk implements EntryCursor {
     private int next;
     private int names;
     private int size;
+
+    @SuppressWarnings("UnusedVariable") // Java has no prefetch instruction, and drops a read whose result goes nowhere.
+    private int prefetched;
 
     /** Divides blocks into chunks that each fit in memory. There is always at least one, which may be empty. */
     static List<List<Spool.Block>> divide(List<Spool.Block> blocks) {
@@ -130,6 +137,11 @@ final class SortedChunk implements EntryCursor {
     /** The entry's bytes stay valid until the next {@link #load}. */
     @Override
     public @Nullable Entry next() {
+        if (next % PREFETCHED == 0) {
+            for (int i = next + PREFETCHED; i < Math.min(count, next + 2 * PREFETCHED); i++) {
+                prefetched += bytes[(int) order[i]];
+            }
+        }
         return next < count ? view(entry, order[next++]) : null;
     }
 }

@@ -1,6 +1,7 @@
 package io.weft.connector.kafka;
 
 import com.google.common.primitives.Ints;
+import io.weft.connector.StorePlan;
 import io.weft.format.Change;
 import io.weft.format.KeyReader;
 import io.weft.format.MessageDecoder;
@@ -51,7 +52,7 @@ final class ChangeReader {
         this.enveloped = source.hasChangeEvents();
         this.hasId = !reference.id().isEmpty();
         this.compacted = compacted;
-        this.decoder = source.values().decoder(reference.projection());
+        this.decoder = source.values().decoder(new StorePlan(reference).projection(source.values()::givesRawText));
         this.keys = keys;
         this.meter = meter;
         placing.addAll(Ints.asList(reference.keyFields()));

@@ -183,8 +183,8 @@ public final class AvroInput {
         return text;
     }
 
-    /** Makes the checks of {@link #readString}, and builds nothing. */
-    void checkString() {
+    /** Makes the checks of {@link #readString}, builds nothing, and returns where the text begins. */
+    int checkString() {
         int length = readLength();
         int start = take(length);
         int end = start + length;
@@ -198,10 +198,11 @@ public final class AvroInput {
             // part.
             seen |= (long) LONGS.get(bytes, end - Long.BYTES) >>> (Byte.SIZE * (Long.BYTES - (end - at)));
             if ((seen & HIGH_BITS) == 0) {
-                return;
+                return start;
             }
         }
         requireUtf8(start, length);
+        return start;
     }
 
     private void requireUtf8(int start, int length) {

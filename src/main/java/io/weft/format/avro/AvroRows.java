@@ -78,6 +78,11 @@ public final class AvroRows {
                 : Optional.empty();
     }
 
+    /** Whether the field is an Avro string that is read as text. */
+    public boolean isPlainString(int field) {
+        return encodingOf(field).equals(Scalar.encodingOf(Schema.create(Schema.Type.STRING), Type.VARCHAR));
+    }
+
     /** Gives rows, or null where the writer's schema is a union and the value is its null. */
     public ValueReader reader(Schema writer, Projection projection) {
         if (writer.isUnion()) {

@@ -101,13 +101,14 @@ final class RecordReader implements ValueReader {
 
     private static void take(FieldStep step, AvroInput input, @Nullable Object[] row) {
         int start = input.position();
+        int textOffset = start;
         switch (step.action()) {
             case SKIP_NUMBER, COPY_NUMBER -> input.skipLong();
             case SKIP_BYTES -> input.take(input.readLength());
             case SKIP, COPY -> step.reader().read(input);
             case COPY_INT -> input.readInt();
             case COPY_DOUBLE -> input.take(Double.BYTES);
-            case COPY_STRING -> input.checkString();
+            case COPY_STRING -> textOffset = input.checkString();
             case COPY_DECIMAL -> {
                 if (!isSmallShortestDecimal(input, step.decimalBound())) {
                     input.rewind(start);
@@ -121,7 +122,7 @@ final class RecordReader implements ValueReader {
             }
         }
         if (step.slot() >= 0) {
-            row[step.slot()] = new Verbatim(input.bytes(), start, input.position() - start);
+            row[step.slot()] = new Verbatim(input.bytes(), start, input.position() - start, textOffset);
         }
     }
 

@@ -128,6 +128,11 @@ final class AvroMessages implements MessageSource {
     }
 
     @Override
+    public boolean givesRawText(int field) {
+        return !enveloped && rows.isPlainString(field);
+    }
+
+    @Override
     public MessageDecoder decoder(Projection projection) {
         Events events = new Events(type(), projection, settings.declaration());
         Function<byte[], @Nullable Object> changes =
