@@ -103,6 +103,7 @@ final class Probes {
     }
 
     String describe(int probe) {
-        return probes[probe] == NO_KEY ? "a null key" : "the key " + key(probe);
+        JoinKey key = key(probe);
+        return key == null ? "a null key" : key.values().isEmpty() ? "this record" : "the key " + key;
     }
 }

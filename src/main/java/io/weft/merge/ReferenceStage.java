@@ -21,6 +21,7 @@ import io.weft.reference.LookupResult;
 import io.weft.reference.list.ListMatch;
 import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -46,7 +47,8 @@ final class ReferenceStage {
         this.index = index;
         this.workers = workers;
         this.encoding = new KeyEncoding(plan.padded());
-        this.arguments = workers.reference().arguments();
+        this.arguments =
+                plan.rangeIndex().map(ranges -> ranges.arguments(plan)).orElseGet(workers.reference()::arguments);
         this.matcher = new RowMatcher(plan, workers.indexes(), new Frame(whole.slots()));
         this.waitRule = new WaitRule(plan);
 
@@ -106,14 +108,15 @@ final class ReferenceStage {
             values[part] = plan.keys().get(part).probe().evaluate(frame);
         }
         JoinKey key = encoding.key(values);
-        probes.ask(
-                key == null || arguments.isEmpty()
-                        ? key
-                        : new LookupRequest.WithArguments(
-                                key,
-                                arguments.stream()
-                                        .map(argument -> argument.apply(frame))
-                                        .toList()));
+        if (key == null || arguments.isEmpty()) {
+            probes.ask(key);
+            return;
+        }
+        Object[] given = new Object[arguments.size()];
+        for (int i = 0; i < given.length; i++) {
+            given[i] = arguments.get(i).apply(frame);
+        }
+        probes.ask(new LookupRequest.WithArguments(key, Arrays.asList(given)));
     }
 
     /** The second walk, over one record. */
@@ -172,6 +175,9 @@ final class ReferenceStage {
         private void attach(Frame own, Frame visible, List<Frame> merged) {
             int probe = nextProbe++;
             List<Object[]> found = rows(probe);
+            if (plan.asOf() != null && plan.waits() && matcher.lacksLaterVersion(found, visible) && waits(probe)) {
+                return;
+            }
             ReferenceSpec.Multiple multiple = plan.spec().multiple();
             Frame.Group shared = multiple == ReferenceSpec.Multiple.ALL ? matcher.sharedGroup(found) : null;
             if (shared != null && !shared.members().isEmpty()) {
@@ -207,6 +213,9 @@ final class ReferenceStage {
                         RejectReason.UNREADABLE,
                         plan.name() + ": " + probes.describe(probe) + " has a row that cannot be read: "
                                 + failure.reason());
+            } else if (probes.result(probe) instanceof LookupResult.Unanswerable unknown) {
+                throw new Rejection(
+                        RejectReason.MISSING, plan.name() + ": " + probes.describe(probe) + " " + unknown.reason());
             }
             List<Object[]> found = probes.result(probe).rows();
             JoinKey key = listMatch == null ? null : probes.key(probe);
@@ -216,10 +225,14 @@ final class ReferenceStage {
                     : found;
         }
 
+        private boolean waits(int probe) {
+            wait = wait == null ? waitRule.of(state, probes.key(probe)) : wait;
+            return wait != null;
+        }
+
         /** A delete goes on whatever {@code missing} says, or the row that it deletes would stay downstream. */
         private void miss(Frame own, int probe, List<Frame> merged) {
-            wait = wait == null ? waitRule.of(state, probes.key(probe)) : wait;
-            if (wait != null) {
+            if (plan.asOf() == null && waits(probe)) {
                 return;
             }
             if (plan.spec().missing() == ReferenceSpec.Missing.KEEP || state.delete) {

@@ -1,6 +1,7 @@
 package io.weft.merge;
 
 import com.google.common.base.Suppliers;
+import io.weft.plan.RangeBound;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import java.util.List;

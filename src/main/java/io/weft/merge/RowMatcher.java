@@ -1,12 +1,14 @@
 package io.weft.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.expression.Expression;
+import io.weft.plan.RangeBound;
 import io.weft.plan.ReferencePlan;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import io.weft.record.RowCodec;
 import io.weft.record.Values;
-import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -23,6 +25,9 @@ final class RowMatcher {
     private final Frame empty;
     private final Comparator<Candidate> order;
     private final boolean takesFirst;
+
+    /** Whether the store has narrowed the rows down for each record, so that no two records share a list. */
+    private final boolean indexedByStore;
 
     /** The parts of {@code where} that read only the reference's row, and the others. */
     private final List<Expression> ownConditions;
@@ -41,7 +46,8 @@ final class RowMatcher {
         this.plan = plan;
         this.indexes = indexes;
         this.empty = empty;
-        this.takesFirst = plan.spec().multiple() == ReferenceSpec.Multiple.FIRST;
+        this.takesFirst = plan.takesFirst();
+        this.indexedByStore = plan.rangeIndex().isPresent();
         this.ownConditions = plan.ownConditions();
         this.recordConditions = Stream.ofNullable(plan.where())
                 .flatMap(where -> where.conjuncts().stream())
@@ -75,10 +81,28 @@ final class RowMatcher {
 
     /** @throws BadValueException if {@code where} or {@code orderBy} fails on a row that matters */
     List<Object[]> select(List<Object[]> rows, Frame frame) {
+        List<Object[]> selected = selectByWhere(rows, frame);
+        Expression check = plan.asOf() == null ? null : plan.asOf().check();
+        return check == null || selected.isEmpty() || check.holds(frame.with(plan.slot(), selected.get(0)))
+                ? selected
+                : List.of();
+    }
+
+    /** Under {@code asOf}, whether the key has no version after the record's time, so that one before it may yet come. */
+    boolean lacksLaterVersion(List<Object[]> rows, Frame frame) {
+        RangeBound bound = requireNonNull(plan.asOf()).bound();
+        Object time = bound.limit().evaluate(frame);
+        return time != null
+                && rows.stream()
+                        .map(row -> bound.value().evaluate(alone(row)))
+                        .allMatch(since -> since == null || bound.isMetBy(since, time));
+    }
+
+    private List<Object[]> selectByWhere(List<Object[]> rows, Frame frame) {
         if (rows.isEmpty() || (plan.where() == null && plan.orderBy().isEmpty())) {
             return rows;
         }
-        RowIndex index = indexes.find(rows, this::index);
+        RowIndex index = indexedByStore ? null : indexes.find(rows, this::index);
         if (index != null) {
             return search(index, frame);
         }
@@ -97,7 +121,8 @@ final class RowMatcher {
 
     /** The group of {@code multiple: all} if it is the same for every record of the key, and worth keeping. Else null. */
     Frame.@Nullable Group sharedGroup(List<Object[]> rows) {
-        RowIndex index = recordConditions.isEmpty() && ownsOrder ? indexes.find(rows, this::index) : null;
+        RowIndex index =
+                recordConditions.isEmpty() && ownsOrder && plan.asOf() == null ? indexes.find(rows, this::index) : null;
         return index == null ? null : index.group();
     }
 

@@ -62,7 +62,10 @@ final class GroupChecks {
         boolean matchedOnId =
                 !reference.id().isEmpty() && Ints.asList(reference.keyFields()).containsAll(reference.id());
         boolean givesOneRow = reference.source().isUniqueBy(reference.keyFields());
-        return reference.spec().multiple() == ReferenceSpec.Multiple.EACH && !matchedOnId && !givesOneRow;
+        return reference.spec().multiple() == ReferenceSpec.Multiple.EACH
+                && !reference.takesFirst()
+                && !matchedOnId
+                && !givesOneRow;
     }
 
     /**

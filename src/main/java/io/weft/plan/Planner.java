@@ -95,7 +95,7 @@ public final class Planner {
                     && !spec.match().isEmpty()) {
                 scope = scope.withKeys(
                         reference.keys().stream().map(ReferencePlan.Key::probe).toList());
-            } else if (first) {
+            } else if (first && (reference == null || !spec.match().isEmpty())) {
                 compiler.giveUpOn("_key");
             }
             first = false;

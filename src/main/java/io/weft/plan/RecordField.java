@@ -43,8 +43,11 @@ public enum RecordField {
     }
 
     static RecordType type(Source source) {
-        return new RecordType(
-                of(source).stream().map(field -> field.field(source)).toList());
+        return type(of(source), source);
+    }
+
+    static RecordType type(List<RecordField> fields, Source source) {
+        return new RecordType(fields.stream().map(field -> field.field(source)).toList());
     }
 
     private Field field(Source source) {

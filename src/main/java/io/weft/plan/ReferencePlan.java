@@ -2,10 +2,13 @@ package io.weft.plan;
 
 import io.weft.expression.Expression;
 import io.weft.format.Projection;
+import io.weft.record.BadValueException;
 import io.weft.record.Field;
+import io.weft.record.Frame;
 import io.weft.record.RecordType;
 import io.weft.reference.KeyEncoding;
 import io.weft.topology.ReferenceSpec;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param within the slots of the {@code multiple: all} references for each of whose rows it is looked up, outermost
  *     first
+ * @param where under {@code asOf}, only the condition that a version is not later than the record
  * @param id the fields that identify a row; empty means the Kafka key
  * @param stored the fields that something reads after the match, which are all that is kept or fetched
  */
@@ -28,6 +32,8 @@ public record ReferencePlan(
         int slot,
         List<Integer> within,
         List<Key> keys,
+        ComputedFields computed,
+        @Nullable AsOf asOf,
         @Nullable Expression where,
         List<Ordering> orderBy,
         List<Integer> id,
@@ -35,12 +41,37 @@ public record ReferencePlan(
     /** A field of the reference, and the expression over earlier pipes that it must equal. */
     public record Key(int field, Expression probe) {}
 
+    /** @param check the reference's own {@code where}, which tests the version once that is chosen */
+    public record AsOf(RangeBound bound, @Nullable Expression check) {}
+
     public String name() {
         return spec.name();
     }
 
+    /** The source's fields, and then the computed ones. */
     public RecordType type() {
-        return source.type();
+        return computed.isEmpty()
+                ? source.type()
+                : new RecordType(Stream.concat(source.type().fields().stream(), computed.fields().stream())
+                        .toList());
+    }
+
+    /** Whether a record gets at most one row: the first by {@link #orderBy}. */
+    public boolean takesFirst() {
+        return asOf != null || spec.multiple() == ReferenceSpec.Multiple.FIRST;
+    }
+
+    public Optional<RangeIndex> rangeIndex() {
+        return RangeIndex.of(this);
+    }
+
+    /** A row on which the condition fails counts as a match, so that the merge meets the failure and rejects the record. */
+    public boolean mayHold(Expression condition, Frame frame, Object[] row) {
+        try {
+            return condition.holds(frame.with(slot, row));
+        } catch (BadValueException failure) {
+            return true;
+        }
     }
 
     /**
@@ -67,6 +98,7 @@ public record ReferencePlan(
     /** Whether its join key comes from the input record alone, and so is known before any lookup. */
     public boolean isMatchedOnInput() {
         return within.isEmpty()
+                && !keys.isEmpty()
                 && ListUse.reads(keys.stream().map(Key::probe)).isEmpty()
                 && keys.stream()
                         .flatMap(key -> key.probe().uses().stream())
@@ -108,23 +140,34 @@ public record ReferencePlan(
                 .toList();
     }
 
-    /** What must be read from the source: the stored fields, the keys and the id. */
+    /** What must be read from the source for the {@link #usedFields}. */
     public Projection projection() {
+        return Projection.of(inputsOf(usedFields()));
+    }
+
+    /** The fields of the source that give these fields, which may be computed ones. */
+    public Set<Integer> inputsOf(Collection<Integer> fields) {
+        return computed.inputsOf(fields, source.type().size());
+    }
+
+    /** The stored fields, the keys and the id. */
+    public Set<Integer> usedFields() {
         Set<Integer> used = new TreeSet<>(stored);
         keys.forEach(key -> used.add(key.field()));
         used.addAll(id);
-        return Projection.of(used);
+        return used;
     }
 
     public Stream<Expression> expressions() {
         return Stream.of(
                         keys.stream().map(Key::probe),
                         Stream.ofNullable(where),
+                        Stream.ofNullable(asOf).flatMap(version -> Stream.ofNullable(version.check())),
                         orderBy.stream().map(Ordering::expression))
                 .flatMap(Function.identity());
     }
 
     ReferencePlan storing(Set<Integer> fields) {
-        return new ReferencePlan(spec, source, slot, within, keys, where, orderBy, id, fields);
+        return new ReferencePlan(spec, source, slot, within, keys, computed, asOf, where, orderBy, id, fields);
     }
 }

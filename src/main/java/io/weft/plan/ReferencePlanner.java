@@ -1,12 +1,12 @@
 package io.weft.plan;
 
 import io.weft.expression.Expression;
+import io.weft.expression.ExpressionException;
 import io.weft.expression.Expressions;
 import io.weft.expression.Scope;
 import io.weft.record.Field;
 import io.weft.record.Type;
 import io.weft.reference.list.Ids;
-import io.weft.support.Position;
 import io.weft.topology.ReferenceSpec;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,17 +23,19 @@ final class ReferencePlanner {
     private final ReferenceSpec spec;
     private final Source source;
     private final int slot;
+    private final MatchFields fields;
 
     ReferencePlanner(Compiler compiler, ReferenceSpec spec, Source source, int slot) {
         this.compiler = compiler;
         this.spec = spec;
         this.source = source;
         this.slot = slot;
+        this.fields = new MatchFields(compiler, spec.name(), source, slot);
     }
 
     /** The fields that {@code match} names, typed by their expressions. One that does not compile is reported later. */
     static List<Catalog.MatchedField> matchedFields(ReferenceSpec spec, Scope earlier) {
-        List<Catalog.MatchedField> fields = new ArrayList<>();
+        List<Catalog.MatchedField> matched = new ArrayList<>();
         for (ReferenceSpec.Match match : spec.match()) {
             String name = Strings.CI.removeStart(match.field(), spec.name() + ".");
             // The expression may make sense only for each row of a group.
@@ -44,9 +46,9 @@ final class ReferencePlanner {
                     .map(scope -> Expressions.compile(match.expression().text(), scope))
                     .map(probe -> new Field(name, probe.type(), probe.trait()))
                     .orElse(new Field(name, Type.VARCHAR));
-            fields.add(new Catalog.MatchedField(field, match.position()));
+            matched.add(new Catalog.MatchedField(field, match.position()));
         }
-        return fields;
+        return matched;
     }
 
     /** @param first whether this is the first reference, whose join keys {@code _key} stands for */
@@ -56,26 +58,71 @@ final class ReferencePlanner {
         List<ReferencePlan.Key> keys = spec.match().stream()
                 .flatMap(match -> key(match, probing).stream())
                 .toList();
-        Scope matching = matchingScope(
-                first
-                        ? earlier.withKeys(
-                                keys.stream().map(ReferencePlan.Key::probe).toList())
-                        : earlier,
-                within);
+        if (spec.match().isEmpty() && !source.hasRowStore()) {
+            compiler.problems()
+                    .add(
+                            spec.position(),
+                            "'" + spec.name()
+                                    + "' needs 'match', since its source is asked by key. Only a topic or a file can be searched by 'where' or 'asOf' alone.");
+        }
+        Scope keyed = first
+                ? earlier.withKeys(keys.stream().map(ReferencePlan.Key::probe).toList())
+                : earlier;
+        Scope matching = matchingScope(keyed, within);
+        Expression where = compiler.condition(spec.where(), matching);
+        Expression version =
+                spec.asOf() == null ? null : asOf(spec.asOf(), keyed, within).orElse(null);
+        RangeBound bound = version == null
+                ? null
+                : RangeBound.of(version, slot).findFirst().orElseThrow();
         return new ReferencePlan(
                 spec,
                 source,
                 slot,
                 within,
                 keys,
-                compiler.condition(spec.where(), matching),
-                spec.orderBy().stream()
-                        .flatMap(text -> compiler.ordering(text, matching).stream())
-                        .toList(),
+                fields.computed(),
+                bound == null ? null : new ReferencePlan.AsOf(bound, where),
+                bound == null ? where : version,
+                bound == null
+                        ? spec.orderBy().stream()
+                                .flatMap(text -> compiler.ordering(text, matching).stream())
+                                .toList()
+                        : List.of(new Ordering(bound.value(), true, false)),
                 spec.id().stream()
-                        .flatMap(name -> keyField(name.text(), name.position()).stream())
+                        .flatMap(name -> fields.plain(name.text(), name.position()).stream())
                         .toList(),
                 Set.of());
+    }
+
+    /** The condition that a version is not later than the record. */
+    private Optional<Expression> asOf(ReferenceSpec.Match asOf, Scope earlier, List<Integer> within) {
+        Optional<Integer> index = fields.resolve(asOf.field(), asOf.position());
+        if (compiler.compile(asOf.expression(), earlier.entering(within)).isEmpty() || index.isEmpty()) {
+            return Optional.empty();
+        }
+        Field field = fields.type().field(index.get());
+        if (spec.keep() != null && !RangeIndex.isPointInTime(field.type().kind())) {
+            compiler.problems()
+                    .add(
+                            asOf.position(),
+                            "'keep' is a length of time, so '" + field.name()
+                                    + "' must be a date or a timestamp, and it is " + field.type() + ".");
+        }
+        Scope scope = earlier.with(new Scope.Pipe(spec.name(), slot, fields.type(), within))
+                .entering(within);
+        String text = MatchFields.quoted(spec.name()) + "." + MatchFields.quoted(field.name()) + " <= ("
+                + asOf.expression().text() + "\n)";
+        try {
+            return Optional.of(Expressions.compile(text, scope));
+        } catch (ExpressionException wrong) {
+            compiler.problems()
+                    .add(
+                            asOf.position(),
+                            "'asOf' compares '" + field.name() + "' with "
+                                    + asOf.expression().text() + ". " + wrong.getMessage());
+            return Optional.empty();
+        }
     }
 
     Scope.Pipe pipe(List<Integer> within) {
@@ -112,7 +159,7 @@ final class ReferencePlanner {
     }
 
     private long mistakes(Scope earlier, List<Integer> within) {
-        return spec.match().stream()
+        return Stream.concat(spec.match().stream(), Stream.ofNullable(spec.asOf()))
                         .filter(match -> !Compiler.compiles(match.expression(), earlier.entering(within)))
                         .count()
                 + Stream.ofNullable(spec.where())
@@ -121,12 +168,12 @@ final class ReferencePlanner {
     }
 
     private Optional<ReferencePlan.Key> key(ReferenceSpec.Match match, Scope scope) {
-        Optional<Integer> field = keyField(match.field(), match.position());
+        Optional<Integer> field = fields.resolve(match.field(), match.position());
         Optional<Expression> probe = compiler.compile(match.expression(), scope);
         if (field.isEmpty() || probe.isEmpty()) {
             return Optional.empty();
         }
-        Field own = source.type().field(field.get());
+        Field own = fields.type().field(field.get());
         source.whyNoKey(field.get()).ifPresent(why -> compiler.problems().add(match.position(), why));
         Type other = probe.get().type();
         boolean comparable = own.type().kind() == other.kind()
@@ -137,21 +184,11 @@ final class ReferencePlanner {
             compiler.problems()
                     .add(
                             match.position(),
-                            spec.name() + "." + own.name() + " is " + own.type() + " but " + text + " is " + other
+                            (field.get() < source.type().size() ? spec.name() + "." : "") + own.name() + " is "
+                                    + own.type() + " but " + text + " is " + other
                                     + ", so they would never match. Give both one type under 'types', or write CAST("
                                     + text + " AS " + own.type() + ").");
         }
         return Optional.of(new ReferencePlan.Key(field.get(), source.probe(own, probe.get())));
-    }
-
-    /** Finds a field by its bare name, or by {@code reference.field}. */
-    private Optional<Integer> keyField(String name, Position position) {
-        String bare = source.type().indexOf(name) >= 0 ? name : Strings.CI.removeStart(name, spec.name() + ".");
-        Optional<Integer> field = compiler.field(spec.name(), source.type(), bare, position);
-        field.map(index -> source.type().field(index).type())
-                .filter(type -> type.kind().isNested())
-                .ifPresent(type -> compiler.problems()
-                        .add(position, "'" + name + "' is " + type + ", which cannot be a key. Choose a plain field."));
-        return field;
     }
 }

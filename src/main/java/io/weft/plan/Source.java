@@ -45,6 +45,11 @@ public interface Source {
         return Optional.empty();
     }
 
+    /** Whether Weft loads the rows into a store of its own, which it can then index by any value or range. */
+    default boolean hasRowStore() {
+        return false;
+    }
+
     /** Whether no two rows have the same values in these fields. */
     default boolean isUniqueBy(int[] fields) {
         return false;

@@ -63,7 +63,7 @@ public final class KeyEncoding {
             }
             write(values[part], part, sink);
         }
-        return new JoinKey(values, sink.toArray());
+        return new JoinKey(values, orEmptyKey(values.length, sink).toArray());
     }
 
     /** Appends the key that the row has in these fields, and tells whether it has one. */
@@ -75,7 +75,13 @@ public final class KeyEncoding {
             }
             write(value, part, sink);
         }
+        orEmptyKey(fields.length, sink);
         return true;
+    }
+
+    /** A reference with no {@code match} has all its rows under one key. A store needs at least one byte for it. */
+    private static ByteSink orEmptyKey(int parts, ByteSink sink) {
+        return parts == 0 ? sink.put(POSITIVE) : sink;
     }
 
     /** Appends a one-part key given as UTF-8, or as any bytes. */

@@ -4,9 +4,12 @@ import java.util.List;
 
 /** What one record asks of a reference. Equal requests are looked up once for a whole batch. */
 public sealed interface LookupRequest permits JoinKey, LookupRequest.WithArguments {
+    /** In place of a limit that could not be worked out for the record. Every row is within it. */
+    Object NO_LIMIT = new Object();
+
     JoinKey key();
 
-    /** The values of {@link Reference#arguments} for the record, in their order. Any may be null. */
+    /** The limits of an ordered index, or the values of {@link Reference#arguments}, for the record, in their order. Any may be null. */
     List<Object> arguments();
 
     /** A request that the source narrows by more than its key, such as by a time or a range. */

@@ -29,4 +29,16 @@ public sealed interface LookupResult {
             throw new BadValueException(reason);
         }
     }
+
+    /**
+     * The source does not know the answer, so the records that ask are rejected.
+     *
+     * @param reason follows the key in a sentence, as "was deleted" would
+     */
+    record Unanswerable(String reason) implements LookupResult {
+        @Override
+        public List<Object[]> rows() {
+            throw new BadValueException(reason);
+        }
+    }
 }

@@ -27,6 +27,9 @@ final class BackgroundFolder implements AutoCloseable {
     /** This bounds the heap that the filter over the changes takes, and the time to read them when the store is opened. */
     private static final long MOST_CHANGES = 2_000_000;
 
+    /** An ordered index keeps a copy of the changes on the heap. */
+    private static final long MOST_INDEXED_CHANGES = 200_000;
+
     private static final Duration CLOSING = Duration.ofSeconds(10);
 
     private final ExecutorService thread = Futures.pool("fold", 1);
@@ -46,13 +49,14 @@ final class BackgroundFolder implements AutoCloseable {
     /**
      * @param hasRemovedRows whether the base has rows that a truncate or a change of shards has removed
      * @param quiet whether the last update was empty
+     * @param indexed whether the store has an ordered index
      */
-    boolean isDue(Layers layers, boolean hasRemovedRows, boolean quiet) {
+    boolean isDue(Layers layers, boolean hasRemovedRows, boolean quiet, boolean indexed) {
         long changes = layers.changeCount();
         long entries = layers.baseEntries();
         return current.isDone()
                 && (hasRemovedRows
-                        || changes >= threshold(entries)
+                        || changes >= Math.min(threshold(entries), indexed ? MOST_INDEXED_CHANGES : MOST_CHANGES)
                         || (quiet && changes >= Math.max(LEAST_CHANGES / 10, entries / QUIET_FRACTION)));
     }
 

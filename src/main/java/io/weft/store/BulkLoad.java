@@ -7,7 +7,6 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -76,7 +75,7 @@ public final class BulkLoad implements AutoCloseable {
 
     /** @param reached of partitions that no {@link PartitionFeed} has read */
     public void finish(Checkpoint reached, int threads, Retrier retrier) {
-        finish(new StoreState(reached, Map.of(), 0, Shards.ALL), threads, retrier);
+        finish(StoreState.of(reached, 0, Shards.ALL), threads, retrier);
     }
 
     /** @param more what the feeds have not noted themselves */

@@ -16,6 +16,11 @@ interface EntryCursor extends AutoCloseable {
 
     /** The entries of both cursors. Where both have a name, the newer one's entry is given. */
     static EntryCursor overlay(EntryCursor older, EntryCursor newer) {
+        return overlay(older, newer, 1);
+    }
+
+    /** @param direction -1 if both cursors run backwards */
+    static EntryCursor overlay(EntryCursor older, EntryCursor newer, int direction) {
         return new EntryCursor() {
             private @Nullable Entry old;
             private @Nullable Entry recent;
@@ -27,7 +32,7 @@ interface EntryCursor extends AutoCloseable {
             public @Nullable Entry next() {
                 old = order <= 0 ? older.next() : old;
                 recent = order >= 0 ? newer.next() : recent;
-                order = recent == null ? -1 : old == null ? 1 : old.compareTo(recent);
+                order = recent == null ? -1 : old == null ? 1 : direction * old.compareTo(recent);
                 return order < 0 ? old : recent;
             }
 

@@ -15,6 +15,7 @@ import java.util.function.Predicate;
  */
 final class EntryMerger {
     private final StoreLayout layout;
+    private final StoreState.Seen seen;
     private final long epochMillis;
     private final Visibility visibility;
     private final Function<EntryName, byte[]> stored;
@@ -24,14 +25,10 @@ final class EntryMerger {
      * @param stored gives an entry's value, which is empty if there is none
      * @param derived takes the changes to the other tables that follow from a change to {@link Table#IDS}
      */
-    EntryMerger(
-            StoreLayout layout,
-            long epochMillis,
-            Visibility visibility,
-            Function<EntryName, byte[]> stored,
-            EntrySink derived) {
-        this.layout = layout;
-        this.epochMillis = epochMillis;
+    EntryMerger(RowStore store, Visibility visibility, Function<EntryName, byte[]> stored, EntrySink derived) {
+        this.layout = store.layout();
+        this.seen = store.seen();
+        this.epochMillis = store.epochMillis();
         this.visibility = visibility;
         this.stored = stored;
         this.derived = derived;
@@ -58,7 +55,19 @@ final class EntryMerger {
         return versions;
     }
 
-    private static void addEnd(List<RowVersion> ends, RowVersion next) {
+    private void addEnd(List<RowVersion> ends, RowVersion next) {
+        if (next.kind() == RowVersion.Kind.RETRACTION) {
+            ends.removeIf(end -> end.stamp().equals(next.stamp()));
+            ends.add(next);
+            return;
+        }
+        // In a history, the end that a row brings has the row's placement.
+        if (next.placement() != null
+                && ends.stream()
+                        .anyMatch(
+                                end -> end.placement() != null && !Arrays.equals(end.placement(), next.placement()))) {
+            seen.add(StoreState.Seen.SHARED_KAFKA_KEY);
+        }
         Predicate<RowVersion> alike = end -> end.kind() == next.kind()
                 && end.stamp().partition() == next.stamp().partition();
         if (ends.stream().noneMatch(alike.and(end -> next.stamp().isBefore(end.stamp())))) {
@@ -104,7 +113,8 @@ final class EntryMerger {
 
     /** The row is gone if a fold has found it to be removed. */
     private RowVersion fetch(byte[] id, RowVersion pointer) {
-        byte[] value = stored.apply(EntryName.of(Table.GROUPS, requireNonNull(pointer.joinKey()), id));
+        Placement placement = Placement.read(requireNonNull(pointer.placement()), layout);
+        byte[] value = stored.apply(EntryName.of(Table.GROUPS, placement.joinKey(), placement.member(id)));
         return value.length == 0
                 ? pointer.with(RowVersion.Kind.DELETED, RowVersion.minute(System.currentTimeMillis()))
                 : pointer.with(
@@ -115,19 +125,23 @@ final class EntryMerger {
     private void derive(byte[] id, List<RowVersion> before, List<RowVersion> after) {
         RowVersion old = before.isEmpty() ? null : before.get(0);
         RowVersion now = after.isEmpty() ? null : after.get(0);
-        byte[] joinKey = now == null ? null : now.joinKey();
-        if (old != null && old.joinKey() != null && !Arrays.equals(old.joinKey(), joinKey)) {
-            derived.add(Table.GROUPS, old.joinKey(), id, Entry.EMPTY);
+        byte[] placement = now == null ? null : now.placement();
+        if (old != null && old.placement() != null && !Arrays.equals(old.placement(), placement)) {
+            deriveMember(old.placement(), id, Entry.EMPTY);
         }
-        if (now != null && joinKey != null && now.kind() != RowVersion.Kind.POINTER) {
-            derived.add(
-                    Table.GROUPS, joinKey, id, encode(Lists.transform(after, version -> asMember(version, layout))));
+        if (now != null && placement != null && now.kind() != RowVersion.Kind.POINTER) {
+            deriveMember(placement, id, encode(Lists.transform(after, version -> asMember(version, layout))));
         }
         if (now != null && now.kind() == RowVersion.Kind.UNPLACED) {
             derived.add(Table.UNPLACED, id, Entry.EMPTY, encode(after));
         } else if (old != null && old.kind() == RowVersion.Kind.UNPLACED) {
             derived.add(Table.UNPLACED, id, Entry.EMPTY, Entry.EMPTY);
         }
+    }
+
+    private void deriveMember(byte[] placementBytes, byte[] id, byte[] value) {
+        Placement placement = Placement.read(placementBytes, layout);
+        derived.add(Table.GROUPS, placement.joinKey(), placement.member(id), value);
     }
 
     /** The version as {@link Table#GROUPS} has it: with a stamp only if {@link Visibility} or a message needs one. */
@@ -146,7 +160,7 @@ final class EntryMerger {
     byte[] encodeWithPointer(byte[] id, List<RowVersion> versions) {
         RowVersion only = versions.size() == 1 ? versions.get(0) : null;
         boolean points =
-                only != null && only.kind() == RowVersion.Kind.ROW && only.joinKey() != null && !RowIds.isContent(id);
+                only != null && only.kind() == RowVersion.Kind.ROW && only.placement() != null && !RowIds.isContent(id);
         return encode(points ? List.of(versions.get(0).with(RowVersion.Kind.POINTER, Entry.EMPTY)) : versions);
     }
 }

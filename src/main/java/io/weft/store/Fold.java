@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a store's next base from its current one, the changes over that, and the spooled entries of a bulk load. All
@@ -132,6 +133,7 @@ final class Fold {
         private final Entry latest = new Entry();
         private final List<byte[]> updates = new ArrayList<>();
         private long entries;
+        private @Nullable HistoryPruner pruner;
 
         /** @param changedBytes about how much the changes add to each file */
         FileMerge(Table table, int fileCount, long changedBytes, Spool.Writer derived) {
@@ -140,8 +142,7 @@ final class Fold {
             this.changedBytes = changedBytes;
             this.derived = derived;
             Visibility visibility = new Visibility(layers, state, store.epochMillis());
-            this.merger = new EntryMerger(
-                    store.layout(), store.epochMillis(), visibility, layers.new Reader()::value, derived);
+            this.merger = new EntryMerger(store, visibility, layers.new Reader()::value, derived);
             this.sweeper = new Sweeper(store.layout(), visibility, state, dropsShards);
         }
 
@@ -183,6 +184,10 @@ final class Fold {
         /** @param laterChunk whether the stored entries have those of an earlier chunk among them */
         private void merge(EntryCursor stored, HashFileWriter writer, boolean last, boolean laterChunk)
                 throws IOException {
+            pruner = sweeper.horizon()
+                    .filter(unused -> last && table == Table.GROUPS)
+                    .map(horizon -> new HistoryPruner(horizon, writer))
+                    .orElse(null);
             Entry old = stored.next();
             Entry update = chunk.next();
             while (old != null || update != null) {
@@ -213,6 +218,9 @@ final class Fold {
                     old = stored.next();
                 }
             }
+            if (pruner != null) {
+                pruner.flush();
+            }
         }
 
         /** Until the last chunk nothing is dropped, and every row keeps its body, since a later update may need either. */
@@ -224,7 +232,9 @@ final class Fold {
                 sweeper.sweep(table, latest, versions, laterChunk || !updates.isEmpty());
             }
             updates.clear();
-            if (!versions.isEmpty()) {
+            if (!versions.isEmpty() && pruner != null) {
+                pruner.add(latest, merger.encode(versions));
+            } else if (!versions.isEmpty()) {
                 writer.add(latest, last ? merger.encodeWithPointer(key, versions) : merger.encode(versions));
             }
         }

@@ -79,6 +79,33 @@ final class HashFile implements AutoCloseable {
                         + bytes.get(position + 2 * CACHE_LINE_BYTES);
     }
 
+    /** Where the bucket's entries start, in the high half, and where they end. */
+    private long bounds(int bucket) {
+        long bounds = bytes.getLong(index + Integer.BYTES * bucket);
+        int from = (int) (bounds >>> Integer.SIZE);
+        if (from < 0 || (int) bounds < from + (long) Integer.BYTES || (int) bounds > index) {
+            throw damaged();
+        }
+        return bounds - Integer.BYTES;
+    }
+
+    /** The bucket's entries in place, which are valid until the file is closed. */
+    ByteBuffer verifiedBucket(int bucket) {
+        long bounds = bounds(bucket);
+        int from = (int) (bounds >>> Integer.SIZE);
+        ByteBuffer entries = bytes.slice(from, (int) bounds - from);
+        CRC32C crc = new CRC32C();
+        crc.update(entries.duplicate());
+        verify(crc, bucket, (int) bounds);
+        return entries;
+    }
+
+    private void verify(CRC32C crc, int bucket, int checksumAt) {
+        if (checksum(crc, bucket, buckets) != bytes.getInt(checksumAt)) {
+            throw damaged();
+        }
+    }
+
     private StoreException damaged() {
         return StoreException.damaged(path, "a checksum does not match");
     }
@@ -95,7 +122,7 @@ final class HashFile implements AutoCloseable {
 
         private final CRC32C crc = new CRC32C();
         private final Entry entry = new Entry();
-        private byte[] copy = new byte[1024];
+        private byte[] copy = new byte[256];
         private int position;
         private int end;
 
@@ -103,27 +130,28 @@ final class HashFile implements AutoCloseable {
         private ByteBuffer uncopied = NOTHING;
 
         void seek(HashFile file, int bucket) {
-            long bounds = file.bytes.getLong(file.index + Integer.BYTES * bucket);
+            long bounds = file.bounds(bucket);
             int from = (int) (bounds >>> Integer.SIZE);
-            int to = (int) bounds - Integer.BYTES;
-            if (from < 0 || to < from || to > file.index) {
-                throw file.damaged();
+            int to = (int) bounds;
+            if (to - from > MOST_COPIED_BYTES) {
+                over(file.verifiedBucket(bucket));
+                return;
             }
-            crc.reset();
             position = 0;
-            if (to - from <= MOST_COPIED_BYTES) {
-                end = to - from;
-                uncopied = NOTHING;
-                file.bytes.get(from, room(end), 0, end);
-                crc.update(copy, 0, end);
-            } else {
-                end = 0;
-                uncopied = file.bytes.slice(from, to - from);
-                crc.update(uncopied.duplicate());
-            }
-            if (checksum(crc, bucket, file.buckets) != file.bytes.getInt(to)) {
-                throw file.damaged();
-            }
+            end = to - from;
+            uncopied = NOTHING;
+            file.bytes.get(from, room(end), 0, end);
+            crc.reset();
+            crc.update(copy, 0, end);
+            file.verify(crc, bucket, to);
+        }
+
+        /** Reads entries that are already verified. */
+        BucketReader over(ByteBuffer entries) {
+            position = 0;
+            end = 0;
+            uncopied = entries.duplicate();
+            return this;
         }
 
         /** The bucket's next entry, without its hash, or null at its end. */

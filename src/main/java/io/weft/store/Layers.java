@@ -43,6 +43,17 @@ record Layers(List<BaseTable> base, List<Changes> changes) {
         return cursor;
     }
 
+    /** The members of one key, with its changes laid over them. It is the same cursor if there are none. */
+    EntryCursor overlayChanges(EntryCursor members, Table table, int hash, byte[] key) {
+        EntryCursor cursor = members;
+        for (Changes layer : changes) {
+            if (layer.mayHave(table, hash)) {
+                cursor = EntryCursor.overlay(cursor, layer.database().cursor(table, hash, key));
+            }
+        }
+        return cursor;
+    }
+
     /** Reads single keys. It is for one thread, and what it gives is valid until its next call. */
     final class Reader {
         private final HashFile.BucketReader buckets = new HashFile.BucketReader();
@@ -90,12 +101,7 @@ record Layers(List<BaseTable> base, List<Changes> changes) {
                         }
                         return null;
                     };
-            for (Changes layer : changes) {
-                if (layer.mayHave(table, hash)) {
-                    cursor = EntryCursor.overlay(cursor, layer.database().cursor(table, hash, key));
-                }
-            }
-            return cursor;
+            return overlayChanges(cursor, table, hash, key);
         }
 
         private boolean seek(Table table, int hash) {

@@ -1,9 +1,11 @@
 package io.weft.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
 import io.weft.record.ByteSink;
+import io.weft.record.ByteSource;
 import io.weft.reference.KeyEncoding;
 import io.weft.reference.Shards;
 import java.util.Arrays;
@@ -30,13 +32,19 @@ public final class RowFeed {
     /** Offsets take room, and only truncates and the rules for an {@code id} compare them. */
     private final boolean keepsOffsets;
 
+    /** Whether something other than the Kafka key identifies a row. */
+    private final boolean hasOwnIds;
+
+    private final OrderedIndex.@Nullable History history;
     private final Map<Integer, Stamp> truncates = new HashMap<>();
+    private long newestMillis = Long.MIN_VALUE;
 
     // The record at hand. The id is empty if the row has none, and the owner if the Kafka key is absent or is the id.
     private final ByteSink id = new ByteSink();
     private final ByteSink owner = new ByteSink();
     private final ByteSink joinKey = new ByteSink();
     private final ByteSink value = new ByteSink();
+    private OrderedIndex.@Nullable Position position;
 
     RowFeed(RowStore store, EntrySink sink) {
         this.layout = store.layout();
@@ -47,12 +55,14 @@ public final class RowFeed {
         this.keyFields = Ints.toArray(layout.keyFields());
         this.idFields = Ints.toArray(layout.idFields());
         this.idEncoding = new KeyEncoding(Collections.nCopies(idFields.length, false));
-        this.keepsOffsets = layout.source().changeEvents() || idFields.length > 0;
+        this.history = layout.history();
+        this.hasOwnIds = idFields.length > 0 || history != null;
+        this.keepsOffsets = layout.source().changeEvents() || hasOwnIds;
     }
 
     /** What this feed has added to the store's state. */
     StoreState state(Checkpoint reached) {
-        return new StoreState(reached, Map.copyOf(truncates), seen.bits(), shards);
+        return new StoreState(reached, Map.copyOf(truncates), seen.bits(), shards, newestMillis);
     }
 
     /**
@@ -62,7 +72,7 @@ public final class RowFeed {
      */
     public void put(byte @Nullable [] kafkaKey, Object[] row, int partition, long offset, long millis) {
         identify(kafkaKey, row);
-        boolean placed = place(row) && layout.keeps().test(row);
+        boolean placed = place(row, true) && layout.keeps().test(row);
         if (placed && owner.size() == 0 && isInline() && RowVersion.fitsShortForm(partition) && isKept()) {
             seen.add(StoreState.Seen.INLINE_ROW);
             RowVersion.writeShort(
@@ -81,7 +91,7 @@ public final class RowFeed {
     /** Adds a row whose omitted values are those of the row that it replaces. Its id and join key must be there. */
     public void putPartial(byte @Nullable [] kafkaKey, Object[] row, BitSet omitted, Stamp stamp) {
         identify(kafkaKey, row);
-        if (place(row)) {
+        if (place(row, false)) {
             add(RowVersion.Kind.PARTIAL, stamp, PartialRows.encode(row, omitted, layout.codec()));
         } else {
             addDeleted(stamp);
@@ -96,12 +106,13 @@ public final class RowFeed {
     public void putUnreadable(byte @Nullable [] kafkaKey, Object @Nullable [] known, Stamp stamp, String reason) {
         seen.add(StoreState.Seen.UNREADABLE_ROW);
         identify(kafkaKey, known);
+        boolean placed = known != null && place(known, false);
         if (id.size() == 0) {
             id.put(RowIds.ofPlace(stamp.partition(), stamp.offset()));
         }
         if (known == null) {
             addToHistory(new RowVersion(RowVersion.Kind.UNPLACED, stamp, null, owner(), reason.getBytes(UTF_8)));
-        } else if (place(known)) {
+        } else if (placed) {
             add(RowVersion.Kind.UNREADABLE, stamp, reason.getBytes(UTF_8));
         } else {
             addDeleted(stamp);
@@ -118,10 +129,10 @@ public final class RowFeed {
     /** Removes the rows that were last written under the Kafka key. */
     public void tombstone(byte[] kafkaKey, Stamp stamp) {
         identify(kafkaKey, null);
-        if (idFields.length == 0) {
-            addDeleted(stamp);
+        if (hasOwnIds) {
+            endOwner(endsByTime() ? RowVersion.Kind.RETRACTION : RowVersion.Kind.DELETED, stamp, null);
         } else {
-            endOwner(RowVersion.Kind.DELETED, stamp);
+            addDeleted(stamp);
         }
     }
 
@@ -133,8 +144,18 @@ public final class RowFeed {
      */
     public boolean delete(byte @Nullable [] kafkaKey, Object @Nullable [] old, Stamp stamp) {
         identify(kafkaKey, old);
-        if (kafkaKey != null
-                && (idFields.length == 0 || id.size() == 0 || layout.source().compacted())) {
+        if (history != null && kafkaKey == null) {
+            boolean placed = old != null && layout.keyEncoding().write(old, keyFields, joinKey.clear());
+            if (placed) {
+                RowIds.writeOwnerOf(joinKey, owner);
+                endOwner(RowVersion.Kind.RETRACTION, stamp, null);
+            }
+            return placed;
+        } else if (kafkaKey != null
+                && (idFields.length == 0
+                        || history != null
+                        || id.size() == 0
+                        || layout.source().compacted())) {
             tombstone(kafkaKey, stamp);
         } else if (kafkaKey != null) {
             addToHistory(new RowVersion(RowVersion.Kind.RETRACTION, stamp, null, owner(), now()));
@@ -161,12 +182,21 @@ public final class RowFeed {
         identify(kafkaKey, before);
         boolean sameId =
                 newId.length > 0 && (Arrays.equals(newId, id.toArray()) || (kafkaKey == null && id.size() == 0));
-        return sameId || delete(kafkaKey, before, stamp);
+        return sameId || history != null || delete(kafkaKey, before, stamp);
     }
 
     /** Removes every earlier row. */
     public void truncate(Stamp stamp) {
-        truncates.put(stamp.partition(), stamp);
+        if (endsByTime()) {
+            owner.clear().put(RowIds.ALL_OWNERS);
+            endOwner(RowVersion.Kind.RETRACTION, stamp, null);
+        } else {
+            truncates.put(stamp.partition(), stamp);
+        }
+    }
+
+    private boolean endsByTime() {
+        return history != null && !history.keyForEachVersion();
     }
 
     /** Adds a row that is already encoded. An empty id or owner is an absent one. */
@@ -175,29 +205,68 @@ public final class RowFeed {
         id.clear().put(rowId);
         owner.clear().put(rowOwner);
         joinKey.clear().put(rowJoinKey);
-        add(RowVersion.Kind.ROW, stamp, row);
+        if (layout.index() == null || order(layout.codec().read(new ByteSource(row)), true)) {
+            add(RowVersion.Kind.ROW, stamp, row);
+        }
     }
 
     private void identify(byte @Nullable [] kafkaKey, Object @Nullable [] row) {
         id.clear();
         owner.clear();
         if (kafkaKey != null) {
-            KeyEncoding.writeSpelled(kafkaKey, idFields.length == 0 ? id : owner);
+            KeyEncoding.writeSpelled(kafkaKey, hasOwnIds ? owner : id);
         }
         if (idFields.length > 0 && (row == null || !idEncoding.write(row, idFields, id))) {
             id.clear();
         }
     }
 
-    /** Whether the row has a join key. */
-    private boolean place(Object[] row) {
+    /**
+     * Whether the row has a join key, and the bounds of any index.
+     *
+     * @param whole false if a null may stand for a value that is not known
+     */
+    private boolean place(Object[] row, boolean whole) {
         boolean placed = layout.keyEncoding().write(row, keyFields, joinKey.clear());
-        seen.add(StoreState.Seen.ROW | (placed ? StoreState.Seen.JOIN_KEY : 0));
-        return placed;
+        boolean ordered = placed && (layout.index() == null || order(row, whole));
+        // Where rows are found by their bounds above all, a row without those has as good as no join key.
+        boolean found = (history != null || keyFields.length == 0) ? ordered : placed;
+        seen.add(StoreState.Seen.ROW | (found ? StoreState.Seen.JOIN_KEY : 0));
+        if (!ordered && history != null) {
+            // A version is identified by its time too, so a row without one replaces none.
+            id.clear();
+        }
+        return ordered;
+    }
+
+    private boolean order(Object[] row, boolean whole) {
+        OrderedIndex index = requireNonNull(layout.index());
+        position = index.position(row);
+        if (position == null && !whole) {
+            position = OrderedIndex.Position.NONE;
+        }
+        if (history != null && position != null) {
+            identifyVersion(position.first());
+            Object time = history.keep() == null ? null : index.first().value().apply(row);
+            newestMillis = time == null ? newestMillis : Math.max(newestMillis, OrderedIndex.History.millisOf(time));
+        }
+        return position != null;
+    }
+
+    private void identifyVersion(byte[] time) {
+        if (id.size() == 0) {
+            id.put(joinKey.buffer(), 0, joinKey.size());
+        }
+        id.put(time);
+        if (Arrays.equals(owner.buffer(), 0, owner.size(), joinKey.buffer(), 0, joinKey.size())) {
+            seen.add(StoreState.Seen.SHARED_KAFKA_KEY);
+        } else if (owner.size() == 0 && layout.source().changeEvents()) {
+            RowIds.writeOwnerOf(joinKey, owner);
+        }
     }
 
     private boolean isInline() {
-        return Arrays.equals(id.buffer(), 0, id.size(), joinKey.buffer(), 0, joinKey.size());
+        return layout.index() == null && Arrays.equals(id.buffer(), 0, id.size(), joinKey.buffer(), 0, joinKey.size());
     }
 
     private boolean isKept() {
@@ -206,10 +275,11 @@ public final class RowFeed {
 
     private void add(RowVersion.Kind kind, Stamp stamp, byte[] body) {
         boolean inline = isInline();
+        Placement placement = new Placement(joinKey.toArray(), position);
         RowVersion version = new RowVersion(
                 kind,
                 kind == RowVersion.Kind.ROW ? stored(stamp) : stamp,
-                inline ? null : joinKey.toArray(),
+                inline ? null : placement.encode(),
                 owner(),
                 body);
         if (id.size() > 0) {
@@ -217,7 +287,7 @@ public final class RowFeed {
             addToHistory(isKept() ? version : version.asForeign());
             return;
         }
-        supersede(stamp);
+        supersede(stamp, null);
         if (!isKept()) {
             return;
         }
@@ -232,7 +302,7 @@ public final class RowFeed {
             sink.add(
                     Table.GROUPS,
                     joinKey,
-                    RowIds.ofPlace(stamp.partition(), stamp.offset()),
+                    placement.member(RowIds.ofPlace(stamp.partition(), stamp.offset())),
                     encode(EntryMerger.asMember(version, layout)));
         }
     }
@@ -241,24 +311,25 @@ public final class RowFeed {
         if (id.size() > 0) {
             addToHistory(new RowVersion(RowVersion.Kind.DELETED, stored(stamp), null, owner(), now()));
         } else {
-            supersede(stamp);
+            supersede(stamp, null);
         }
     }
 
     private void addToHistory(RowVersion version) {
-        supersede(version.stamp());
+        supersede(version.stamp(), history == null ? null : version.placement());
         sink.add(Table.IDS, id, Entry.EMPTY, encode(version));
     }
 
     /** Compaction will remove the earlier records of the Kafka key, so their rows must go now. An unreadable one always does. */
-    private void supersede(Stamp stamp) {
-        if (owner.size() > 0) {
-            endOwner(layout.source().compacted() ? RowVersion.Kind.DELETED : RowVersion.Kind.UNPLACED, stamp);
+    private void supersede(Stamp stamp, byte @Nullable [] placement) {
+        if (owner.size() > 0 && !endsByTime()) {
+            endOwner(
+                    layout.source().compacted() ? RowVersion.Kind.DELETED : RowVersion.Kind.UNPLACED, stamp, placement);
         }
     }
 
-    private void endOwner(RowVersion.Kind kind, Stamp stamp) {
-        sink.add(Table.OWNERS, owner, Entry.EMPTY, encode(new RowVersion(kind, stamp, null, null, now())));
+    private void endOwner(RowVersion.Kind kind, Stamp stamp, byte @Nullable [] placement) {
+        sink.add(Table.OWNERS, owner, Entry.EMPTY, encode(new RowVersion(kind, stamp, placement, null, now())));
     }
 
     private Stamp stored(Stamp stamp) {

@@ -120,7 +120,7 @@ final class RowFinder {
         List<RowVersion> visible = new ArrayList<>(1);
         for (RowVersion version :
                 table == Table.IDS ? new RowHistory(entry.key(), versions, layout.codec()).current() : versions) {
-            boolean isHere = version.joinKey() == null && (version.kind().isPlaced() || table == Table.UNPLACED);
+            boolean isHere = version.placement() == null && (version.kind().isPlaced() || table == Table.UNPLACED);
             if (isHere && !visibility.isRemoved(version)) {
                 visible.add(version);
             }

@@ -8,7 +8,17 @@ final class RowIds {
     private static final int PLACE = 0x02;
     private static final int CONTENT = 0x03;
 
+    private static final int JOIN_KEY = 0x04;
+
+    /** The owner under which a history keeps its truncates. */
+    static final byte[] ALL_OWNERS = {0x05};
+
     private RowIds() {}
+
+    /** In a history, the owner of a change event that has no Kafka key. Its delete gives the join key again. */
+    static void writeOwnerOf(ByteSink joinKey, ByteSink owner) {
+        owner.clear().put(JOIN_KEY).put(joinKey.buffer(), 0, joinKey.size());
+    }
 
     /** Makes a row distinct from all others. These ids sort by partition and then by offset. */
     static byte[] ofPlace(int partition, long offset) {
@@ -19,10 +29,6 @@ final class RowIds {
     private static ByteSink putOrdered(ByteSink sink, long number) {
         int count = (Long.SIZE - Long.numberOfLeadingZeros(number) + 7) / Byte.SIZE;
         return sink.put(count).putFixed(number, count);
-    }
-
-    static boolean isPlace(byte[] id) {
-        return id[0] == PLACE;
     }
 
     /** For a table with no key, whose change events name a row by repeating its values. Equal rows share the id. */

@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class RowStore implements Reference, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RowStore.class);
 
-    /** The cache of large groups may take one part in this many of the heap. */
+    /** Each cache of groups may take one part in this many of the heap. */
     private static final int CACHE_FRACTION = 4;
 
     /** A lookup met an unreadable row that may belong to any key. */
@@ -53,6 +53,9 @@ public final class RowStore implements Reference, AutoCloseable {
     private final BackgroundFolder folding = new BackgroundFolder();
     private final LargeGroupCache largeGroups =
             new LargeGroupCache(Runtime.getRuntime().maxMemory() / CACHE_FRACTION);
+
+    private final IndexedGroupCache indexedGroups =
+            new IndexedGroupCache(Runtime.getRuntime().maxMemory() / CACHE_FRACTION);
 
     /** Unmapping or closing a layer under a reader would crash the process, so every read holds this. */
     private final ReadWriteLock lock = new ReentrantReadWriteLock();
@@ -92,8 +95,7 @@ public final class RowStore implements Reference, AutoCloseable {
      */
     public static RowStore create(Path folder, StoreLayout layout, StoreMemory memory, long shards) {
         return new RowStore(
-                StoreFiles.create(folder, layout, memory, new StoreState(Checkpoint.NONE, Map.of(), 0, shards)),
-                layout);
+                StoreFiles.create(folder, layout, memory, StoreState.of(Checkpoint.NONE, 0, shards)), layout);
     }
 
     /** The store in the folder, unless there is none, or it is damaged or was {@linkplain #condemn condemned}. */
@@ -168,6 +170,11 @@ public final class RowStore implements Reference, AutoCloseable {
         return seen.has(StoreState.Seen.ROW) && !seen.has(StoreState.Seen.JOIN_KEY);
     }
 
+    /** Whether it is a history in which several versions have one Kafka key, so that compaction would remove some. */
+    public boolean sharesKafkaKeys() {
+        return seen.has(StoreState.Seen.SHARED_KAFKA_KEY);
+    }
+
     /** One of the unreadable rows whose join key is not known, unless the reference skips those. No key can be looked up then. */
     public Optional<UnreadableRow> blockingRow() {
         return Optional.ofNullable(unplacedRow);
@@ -185,7 +192,10 @@ public final class RowStore implements Reference, AutoCloseable {
             if (unplacedRow != null) {
                 throw new BlockedException();
             }
-            return finder().find(requests, budget);
+            OrderedIndex index = layout.index();
+            return index == null
+                    ? finder().find(requests, budget)
+                    : new RangeFinder(this, index, layers, state, indexedGroups).find(requests, budget);
         });
     }
 
@@ -229,14 +239,14 @@ public final class RowStore implements Reference, AutoCloseable {
 
     /** Gives up the other shards. The next fold frees their disk. */
     public void retainShards(long kept) {
-        commit((unused, next) -> Map.of(), new StoreState(Checkpoint.NONE, Map.of(), 0, kept));
+        commit((unused, next) -> Map.of(), StoreState.of(Checkpoint.NONE, 0, kept));
     }
 
     /** @param merge gives the entries to write, from the current layers and the next state */
     void commit(BiFunction<Layers, StoreState, Map<EntryName, byte[]>> merge, StoreState progress) {
         folding.throwIfFailed();
-        StoreState next = state.with(progress);
-        Map<EntryName, byte[]> entries = read(() -> merge.apply(layers, next));
+        Map<EntryName, byte[]> entries = read(() -> merge.apply(layers, state.with(progress)));
+        StoreState next = withSeen(state.with(progress));
         Changes open = openChanges();
         write(() -> {
             open.write(entries, next);
@@ -246,13 +256,14 @@ public final class RowStore implements Reference, AutoCloseable {
                 largeGroups.clear();
             }
             largeGroups.invalidate(entries);
+            indexedGroups.change(entries);
             if (unplacedRow != null || entries.keySet().stream().anyMatch(name -> name.table() == Table.UNPLACED)) {
                 unplacedRow = findUnplacedRow();
             }
         });
         changedKeys.accept(entries.keySet().stream().map(EntryName::key));
         boolean freesRows = !state.truncates().equals(files.manifest().state().truncates()) || dropsShards(state);
-        if (folding.isDue(layers, freesRows, entries.isEmpty())) {
+        if (folding.isDue(layers, freesRows, entries.isEmpty(), layout.index() != null)) {
             open.database().sync();
             Fold fold = new Fold(this, layers, state, openGeneration, dropsShards(state), folding::proceed);
             long generation = openGeneration++;
@@ -273,14 +284,18 @@ public final class RowStore implements Reference, AutoCloseable {
     }
 
     void foldIn(Spool spool, StoreState reached, int threads, Runnable proceed) {
-        StoreState next = reached.with(new StoreState(Checkpoint.NONE, Map.of(), seen.bits(), Shards.ALL));
-        List<BaseTable> base =
-                new Fold(this, layers, next, openGeneration, dropsShards(next), proceed).run(List.of(spool), threads);
+        List<BaseTable> base = new Fold(this, layers, withSeen(reached), openGeneration, dropsShards(reached), proceed)
+                .run(List.of(spool), threads);
+        StoreState next = withSeen(reached);
         install(openGeneration++, base, next, () -> {
             state = next;
             largeGroups.clear();
             unplacedRow = findUnplacedRow();
         });
+    }
+
+    private StoreState withSeen(StoreState next) {
+        return next.with(StoreState.of(Checkpoint.NONE, seen.bits(), Shards.ALL));
     }
 
     private boolean dropsShards(StoreState next) {
@@ -295,6 +310,7 @@ public final class RowStore implements Reference, AutoCloseable {
                     .collect(Collectors.partitioningBy(changes -> changes.generation() > generation));
             StoreFiles.close(new Layers(layers.base(), requireNonNull(later.get(false))));
             layers = new Layers(base, requireNonNull(later.get(true)));
+            indexedGroups.clear();
             alongside.run();
         });
         files.deleteObsolete();

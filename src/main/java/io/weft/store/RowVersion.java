@@ -21,22 +21,22 @@ import org.jspecify.annotations.Nullable;
  * <p>Any other version takes the long form:
  *
  * <pre>
- * 1 byte    the kind in three bits, and a bit for each of the stamp, the join key, the owner and a following version
- * ...       the {@link Stamp}, the sized join key and the sized owner, where there are any
+ * 1 byte    the kind in three bits, and a bit for each of the stamp, the placement, the owner and a following version
+ * ...       the {@link Stamp}, the sized placement and the sized owner, where there are any
  * bytes     the body, which is sized if another version follows
  * </pre>
  *
- * @param joinKey null if the entry's own key is the join key
+ * @param placement as {@link Placement} has it, or null if the entry's own key is the join key
  * @param owner the Kafka key that it was written under, where {@code id} names other fields
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record RowVersion(Kind kind, Stamp stamp, byte @Nullable [] joinKey, byte @Nullable [] owner, byte[] body) {
+record RowVersion(Kind kind, Stamp stamp, byte @Nullable [] placement, byte @Nullable [] owner, byte[] body) {
     private static final int SHORT_FORM = 0x80;
     private static final int SHORT_OFFSET = 0x40;
     private static final int SHORT_PARTITIONS = 0x40;
     private static final int KIND_MASK = 0x07;
     private static final int STAMP = 0x08;
-    private static final int JOIN_KEY = 0x10;
+    private static final int PLACEMENT = 0x10;
     private static final int OWNER = 0x20;
     private static final int MORE = 0x40;
     private static final List<Kind> KINDS = List.of(Kind.values());
@@ -57,7 +57,7 @@ record RowVersion(Kind kind, Stamp stamp, byte @Nullable [] joinKey, byte @Nulla
         DELETED,
         /** A row of a shard that this store does not keep. The body is one byte if its id is not its join key. */
         FOREIGN,
-        /** Deletes the row only if it was written under the same Kafka key. It is applied and never stored. */
+        /** Deletes the row only if it was written under the same Kafka key. It is stored only in a history: see {@link Validity}. */
         RETRACTION;
 
         /** Whether a lookup of the join key meets it. */
@@ -67,11 +67,11 @@ record RowVersion(Kind kind, Stamp stamp, byte @Nullable [] joinKey, byte @Nulla
     }
 
     RowVersion with(Kind otherKind, byte[] otherBody) {
-        return new RowVersion(otherKind, stamp, otherKind.isPlaced() ? joinKey : null, owner, otherBody);
+        return new RowVersion(otherKind, stamp, otherKind.isPlaced() ? placement : null, owner, otherBody);
     }
 
     RowVersion asForeign() {
-        return with(Kind.FOREIGN, joinKey == null ? Entry.EMPTY : new byte[1]);
+        return with(Kind.FOREIGN, placement == null ? Entry.EMPTY : new byte[1]);
     }
 
     /**
@@ -148,7 +148,7 @@ record RowVersion(Kind kind, Stamp stamp, byte @Nullable [] joinKey, byte @Nulla
                 versions.add(new RowVersion(
                         KINDS.get(first & KIND_MASK),
                         (first & STAMP) == 0 ? Stamp.BEFORE_ALL : Stamp.read(source, epochMillis),
-                        (first & JOIN_KEY) == 0 ? null : source.getSized(),
+                        (first & PLACEMENT) == 0 ? null : source.getSized(),
                         (first & OWNER) == 0 ? null : source.getSized(),
                         (first & MORE) == 0 ? source.get(value.length - source.position()) : source.getSized()));
             }
@@ -166,21 +166,21 @@ record RowVersion(Kind kind, Stamp stamp, byte @Nullable [] joinKey, byte @Nulla
 
     /** @param more whether another version follows */
     ByteSink write(ByteSink sink, long epochMillis, boolean more) {
-        if (!more && kind == Kind.ROW && joinKey == null && owner == null && fitsShortForm(stamp.partition())) {
+        if (!more && kind == Kind.ROW && placement == null && owner == null && fitsShortForm(stamp.partition())) {
             return writeShort(sink, stamp.partition(), stamp.offset(), stamp.millis() - epochMillis)
                     .put(body);
         }
         boolean stamped = !stamp.equals(Stamp.BEFORE_ALL);
         sink.put(KINDS.indexOf(kind)
                 | (stamped ? STAMP : 0)
-                | (joinKey == null ? 0 : JOIN_KEY)
+                | (placement == null ? 0 : PLACEMENT)
                 | (owner == null ? 0 : OWNER)
                 | (more ? MORE : 0));
         if (stamped) {
             stamp.write(sink, epochMillis);
         }
-        if (joinKey != null) {
-            sink.putSized(joinKey);
+        if (placement != null) {
+            sink.putSized(placement);
         }
         if (owner != null) {
             sink.putSized(owner);

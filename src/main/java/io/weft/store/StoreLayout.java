@@ -5,6 +5,7 @@ import io.weft.reference.KeyEncoding;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a store keeps of its reference.
@@ -12,6 +13,7 @@ import java.util.function.Predicate;
  * @param codec of the fields in use
  * @param idFields empty if the Kafka key is the id
  * @param keeps whether a row could ever match
+ * @param index null if rows are found by their join key alone
  */
 public record StoreLayout(
         RowCodec codec,
@@ -19,6 +21,7 @@ public record StoreLayout(
         KeyEncoding keyEncoding,
         List<Integer> idFields,
         Predicate<Object[]> keeps,
+        @Nullable OrderedIndex index,
         Source source) {
     /** Of the stored format, which {@link Manifest}, {@link HashFile}, {@link EntryDatabase} and {@link RowVersion} give. */
     public static final int VERSION = 2;
@@ -43,7 +46,7 @@ public record StoreLayout(
         public static final Source FILE = new Source("the file", false, false, false, Duration.ZERO, false);
     }
 
-    public StoreLayout from(Source other) {
-        return new StoreLayout(codec, keyFields, keyEncoding, idFields, keeps, other);
+    OrderedIndex.@Nullable History history() {
+        return index == null ? null : index.history();
     }
 }

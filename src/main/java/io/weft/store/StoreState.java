@@ -12,8 +12,13 @@ import java.util.concurrent.atomic.AtomicInteger;
  * @param truncates the last truncate event of each partition
  * @param seen the {@link Seen} bits
  * @param shards a bit for each shard whose rows are kept
+ * @param newestMillis the time of the newest version in a history, or the least long
  */
-record StoreState(Checkpoint checkpoint, Map<Integer, Stamp> truncates, int seen, long shards) {
+record StoreState(Checkpoint checkpoint, Map<Integer, Stamp> truncates, int seen, long shards, long newestMillis) {
+    static StoreState of(Checkpoint checkpoint, int seen, long shards) {
+        return new StoreState(checkpoint, Map.of(), seen, shards, Long.MIN_VALUE);
+    }
+
     /** What a store has ever been given, so that work for the other cases can be skipped. Bits are only added. */
     static final class Seen {
         static final int ROW = 1;
@@ -24,6 +29,8 @@ record StoreState(Checkpoint checkpoint, Map<Integer, Stamp> truncates, int seen
         static final int UNREADABLE_ROW = 8;
         /** A row with a {@linkplain RowIds#ofContent content id}. */
         static final int COUNTED_ROW = 16;
+        /** In a history, a Kafka key that several versions share, or would. */
+        static final int SHARED_KAFKA_KEY = 32;
 
         private final AtomicInteger bits;
 
@@ -52,7 +59,11 @@ record StoreState(Checkpoint checkpoint, Map<Integer, Stamp> truncates, int seen
         Map<Integer, Stamp> merged = new HashMap<>(truncates);
         merged.putAll(later.truncates);
         return new StoreState(
-                checkpoint.with(later.checkpoint), Map.copyOf(merged), seen | later.seen, shards & later.shards);
+                checkpoint.with(later.checkpoint),
+                Map.copyOf(merged),
+                seen | later.seen,
+                shards & later.shards,
+                Math.max(newestMillis, later.newestMillis));
     }
 
     static StoreState read(ByteSource source) {
@@ -62,12 +73,16 @@ record StoreState(Checkpoint checkpoint, Map<Integer, Stamp> truncates, int seen
             Stamp truncate = Stamp.read(source, 0);
             truncates.put(truncate.partition(), truncate);
         }
-        return new StoreState(checkpoint, Map.copyOf(truncates), source.getCount(), source.getUnsigned());
+        return new StoreState(
+                checkpoint, Map.copyOf(truncates), source.getCount(), source.getUnsigned(), source.getSigned());
     }
 
     byte[] encode() {
         ByteSink sink = checkpoint.write(new ByteSink()).putUnsigned(truncates.size());
         truncates.values().forEach(truncate -> truncate.write(sink, 0));
-        return sink.putUnsigned(seen).putUnsigned(shards).toArray();
+        return sink.putUnsigned(seen)
+                .putUnsigned(shards)
+                .putSigned(newestMillis)
+                .toArray();
     }
 }

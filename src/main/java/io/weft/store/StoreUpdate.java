@@ -43,8 +43,7 @@ public final class StoreUpdate {
         };
         Deque<Map.Entry<EntryName, byte[]>> derived = new ArrayDeque<>();
         EntryMerger merger = new EntryMerger(
-                store.layout(),
-                store.epochMillis(),
+                store,
                 new Visibility(layers, state, store.epochMillis()),
                 current,
                 (table, key, member, value) ->

@@ -1,11 +1,16 @@
 package io.weft.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.reference.Shards;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** Drops, during a fold, the versions that no lookup can see any more. It is for one thread. */
 final class Sweeper {
+    private final StoreLayout layout;
+    private final Optional<OrderedIndex.Limit> horizon;
     private final Visibility visibility;
     private final long shards;
     private final boolean dropsShards;
@@ -15,6 +20,8 @@ final class Sweeper {
 
     /** @param dropsShards whether the store has rows of shards that it no longer keeps */
     Sweeper(StoreLayout layout, Visibility visibility, StoreState state, boolean dropsShards) {
+        this.layout = layout;
+        this.horizon = Optional.ofNullable(layout.index()).flatMap(index -> index.horizon(state));
         this.visibility = visibility;
         this.shards = state.shards();
         this.hasUnreadableRows = (state.seen() & StoreState.Seen.UNREADABLE_ROW) != 0;
@@ -24,14 +31,17 @@ final class Sweeper {
 
     /** Whether the entry is of the common kind, and can be copied without being read. */
     boolean keepsAsItIs(Entry entry) {
-        return !dropsShards && !visibility.hasTruncates() && (RowVersion.isShort(entry) || RowVersion.isBare(entry));
+        return !dropsShards
+                && horizon.isEmpty()
+                && !visibility.hasTruncates()
+                && (RowVersion.isShort(entry) || RowVersion.isBare(entry));
     }
 
     /** @param updated whether the entry has versions that are new in this fold */
     void sweep(Table table, Entry name, List<RowVersion> versions, boolean updated) {
         if (table == Table.OWNERS) {
             // This same fold drops the rows that a stored end hides. It does not know of the new ends.
-            versions.removeIf(end -> !updated && hasExpired(end));
+            versions.removeIf(end -> !updated && end.kind() != RowVersion.Kind.RETRACTION && hasExpired(end));
             // There is one of these for each Kafka key, and they matter only to unreadable rows.
             versions.removeIf(end -> end.kind() == RowVersion.Kind.UNPLACED && !hasUnreadableRows);
         } else if (table == Table.IDS && !RowIds.isContent(name.key())) {
@@ -43,7 +53,7 @@ final class Sweeper {
 
     /** A version that goes must still hide the older ones of other partitions, so it leaves its stamp behind. */
     private void sweepHistory(Entry name, List<RowVersion> versions) {
-        if (versions.size() == 1 && visibility.isTruncated(versions.get(0))) {
+        if (versions.size() == 1 && (visibility.isTruncated(versions.get(0)) || isBeforeHorizon(versions.get(0)))) {
             versions.clear();
         }
         versions.replaceAll(version -> {
@@ -58,10 +68,30 @@ final class Sweeper {
         }
     }
 
+    /** Such a version needs no history: if it is written again, that has the same name in its group. */
+    private boolean isBeforeHorizon(RowVersion version) {
+        if (horizon.isEmpty() || version.placement() == null) {
+            return false;
+        }
+        byte[] time = requireNonNull(Placement.read(version.placement(), layout).position())
+                .first();
+        return horizon.get().admits(time, 0, time.length);
+    }
+
+    /** What a history no longer keeps. */
+    Optional<OrderedIndex.Limit> horizon() {
+        return horizon;
+    }
+
     private boolean isForeign(Entry name, RowVersion version) {
         return dropsShards
                 && version.kind().isPlaced()
-                && !Shards.contain(shards, version.joinKey() == null ? name.hash : Entry.hash(version.joinKey()));
+                && !Shards.contain(
+                        shards,
+                        version.placement() == null
+                                ? name.hash
+                                : Entry.hash(Placement.read(version.placement(), layout)
+                                        .joinKey()));
     }
 
     private boolean hasExpired(RowVersion tombstone) {

@@ -78,7 +78,7 @@ public final class Version1Store implements AutoCloseable {
         // The records were not counted. One for each offset is the most that there can have been.
         Checkpoint checkpoint = new Checkpoint(
                 Maps.transformValues(positions, offset -> new Checkpoint.Partition(offset, -1, offset, followedAt, 0)));
-        return Optional.of(new StoreState(checkpoint, truncates, 0, Shards.ALL));
+        return Optional.of(new StoreState(checkpoint, truncates, 0, Shards.ALL, Long.MIN_VALUE));
     }
 
     private static Stamp readStamp(ByteSource source) {

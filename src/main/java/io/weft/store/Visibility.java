@@ -48,7 +48,8 @@ final class Visibility {
             // An end of the kind UNPLACED stands for any later record of the key, which replaces only an unreadable
             // row.
             if (version.stamp().isBefore(end.stamp())
-                    && (end.kind() == RowVersion.Kind.DELETED || version.kind() == RowVersion.Kind.UNPLACED)) {
+                    && (end.kind() == RowVersion.Kind.DELETED
+                            || (end.kind() == RowVersion.Kind.UNPLACED && version.kind() == end.kind()))) {
                 return true;
             }
         }

@@ -21,6 +21,8 @@ final class ReferenceReader {
     static Optional<ReferenceSpec> read(Section section, EndpointReader endpoints) {
         Optional<Endpoint> source = endpoints.source(section.title(), section, EndpointSection.Role.REFERENCE);
         List<Match> match = section.section("match").map(ReferenceReader::match).orElse(List.of());
+        Match asOf = section.section("asOf").flatMap(ReferenceReader::asOf).orElse(null);
+        Duration keep = section.value("keep", Setting.DURATION).orElse(null);
         Node.Scalar where = section.scalar("where").orElse(null);
         Multiple multiple =
                 section.value("multiple", Setting.oneOf(Multiple.values())).orElse(Multiple.EACH);
@@ -52,12 +54,19 @@ final class ReferenceReader {
             section.refuse("distribution", "can be partitioned only for a topic. Remove it.");
         }
         if (!section.has("topic")) {
-            Stream.of("unreadable", "openTransactions")
+            Stream.of("unreadable", "openTransactions", "keep")
                     .forEach(key -> section.refuse(key, "is only for a topic. Remove it."));
         }
 
-        section.require("match", "{account_id: txn.acct_no}");
-        if (multiple == Multiple.FIRST && orderBy.isEmpty()) {
+        if (!section.has("where") && !section.has("asOf")) {
+            section.require("match", "{account_id: txn.acct_no}");
+        }
+        if (section.has("asOf")) {
+            section.refuse("orderBy", "has no use beside 'asOf', which gives one row. Remove it.");
+        } else if (section.has("topic")) {
+            section.refuse("keep", "bounds the history that 'asOf' keeps. Add 'asOf', or remove it.");
+        }
+        if (multiple == Multiple.FIRST && orderBy.isEmpty() && !section.has("asOf")) {
             section.refuse(
                     "multiple",
                     "is first, which needs 'orderBy' to say which row that is, as in orderBy: [" + section.title()
@@ -69,6 +78,8 @@ final class ReferenceReader {
                 section.position(),
                 endpoint,
                 match,
+                asOf,
+                keep,
                 where,
                 multiple,
                 orderBy,
@@ -81,6 +92,17 @@ final class ReferenceReader {
                 openTransactions,
                 wait,
                 distribution));
+    }
+
+    private static Optional<Match> asOf(Section section) {
+        if (section.entries().size() != 1) {
+            section.problems()
+                    .add(
+                            section.position(),
+                            "'asOf' takes one 'field: expression', as in asOf: {valid_from: txn.paid_at}.");
+            return Optional.empty();
+        }
+        return match(section).stream().findFirst();
     }
 
     private static List<Match> match(Section section) {

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entry of {@code references}.
  *
+ * @param asOf the field of which the greatest value that is not above the expression's is wanted
+ * @param keep how much of a topic's history is kept under {@code asOf}; null for all
  * @param id the fields that identify a row; empty means the Kafka key
  * @param waitFor how long a miss is held; zero if it is not
  */
@@ -17,6 +19,8 @@ public record ReferenceSpec(
         Position position,
         Endpoint source,
         List<Match> match,
+        @Nullable Match asOf,
+        @Nullable Duration keep,
         Node.@Nullable Scalar where,
         Multiple multiple,
         List<Node.Scalar> orderBy,
@@ -29,7 +33,7 @@ public record ReferenceSpec(
         OpenTransactions openTransactions,
         Duration waitFor,
         Distribution distribution) {
-    /** One part of the join key: a field of the reference, and the expression that it must equal. */
+    /** One part of the join key: a field of the reference or an expression over it, and the expression that it must equal. */
     public record Match(String field, Position position, Node.Scalar expression) {}
 
     public enum Multiple {

@@ -109,7 +109,11 @@ class StoreEqualsTopicTest {
     private static boolean isBlocked(TopicHistory.Shape shape, Path folder, StoreLayout layout) {
         try (RowStore strict = RowStore.open(
                         folder,
-                        layout.from(TestStores.topic(shape.changeEvents(), shape.compacted(), false)),
+                        TestStores.layout(
+                                Type.INT,
+                                shape.hasId(),
+                                layout.keeps(),
+                                TestStores.topic(shape.changeEvents(), shape.compacted(), false)),
                         TestStores.MEMORY)
                 .orElseThrow()) {
             return strict.blockingRow().isPresent();

@@ -27,7 +27,13 @@ final class TestStores {
         RecordType type =
                 RecordType.of(new Field("key", Type.VARCHAR), new Field("id", Type.VARCHAR), new Field("value", value));
         return new StoreLayout(
-                new RowCodec(type, List.of(2)), List.of(0), ENCODING, hasId ? List.of(1) : List.of(), keeps, source);
+                new RowCodec(type, List.of(2)),
+                List.of(0),
+                ENCODING,
+                hasId ? List.of(1) : List.of(),
+                keeps,
+                null,
+                source);
     }
 
     /** It is not synced to disk, which keeps the tests quick. */

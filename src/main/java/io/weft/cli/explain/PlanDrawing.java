@@ -23,7 +23,8 @@ public final class PlanDrawing {
         for (int i = 0; i < plan.references().size(); i++) {
             ReferenceSpec spec = plan.references().get(i).spec();
             lines.add("reference" + i + "[(" + label(spec.name(), spec.source()) + ")] -.-> merge" + i);
-            lines.add(previous + " --> merge" + i + "{{" + label(PlanText.keys(spec)) + "}}");
+            lines.add(previous + " --> merge" + i + "{{"
+                    + label(spec.match().isEmpty() ? "any row" : PlanText.keys(spec)) + "}}");
             previous = "merge" + i;
         }
         for (int i = 0; i < plan.outputs().size(); i++) {

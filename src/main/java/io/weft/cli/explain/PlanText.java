@@ -4,9 +4,11 @@ import io.weft.connector.InputSource;
 import io.weft.connector.OutputTarget;
 import io.weft.connector.ReferenceSource;
 import io.weft.connector.kafka.Application;
+import io.weft.expression.FieldUse;
 import io.weft.plan.InputPlan;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
+import io.weft.plan.RangeBound;
 import io.weft.plan.ReferencePlan;
 import io.weft.plan.Source;
 import io.weft.record.RecordType;
@@ -61,6 +63,14 @@ public final class PlanText {
         ReferenceSpec spec = reference.spec();
         heading("Reference " + spec.name(), spec.source());
         line("match", keys(spec));
+        line("as of", asOf(spec));
+        line(
+                "keep",
+                spec.keep() == null
+                        ? ""
+                        : "the versions of the last "
+                                + DurationFormatUtils.formatDurationWords(
+                                        spec.keep().toMillis(), true, true));
         line("per row of", reference.within().stream().map(this::pipeIn).collect(Collectors.joining(", ")));
         line("where", spec.where());
         line("order by", spec.orderBy().stream().map(Node.Scalar::text).collect(Collectors.joining(", ")));
@@ -82,13 +92,39 @@ public final class PlanText {
                 reference.id().stream()
                         .map(index -> reference.type().field(index).name())
                         .collect(Collectors.joining(", ")));
+        line("index", index(reference));
         line("workers", spec.maxWorkers() + " at once, each with up to " + spec.workerSize() + " keys");
         ReferenceSource.of(reference).explain(reference, this::line);
         fields(
                 reference.source().updates() == Source.Updates.QUERIED ? "fetched" : "stored",
                 reference.type(),
                 reference.stored()::contains);
-        skipped(reference.type(), reference.projection().used());
+        skipped(reference.source().type(), reference.projection().used());
+    }
+
+    private static String index(ReferencePlan reference) {
+        if (!reference.source().hasRowStore()) {
+            return "";
+        }
+        String keys = reference.keys().isEmpty() ? "all rows" : "hash of the join key";
+        return reference
+                .rangeIndex()
+                .map(ranges -> keys + ", ordered by " + fieldsOf(ranges.first(), reference)
+                        + (ranges.second() == null
+                                ? ""
+                                : " as ranges that reach to " + fieldsOf(ranges.second(), reference))
+                        + (ranges.nearestOnly()
+                                ? "; one seek finds the nearest row"
+                                : "; a seek finds the rows within the limits"))
+                .orElse(keys + (reference.where() == null ? "" : ", with 'where' tested on each"));
+    }
+
+    private static String fieldsOf(RangeBound bound, ReferencePlan reference) {
+        return bound.value().uses().stream()
+                .filter(use -> use.field() != FieldUse.PRESENCE)
+                .map(use -> reference.type().field(use.field()).name())
+                .sorted()
+                .collect(Collectors.joining(" and "));
     }
 
     private void output(OutputPlan output) {
@@ -137,6 +173,14 @@ public final class PlanText {
         return spec.match().stream()
                 .map(match -> match.field() + " = " + match.expression().text())
                 .collect(Collectors.joining(", "));
+    }
+
+    private static String asOf(ReferenceSpec spec) {
+        ReferenceSpec.Match asOf = spec.asOf();
+        return asOf == null
+                ? ""
+                : "the greatest " + asOf.field() + " that is at most "
+                        + asOf.expression().text();
     }
 
     private String pipeIn(int slot) {

@@ -56,7 +56,7 @@ final class TestReferences implements Lookups {
         try (BulkLoad load = store.load()) {
             RowFeed feed = load.newFeed();
             for (int i = 0; i < rows.size(); i++) {
-                feed.put(YamlRows.keyBytes(rows.get(i)), YamlRows.soundRow(rows.get(i), reference.type()), 0, i, 0);
+                feed.put(YamlRows.keyBytes(rows.get(i)), YamlRows.referenceRow(rows.get(i), reference), 0, i, 0);
             }
             load.finish(1, Retrier.endless());
             return store;

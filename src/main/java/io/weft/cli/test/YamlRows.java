@@ -2,6 +2,7 @@ package io.weft.cli.test;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.plan.ReferencePlan;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
 import io.weft.record.Texts;
@@ -9,6 +10,7 @@ import io.weft.record.Type;
 import io.weft.support.ConfigException;
 import io.weft.support.Suggestions;
 import io.weft.topology.yaml.Node;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class YamlRows {
     /** The name under which a test row gives its Kafka key. */
     static final String KEY = "_key";
+
+    /** In a row of a reference, its Kafka timestamp. */
+    static final String TIMESTAMP = "_timestamp";
 
     private static final Set<String> NULLS = Set.of("null", "~", "");
 
@@ -51,9 +56,22 @@ final class YamlRows {
         }
     }
 
+    /** As {@link #soundRow}, with the fields that the reference computes. */
+    static Object[] referenceRow(Node.Mapping mapping, ReferencePlan reference) {
+        Object[] row = soundRow(mapping, reference.source().type());
+        try {
+            Instant timestamp = (Instant) mapping.entry(TIMESTAMP)
+                    .map(entry -> value(entry.value(), Type.TIMESTAMPTZ))
+                    .orElse(null);
+            return reference.computed().extend(row, key(mapping).orElse(null), timestamp);
+        } catch (BadValueException bad) {
+            throw new ConfigException(mapping.position(), String.valueOf(bad.getMessage()));
+        }
+    }
+
     static List<Node.Entry> fields(Node.Mapping mapping) {
         return mapping.entries().stream()
-                .filter(entry -> !entry.name().equals(KEY))
+                .filter(entry -> !entry.name().equals(KEY) && !entry.name().equals(TIMESTAMP))
                 .toList();
     }
 

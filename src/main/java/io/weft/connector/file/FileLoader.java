@@ -65,9 +65,10 @@ public final class FileLoader {
                         Stream.ofNullable(settings.declaration().schema())));
     }
 
-    /** A row with an unwanted key still replaces an earlier row of its {@code id}, whose key may be a wanted one. */
+    /** A row with an unwanted key still replaces an earlier row of its {@code id}, whose key may be a wanted one. A computed key is not among the cells that the reader tests. */
     private static boolean maySkipRows(ReferencePlan reference) {
-        return reference.id().isEmpty() || reference.id().containsAll(Ints.asList(reference.keyFields()));
+        return reference.computed().isEmpty()
+                && (reference.id().isEmpty() || reference.id().containsAll(Ints.asList(reference.keyFields())));
     }
 
     private static RowStore build(
@@ -81,8 +82,7 @@ public final class FileLoader {
         try (Step step = context.progress().begin(Step.LOADING + reference.name());
                 BulkLoad load = store.load();
                 ChunkReader chunks = source.rows().chunks(reference.projection())) {
-            new ParallelRows(chunks, wanted, reference.keyFields(), step, context.retrier())
-                    .feed(load::newFeed, context.threads());
+            new ParallelRows(chunks, wanted, reference, step, context.retrier()).feed(load::newFeed, context.threads());
             load.finish(context.threads(), context.retrier());
             step.complete();
             return store;

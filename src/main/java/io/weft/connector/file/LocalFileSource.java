@@ -22,6 +22,11 @@ public record LocalFileSource(FileEndpoint endpoint, FileSource rows) implements
     }
 
     @Override
+    public boolean hasRowStore() {
+        return true;
+    }
+
+    @Override
     public Updates updates() {
         return Updates.NONE;
     }

@@ -4,6 +4,8 @@ import com.google.common.base.Throwables;
 import io.weft.format.ChunkReader;
 import io.weft.format.KeyFilter;
 import io.weft.format.RowReader;
+import io.weft.plan.ComputedFields;
+import io.weft.plan.ReferencePlan;
 import io.weft.record.BadValueException;
 import io.weft.store.RowFeed;
 import io.weft.support.Futures;
@@ -27,6 +29,7 @@ final class ParallelRows {
     private final ChunkReader chunks;
     private final @Nullable KeyFilter wanted;
     private final int[] keyFields;
+    private final ComputedFields computed;
     private final Step step;
     private final Retrier retrier;
     private long nextChunk;
@@ -36,10 +39,11 @@ final class ParallelRows {
     private record Chunk(long number, RowReader rows, double progress) {}
 
     /** @param wanted rows with other keys need not be fed; null if every row must be */
-    ParallelRows(ChunkReader chunks, @Nullable KeyFilter wanted, int[] keyFields, Step step, Retrier retrier) {
+    ParallelRows(ChunkReader chunks, @Nullable KeyFilter wanted, ReferencePlan reference, Step step, Retrier retrier) {
         this.chunks = chunks;
         this.wanted = wanted;
-        this.keyFields = keyFields;
+        this.keyFields = reference.keyFields();
+        this.computed = reference.computed();
         this.step = step;
         this.retrier = retrier;
     }
@@ -95,9 +99,9 @@ final class ParallelRows {
         return dropped + fed;
     }
 
-    private static Object[] values(RowReader rows) {
+    private Object[] values(RowReader rows) {
         try {
-            return rows.values();
+            return computed.extend(rows.values(), null, null);
         } catch (BadValueException unreadable) {
             throw new RunFailedException(
                     rows.file() + ":" + rows.line() + ": " + unreadable.getMessage()

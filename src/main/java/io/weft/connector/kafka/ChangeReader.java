@@ -1,20 +1,25 @@
 package io.weft.connector.kafka;
 
-import com.google.common.primitives.Ints;
+import com.google.common.collect.Sets;
 import io.weft.connector.StorePlan;
 import io.weft.format.Change;
+import io.weft.format.KeyDecoder;
 import io.weft.format.KeyReader;
 import io.weft.format.MessageDecoder;
 import io.weft.format.Projection;
 import io.weft.merge.count.ReferenceMeter;
+import io.weft.plan.ComputedFields;
 import io.weft.plan.ReferencePlan;
 import io.weft.record.BadValueException;
 import io.weft.store.RowFeed;
 import io.weft.store.Stamp;
+import java.time.Instant;
 import java.util.BitSet;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +48,13 @@ final class ChangeReader {
     private final ReferenceMeter meter;
 
     /** The fields of the join key and of the id, which say where a row belongs. */
-    private final Set<Integer> placing = new HashSet<>();
+    private final Set<Integer> placing;
 
-    private final MessageDecoder placingDecoder;
+    /** For an unreadable record: one of those fields with the bounds of any index, and one of those fields alone. */
+    private final List<MessageDecoder> placingDecoders;
+
+    private final ComputedFields computed;
+    private final @Nullable KeyDecoder computedKeys;
 
     ChangeReader(ReferencePlan reference, TopicSource source, KeyReader keys, boolean compacted, ReferenceMeter meter) {
         this.name = reference.name();
@@ -55,9 +64,16 @@ final class ChangeReader {
         this.decoder = source.values().decoder(new StorePlan(reference).projection(source.values()::givesRawText));
         this.keys = keys;
         this.meter = meter;
-        placing.addAll(Ints.asList(reference.keyFields()));
-        placing.addAll(reference.id());
-        this.placingDecoder = source.values().decoder(Projection.of(placing));
+        this.computed = reference.computed();
+        this.computedKeys = computed.readsKafkaKey() ? source.keys() : null;
+        this.placing = reference.inputsOf(
+                Stream.concat(IntStream.of(reference.keyFields()).boxed(), reference.id().stream())
+                        .toList());
+        this.placingDecoders = Stream.of(
+                        Sets.union(placing, reference.inputsOf(new StorePlan(reference).boundFields())), placing)
+                .distinct()
+                .map(fields -> source.values().decoder(Projection.of(fields)))
+                .toList();
     }
 
     void apply(ConsumerRecord<byte[], byte[]> record, RowFeed feed) {
@@ -71,9 +87,9 @@ final class ChangeReader {
         try {
             Change change = record.value() == null ? null : decoder.decode(record.value());
             if (change != null && change.action() == Change.Action.ROW && !enveloped) {
-                feed.put(key, change.values(), record.partition(), record.offset(), record.timestamp());
+                feed.put(key, extend(change.values(), record), record.partition(), record.offset(), record.timestamp());
             } else {
-                apply(change, key, stamp(record), feed, null);
+                apply(change, key, record, feed, null);
             }
         } catch (BadValueException unreadable) {
             applyUnreadable(record, key, feed, report(record, unreadable));
@@ -85,7 +101,12 @@ final class ChangeReader {
      * @param fault why the change has only the fields that place its row, or null if it has all
      */
     private void apply(
-            @Nullable Change change, byte @Nullable [] key, Stamp stamp, RowFeed feed, @Nullable String fault) {
+            @Nullable Change change,
+            byte @Nullable [] key,
+            ConsumerRecord<byte[], byte[]> record,
+            RowFeed feed,
+            @Nullable String fault) {
+        Stamp stamp = stamp(record);
         // On a compacted topic, any record takes the place of the earlier ones with its key.
         if (change == null || change.isTombstone() || (compacted && change.action() == Change.Action.NONE)) {
             if (key != null) {
@@ -94,21 +115,28 @@ final class ChangeReader {
             return;
         }
         switch (change.action()) {
-            case ROW, PARTIAL_ROW -> put(change, key, stamp, feed, fault);
-            case DELETE -> require(feed.delete(key, enveloped ? change.before() : change.values(), stamp));
+            case ROW, PARTIAL_ROW -> put(change, key, record, feed, fault);
+            case DELETE ->
+                require(feed.delete(key, extendOld(enveloped ? change.before() : change.values(), record), stamp));
             case TRUNCATE -> feed.truncate(stamp);
             case NONE -> {}
         }
     }
 
-    private void put(Change change, byte @Nullable [] key, Stamp stamp, RowFeed feed, @Nullable String fault) {
-        Object[] row = change.values();
-        BitSet omitted = change.action() == Change.Action.ROW ? null : takeOmitted(row);
+    private void put(
+            Change change,
+            byte @Nullable [] key,
+            ConsumerRecord<byte[], byte[]> record,
+            RowFeed feed,
+            @Nullable String fault) {
+        Stamp stamp = stamp(record);
+        BitSet omitted = change.action() == Change.Action.ROW ? null : takeOmitted(change.values());
         if (omitted != null && placing.stream().anyMatch(omitted::get)) {
             throw new BadValueException("the change event leaves out a value of the row's id or join key");
         }
+        Object[] row = extend(change.values(), record);
         if (enveloped && (hasId || key == null) && "u".equals(change.operation())) {
-            require(feed.deleteIfIdChanges(key, change.before(), row, stamp));
+            require(feed.deleteIfIdChanges(key, extendOld(change.before(), record), row, stamp));
         }
         if (fault != null) {
             feed.putUnreadable(key, row, stamp, fault);
@@ -116,6 +144,24 @@ final class ChangeReader {
             feed.putPartial(key, row, omitted, stamp);
         } else {
             feed.put(key, row, stamp.partition(), stamp.offset(), stamp.millis());
+        }
+    }
+
+    private Object[] extend(Object[] row, ConsumerRecord<byte[], byte[]> record) {
+        return computed.isEmpty()
+                ? row
+                : computed.extend(
+                        row,
+                        computedKeys == null || record.key() == null ? null : computedKeys.decode(record.key()),
+                        record.timestamp() < 0 ? null : Instant.ofEpochMilli(record.timestamp()));
+    }
+
+    /** An old row may have stand-ins for values, on which an expression can fail. It then tells nothing. */
+    private Object @Nullable [] extendOld(Object @Nullable [] old, ConsumerRecord<byte[], byte[]> record) {
+        try {
+            return old == null ? null : extend(old, record);
+        } catch (BadValueException standIn) {
+            return null;
         }
     }
 
@@ -145,17 +191,21 @@ final class ChangeReader {
             feed.putUnreadable(null, null, stamp(record), reason);
             return;
         }
-        try {
-            apply(placingDecoder.decode(record.value()), key, stamp(record), feed, reason);
-        } catch (BadValueException unplaced) {
-            feed.putUnreadable(key, key == null ? null : placeByKey(record.key()), stamp(record), reason);
+        for (MessageDecoder narrower : placingDecoders) {
+            try {
+                apply(narrower.decode(record.value()), key, record, feed, reason);
+                return;
+            } catch (BadValueException unplaced) {
+                // Fewer fields may still be readable.
+            }
         }
+        feed.putUnreadable(key, key == null ? null : placeByKey(record), stamp(record), reason);
     }
 
-    private Object @Nullable [] placeByKey(byte[] kafkaKey) {
+    private Object @Nullable [] placeByKey(ConsumerRecord<byte[], byte[]> record) {
         try {
-            Object[] row = keys.fields(kafkaKey);
-            return placing.stream().anyMatch(takeOmitted(row)::get) ? null : row;
+            Object[] row = keys.fields(record.key());
+            return placing.stream().anyMatch(takeOmitted(row)::get) ? null : extend(row, record);
         } catch (BadValueException unreadable) {
             return null;
         }

@@ -91,7 +91,8 @@ public final class TopicReference implements Reference, AutoCloseable {
 
     private void rebalance(ShardDemand tasks) {
         awaitSettled(tasks);
-        for (long stored : stores.storedShards(new Topics(cluster).require(stores.topic(), "Weft"))) {
+        for (long stored : stores.storedShards(
+                new Topics(cluster).require(stores.topic(), "Weft"), new Topics(cluster).policy(stores.topic()))) {
             if ((stored & tasks.wanted() & ~served()) != 0) {
                 add(stored & ~served(), () -> {});
             }

@@ -203,6 +203,17 @@ final class TopicReplica implements Replica, AutoCloseable {
     @Override
     public Optional<RuntimeException> defect() {
         RowStore store = requireNonNull(opened).store();
+        if (store.sharesKafkaKeys()
+                && stores.needsKeyForEachVersion(requireNonNull(opened).policy())
+                && !isIdentifiedByTime()) {
+            return Optional.of(
+                    new RunFailedException(
+                            "The topic '" + stores.topic()
+                                    + "' is compacted, and its versions do not each have their own Kafka key, so"
+                                    + " compaction removes the history that 'asOf' of the reference '"
+                                    + reference.name() + "' needs. Publish the versions to a topic that is not"
+                                    + " compacted, or put their time into the key. To accept whatever history is left at each load, set 'allowPartial: true'."));
+        }
         Optional<RuntimeException> unreadable = store.blockingRow()
                 .map(row -> new RunFailedException(
                         "The reference '" + reference.name() + "' has a row that cannot be read, at "
@@ -213,6 +224,11 @@ final class TopicReplica implements Replica, AutoCloseable {
         return unreadable.or(() -> store.lacksJoinKeys()
                 ? Optional.of(new StorePlan(reference).noJoinKeys("topic '" + stores.topic() + "'"))
                 : Optional.empty());
+    }
+
+    /** An {@code id} with the field of {@code asOf} says that a record with a known Kafka key corrects that version's time. */
+    private boolean isIdentifiedByTime() {
+        return reference.id().containsAll(new StorePlan(reference).boundFields());
     }
 
     @Override

@@ -26,6 +26,11 @@ public record TopicSource(TopicEndpoint endpoint, MessageSource values, KeyDecod
     }
 
     @Override
+    public boolean hasRowStore() {
+        return true;
+    }
+
+    @Override
     public Updates updates() {
         return Updates.FOLLOWED;
     }

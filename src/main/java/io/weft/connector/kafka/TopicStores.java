@@ -59,7 +59,13 @@ final class TopicStores {
         this.plan = new StorePlan(reference);
         this.context = context;
         List<Integer> identifying = reference.id().isEmpty() ? Ints.asList(reference.keyFields()) : reference.id();
-        this.keys = source.keys().reader(source.type(), identifying.size() == 1 ? identifying.get(0) : -1);
+        this.keys = source.keys()
+                .reader(
+                        source.type(),
+                        identifying.size() == 1
+                                        && identifying.get(0) < source.type().size()
+                                ? identifying.get(0)
+                                : -1);
     }
 
     ReferencePlan reference() {
@@ -81,7 +87,7 @@ final class TopicStores {
     /** The newest store that has these shards, or else a new one. It is the caller's until it is {@linkplain #release released}. */
     synchronized RowStore acquire(Offsets offsets, TopicPolicy policy, long shards) {
         StoreLayout layout = layout(policy);
-        List<Path> folders = folders(offsets.topic());
+        List<Path> folders = folders(offsets.topic(), policy);
         boolean anyLoaded = false;
         for (Path folder : folders) {
             RowStore store = inUse.contains(folder) || distrusted.contains(folder)
@@ -97,8 +103,8 @@ final class TopicStores {
             }
             Optional.ofNullable(store).ifPresent(RowStore::close);
         }
-        Path folder =
-                context.folder().resolve(name(offsets.topic()) + (folders.isEmpty() ? 1 : number(folders.get(0)) + 1));
+        Path folder = context.folder()
+                .resolve(name(offsets.topic(), policy) + (folders.isEmpty() ? 1 : number(folders.get(0)) + 1));
         Map<Integer, Long> starts = offsets.starts();
         // A whole topic gives a better store than the earlier format has, which took an unreadable row for a delete.
         Optional<RowStore> carried = anyLoaded || Offsets.distance(Map.of(), starts) == 0
@@ -122,8 +128,8 @@ final class TopicStores {
     }
 
     /** The shards of each store that an earlier run has left, newest first. */
-    synchronized List<Long> storedShards(TopicInfo topic) {
-        return folders(topic).stream()
+    synchronized List<Long> storedShards(TopicInfo topic, TopicPolicy policy) {
+        return folders(topic, policy).stream()
                 .flatMap(folder -> RowStore.shardsIn(folder).stream())
                 .toList();
     }
@@ -156,6 +162,7 @@ final class TopicStores {
 
     private Optional<RowStore> carryOver(TopicInfo topic, Path folder, StoreLayout layout, long shards) {
         Path old = Stream.of(shards, Shards.ALL)
+                .filter(unused -> reference.asOf() == null)
                 .map(kept -> context.folder().resolve(version1Name(reference, topic.id(), kept)))
                 .filter(path -> Files.isDirectory(path) && !RowStore.isCondemned(path))
                 .findFirst()
@@ -205,19 +212,28 @@ final class TopicStores {
     }
 
     private StoreLayout layout(TopicPolicy policy) {
-        return plan.layout()
-                .from(new StoreLayout.Source(
+        return plan.layout(
+                new StoreLayout.Source(
                         "topic " + source.name(),
                         true,
                         source.hasChangeEvents(),
                         policy.compacted(),
                         Comparators.max(policy.longestTombstoneLife(), Duration.ofHours(1)),
-                        reference.spec().unreadable() == ReferenceSpec.Unreadable.SKIP));
+                        reference.spec().unreadable() == ReferenceSpec.Unreadable.SKIP),
+                needsKeyForEachVersion(policy));
     }
 
-    private String name(TopicInfo topic) {
+    /** Compaction keeps one record for each Kafka key, so it leaves a history whole only if each version has its own. */
+    boolean needsKeyForEachVersion(TopicPolicy policy) {
+        return reference.asOf() != null
+                && policy.compacted()
+                && !reference.spec().allowPartial();
+    }
+
+    private String name(TopicInfo topic, TopicPolicy policy) {
         MessageSettings settings = source.endpoint().settings();
-        String decoding = describe(topic.id(), settings) + " " + keys.fingerprint() + " " + settings.recordName();
+        String decoding = describe(topic.id(), settings) + " " + keys.fingerprint() + " " + settings.recordName() + " "
+                + needsKeyForEachVersion(policy);
         return plan.folderName(
                         decoding, Stream.ofNullable(settings.declaration().schema())) + "-";
     }
@@ -227,8 +243,8 @@ final class TopicStores {
     }
 
     /** Newest first. */
-    private List<Path> folders(TopicInfo topic) {
-        String name = name(topic);
+    private List<Path> folders(TopicInfo topic, TopicPolicy policy) {
+        String name = name(topic, policy);
         return StoreFolders.list(context.folder(), found -> found.startsWith(name)).stream()
                 .sorted(Comparator.comparingLong(TopicStores::number).reversed())
                 .toList();

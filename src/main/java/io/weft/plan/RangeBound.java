@@ -1,7 +1,8 @@
-package io.weft.merge;
+package io.weft.plan;
 
 import io.weft.expression.Call;
 import io.weft.expression.Expression;
+import io.weft.expression.Rewriting;
 import io.weft.record.Values;
 import java.util.List;
 import java.util.stream.Stream;
@@ -9,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A part of a reference's {@code where} that compares a value of the reference's row with a value of the record, such as
- * {@code rate.since <= payment.day}. It lets {@link RowIndex} skip rows by binary search.
+ * {@code rate.since <= payment.day}. It lets an index skip rows by binary search.
  *
  * @param sign 1 if the row's value must be at most the limit, and -1 if it must be at least the limit
  * @param strict whether it must not equal the limit
  */
-record RangeBound(Expression value, Expression limit, int sign, boolean strict) {
+public record RangeBound(Expression value, Expression limit, int sign, boolean strict) {
     /** The bounds that a row must meet if the condition is to hold. */
-    static Stream<RangeBound> of(Expression condition, int slot) {
-        if (!(condition instanceof Call call)) {
+    public static Stream<RangeBound> of(Expression condition, int slot) {
+        if (!(Rewriting.containmentAsBetween(condition) instanceof Call call)) {
             return Stream.empty();
         }
         List<Expression> operands = call.operands();
@@ -48,7 +49,7 @@ record RangeBound(Expression value, Expression limit, int sign, boolean strict) 
     }
 
     /** Null meets no bound. */
-    boolean isMetBy(@Nullable Object rowValue, Object limitValue) {
+    public boolean isMetBy(@Nullable Object rowValue, Object limitValue) {
         if (rowValue == null) {
             return false;
         }
@@ -58,7 +59,7 @@ record RangeBound(Expression value, Expression limit, int sign, boolean strict) 
 
     /** Of two values, the one that meets the bound whenever the other does. */
     @Nullable
-    Object likelier(@Nullable Object one, @Nullable Object other) {
+    public Object likelier(@Nullable Object one, @Nullable Object other) {
         return other == null || isMetBy(one, other) ? one : other;
     }
 }
