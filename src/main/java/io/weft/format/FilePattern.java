@@ -52,7 +52,7 @@ public record FilePattern(Path path) {
     /** What to tell the user if {@link #files} is empty. */
     public String nothingFound() {
         if (Files.isDirectory(path)) {
-            return "The folder " + path
+            return "The folder " + this
                     + " has no files to read. To read the folders in it, write a glob such as **/*.csv.";
         }
         return isFolderOrGlob() ? "No file matches " + path + "." : "There is no file or folder " + path + ".";
