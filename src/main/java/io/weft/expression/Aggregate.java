@@ -84,10 +84,10 @@ public record Aggregate(
     private @Nullable Object compute(Frame frame) {
         Accumulator accumulator = aggregator.factory().get();
         if (order.isEmpty()) {
-            visit(frame, 0, member -> accumulator.add(argument.evaluate(member)));
+            forEachRow(frame, member -> accumulator.add(argument.evaluate(member)));
         } else {
             List<Object[]> rows = new ArrayList<>();
-            visit(frame, 0, member -> rows.add(keysAndValue(member)));
+            forEachRow(frame, member -> rows.add(keysAndValue(member)));
             rows.sort(this::compare);
             rows.forEach(row -> accumulator.add(row[order.size()]));
         }
@@ -96,17 +96,11 @@ public record Aggregate(
 
     /** Visits the rows that this record has for the aggregate and that pass its filter. */
     public void forEachRow(Frame frame, Consumer<Frame> action) {
-        visit(frame, 0, action);
-    }
-
-    private void visit(Frame frame, int depth, Consumer<Frame> action) {
-        if (depth < groups.size()) {
-            for (Frame member : frame.members(groups.get(depth))) {
-                visit(member, depth + 1, action);
+        frame.forEachMember(groups, member -> {
+            if (filter.holds(member)) {
+                action.accept(member);
             }
-        } else if (filter.holds(frame)) {
-            action.accept(frame);
-        }
+        });
     }
 
     private Object[] keysAndValue(Frame member) {

@@ -96,7 +96,7 @@ final class Aggregates {
             throw new ExpressionException(
                     offset,
                     name
-                            + " has no group of rows to range over here. It needs a reference with 'multiple: all', and stands outside that reference's _each. Across records, it goes under the 'fields' of an output with 'groupBy'.");
+                            + " has no group of rows to range over here. It needs a reference with 'multiple: all', and stands outside that reference's _each, in an output that does not have it as 'each'. Across records, it goes under the 'fields' of an output with 'groupBy'.");
         }
         List<String> names =
                 candidates.stream().map(pipe -> Name.spell(pipe.name())).toList();

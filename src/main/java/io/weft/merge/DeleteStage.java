@@ -33,6 +33,9 @@ final class DeleteStage {
     /** The references that the output's key reads, directly or through other references. */
     private final List<ReferencePlan> references = new ArrayList<>();
 
+    /** Those of the groups in the output's {@code each} whose rows the key tells apart. */
+    private final List<Integer> keyGroups;
+
     /** The input's fields that the output's key reads, directly or through those references. */
     private final Set<Integer> fields;
 
@@ -52,6 +55,9 @@ final class DeleteStage {
                 reference.within().forEach(group -> uses.add(new FieldUse(group, FieldUse.PRESENCE)));
             }
         }
+        this.keyGroups = output.each().stream()
+                .filter(group -> references.stream().anyMatch(reference -> reference.slot() == group))
+                .toList();
         this.fields = inputFields(uses);
         plan.partitioned()
                 .ifPresent(routed ->
@@ -82,12 +88,12 @@ final class DeleteStage {
 
     /**
      * @param frames the record's pairs, which are none if it was filtered or dropped
-     * @param written those of them that this output has taken
+     * @param written the pairs that this output has taken or, with {@code each}, the rows of their groups
      * @throws Rejection if there may be a row to delete and the record does not tell which
      */
     List<Message> deletes(RecordState state, PriorRow prior, List<Frame> frames, List<Frame> written) {
-        boolean keepsAllKeys =
-                !written.isEmpty() && !isMoved(prior) && (references.isEmpty() || written.size() == frames.size());
+        boolean tookAll = output.each().isEmpty() && written.size() == frames.size();
+        boolean keepsAllKeys = !written.isEmpty() && !isMoved(prior) && (references.isEmpty() || tookAll);
         if (keepsAllKeys || !mayHaveRow(state, prior)) {
             return List.of();
         }
@@ -96,7 +102,9 @@ final class DeleteStage {
         written.forEach(frame -> Optional.ofNullable(stage.delete(state.record, frame))
                 .ifPresent(delete -> seen.add(stage.identity(delete))));
         List<Message> deletes = new ArrayList<>(1);
-        for (Frame frame : oldFrames(state, prior, frames)) {
+        List<Frame> oldRows = new ArrayList<>(1);
+        oldFrames(state, prior, frames).forEach(pair -> pair.forEachMember(keyGroups, oldRows::add));
+        for (Frame frame : oldRows) {
             Message delete = stage.delete(state.record, plan.withSharedSlot(frame));
             if (delete == null && prior.isDelete()) {
                 throw unknownTarget("its key is null. Make the output's key of values that a delete has");

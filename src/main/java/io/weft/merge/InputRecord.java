@@ -1,5 +1,10 @@
 package io.weft.merge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.google.common.base.Utf8;
+import com.google.common.collect.Maps;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import io.weft.format.RowReader;
 import io.weft.record.BadValueException;
 import java.util.List;
@@ -25,7 +30,23 @@ public record InputRecord(
         @Nullable InputRow row) {
     private static final byte[] NO_BYTES = {};
 
-    public record Header(String name, byte @Nullable [] value) {}
+    public record Header(String name, byte @Nullable [] value) {
+        private @Nullable String text() {
+            if (value != null && !Utf8.isWellFormed(value)) {
+                throw new BadValueException("the header " + BadValueException.quote(name) + " is not UTF-8 text");
+            }
+            return value == null ? null : new String(value, UTF_8);
+        }
+
+        /** At least what the headers take in a message. */
+        static int sizeOf(List<Header> headers) {
+            int size = 0;
+            for (Header header : headers) {
+                size += 2 * Long.BYTES + 3 * header.name().length() + (header.value() == null ? 0 : header.value().length);
+            }
+            return size;
+        }
+    }
 
     public InputRecord(
             byte @Nullable [] key,
@@ -66,15 +87,16 @@ public record InputRecord(
     public int size() {
         return row != null
                 ? row.size()
-                : (key == null ? 0 : key.length) + (value == null ? 0 : value.length) + headerSize();
+                : (key == null ? 0 : key.length) + (value == null ? 0 : value.length) + Header.sizeOf(headers);
     }
 
-    /** At least what the headers take in a message. */
-    public int headerSize() {
-        int size = 0;
-        for (Header header : headers) {
-            size += 2 * Long.BYTES + 3 * header.name().length() + (header.value() == null ? 0 : header.value().length);
-        }
-        return size;
+    /**
+     * The value of {@code _record.headers}. A name that is repeated has its last value, as in Kafka's {@code lastHeader}.
+     * Each value is decoded when it is read, so a binary header harms no record that does not ask for it.
+     */
+    public Map<String, String> headersAsText() {
+        Map<String, Header> last = new LinkedHashMap<>();
+        headers.forEach(header -> last.put(header.name(), header));
+        return Maps.transformValues(last, Header::text);
     }
 }

@@ -149,6 +149,7 @@ final class InputStage {
             case PARTITION -> record.partition();
             case OFFSET -> record.offset();
             case TIMESTAMP -> Instant.ofEpochMilli(record.timestamp());
+            case HEADERS -> record.headersAsText();
             case OP -> change.operation();
             case BEFORE -> change.before();
             default -> null;

@@ -24,6 +24,7 @@ public final class OutputStage {
     private final Destination destination;
     private final Mapper mapper;
     private final RowEncoder encoder;
+    private final HeaderMapper headers;
     private final boolean toTopic;
     private final boolean keyedByRow;
     private final boolean logsDeletes;
@@ -34,6 +35,7 @@ public final class OutputStage {
         this.destination = destination;
         this.mapper = Mapper.of(output);
         this.encoder = ((RowEncoder.Factory) output.target()).encoder(output, index, destination);
+        this.headers = new HeaderMapper(output);
         this.toTopic = output.spec().target().isTopic();
         this.keyedByRow = output.grouping() == null
                 && (passesKeyOn() || encoder.rowKey().findAny().isPresent())
@@ -86,7 +88,7 @@ public final class OutputStage {
             throw new Rejection(RejectReason.EXPRESSION, output.name(), failure);
         }
         try {
-            return checked(encoder.encode(row, frame, state), state.record);
+            return checked(headers.apply(encoder.encode(row, frame, state), state.record, frame), state.record);
         } catch (BadValueException failure) {
             throw new Rejection(RejectReason.OUTPUT, output.name(), failure);
         }
@@ -101,7 +103,7 @@ public final class OutputStage {
     Message delete(InputRecord record, Frame frame) {
         try {
             Message delete = encoder.encodeDelete(frame, record);
-            return delete == null ? null : checked(delete, record);
+            return delete == null ? null : checked(headers.apply(delete, record, frame), record);
         } catch (BadValueException failure) {
             throw new Rejection(RejectReason.OUTPUT, output.name() + ": the key of the row to delete", failure);
         }
@@ -113,7 +115,8 @@ public final class OutputStage {
     }
 
     private Message checked(Message message, InputRecord record) {
-        int headerSize = toTopic ? record.headerSize() : 0;
+        // A message with headers of its own counts them in its size. Otherwise it gets the input's when it is sent.
+        int headerSize = toTopic && message.headers() == null ? InputRecord.Header.sizeOf(record.headers()) : 0;
         if (message.size() + headerSize > destination.room()) {
             throw new BadValueException(
                     "the message has " + (message.size() + headerSize) + " bytes, too large for the limit of "

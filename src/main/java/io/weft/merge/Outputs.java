@@ -73,13 +73,12 @@ final class Outputs {
             for (Frame pair : state.frames) {
                 Frame frame = plan.withSharedSlot(pair);
                 for (int i = 0; i < writers.size(); i++) {
-                    Message message = writers.get(i).apply(state, frame);
-                    if (message != null) {
-                        bytes.spend(message.size());
-                        messages.add(message);
-                        if (written != null) {
-                            written.put(i, frame);
-                        }
+                    int index = i;
+                    List<Integer> each = plan.outputs().get(index).each();
+                    if (each.isEmpty()) {
+                        write(index, state, frame, bytes, messages, written);
+                    } else {
+                        frame.forEachMember(each, row -> write(index, state, row, bytes, messages, written));
                     }
                 }
             }
@@ -90,6 +89,23 @@ final class Outputs {
             state.messages = messages;
         } catch (Rejection rejection) {
             state.reject(rejection);
+        }
+    }
+
+    private void write(
+            int output,
+            RecordState state,
+            Frame frame,
+            Budget bytes,
+            List<Message> messages,
+            @Nullable ListMultimap<Integer, Frame> written) {
+        Message message = writers.get(output).apply(state, frame);
+        if (message != null) {
+            bytes.spend(message.size());
+            messages.add(message);
+            if (written != null) {
+                written.put(output, frame);
+            }
         }
     }
 

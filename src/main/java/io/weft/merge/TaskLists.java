@@ -97,7 +97,7 @@ final class TaskLists {
             Map<String, List<String>> known = fetched(call.read().list());
             Set<String> wanted = new LinkedHashSet<>();
             for (RecordState state : batch) {
-                state.frames.forEach(frame -> gather(call, frame, 0, wanted));
+                state.frames.forEach(frame -> frame.forEachMember(call.within(), member -> gather(call, member, wanted)));
             }
             List<String> ids =
                     wanted.stream().filter(id -> !known.containsKey(id)).toList();
@@ -111,11 +111,7 @@ final class TaskLists {
         }
     }
 
-    private static void gather(ListUse.Call call, Frame frame, int depth, Set<String> wanted) {
-        if (depth < call.within().size()) {
-            frame.members(call.within().get(depth)).forEach(member -> gather(call, member, depth + 1, wanted));
-            return;
-        }
+    private static void gather(ListUse.Call call, Frame frame, Set<String> wanted) {
         try {
             Optional.ofNullable(call.read().oldId().evaluate(frame)).ifPresent(id -> wanted.add(Ids.spell(id, false)));
         } catch (BadValueException failure) {

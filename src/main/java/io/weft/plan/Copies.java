@@ -35,7 +35,8 @@ final class Copies {
             for (int index = 0; pipe != null && index < pipe.type().size(); index++) {
                 FieldRead read = new FieldRead(pipe.slot(), index, pipe.type().field(index));
                 String field = read.field().name();
-                if (left.remove(read)) {
+                // Headers may be binary, which would reject the record, so they are read only where they are asked for.
+                if (left.remove(read) || (pipe.slot() == Plan.RECORD_SLOT && RecordField.HEADERS.name().equalsIgnoreCase(field))) {
                     continue;
                 }
                 int replacement = Names.indexOf(field, ownNames);
@@ -77,12 +78,12 @@ final class Copies {
                             + Suggestions.hint(
                                     name.text(),
                                     scope.pipes().stream().map(Scope.Pipe::name).toList()));
-        } else if (!pipe.get().groups().isEmpty()) {
+        } else if (!scope.entered().containsAll(pipe.get().groups())) {
             compiler.report(
                     name,
                     0,
                     "'" + name.text() + "' has a group of rows for each record, so it cannot be copied."
-                            + " Map it under 'fields', with _each or an aggregate.");
+                            + " Map it under 'fields', with _each or an aggregate, or give the output 'each: " + name.text() + "'.");
         }
         return pipe;
     }

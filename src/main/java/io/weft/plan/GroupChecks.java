@@ -42,10 +42,18 @@ final class GroupChecks {
         for (OutputPlan output : outputs) {
             Grouping grouping = output.grouping();
             for (ReferencePlan reference : references) {
-                if (grouping != null
-                        && canRepeat(reference)
-                        && grouping.aggregates().stream()
-                                .anyMatch(aggregate -> isRepeated(aggregate, reference, references))) {
+                if (grouping == null
+                        || grouping.aggregates().stream()
+                                .noneMatch(aggregate -> isRepeated(aggregate, reference, references))) {
+                    continue;
+                }
+                if (output.each().contains(reference.slot())) {
+                    warnings.add(new Problem(
+                            grouping.spec().position(),
+                            "A sum or average of '" + output.name() + "' counts a value once for each row of '"
+                                    + reference.name()
+                                    + "', because of 'each'. To count it once, put it in an output without 'each'."));
+                } else if (canRepeat(reference)) {
                     warnings.add(new Problem(
                             grouping.spec().position(),
                             "A sum or average of '" + output.name() + "' counts a value once for each row of '"

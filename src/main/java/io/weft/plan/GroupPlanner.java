@@ -57,16 +57,20 @@ final class GroupPlanner {
     }
 
     /**
+     * @param each the groups whose rows are aggregated in place of the records, if any
      * @param share makes an expression one that is evaluated once for a record, whichever outputs use it
      * @param target opens the output for rows of a type, under a Kafka key
      */
     Optional<OutputPlan> plan(
-            UnaryOperator<Expression> share, BiFunction<RecordType, Optional<Expression>, Optional<Target>> target) {
+            List<Integer> each, UnaryOperator<Expression> share, BiFunction<RecordType, Optional<Expression>, Optional<Target>> target) {
         int mistakesBefore = compiler.problems().count();
         spec.keys().forEach(text -> key(text).ifPresent(keys::add));
         Expression where = compiler.condition(output.where(), scope);
         boolean complete = compileAll(output.fields());
         complete &= output.key() == null || compile(output.key());
+        for (FieldSpec.Value header : output.headers()) {
+            complete &= compile(header.expression());
+        }
         if (!complete || keys.size() < spec.keys().size()) {
             return Optional.empty();
         }
@@ -75,6 +79,7 @@ final class GroupPlanner {
                 field instanceof FieldRead ? lift(field, output.copy().get(0)) : field);
         RecordType keyType = keyType(fields);
         Expression key = output.key() == null ? groupAsKey(keyType) : lift(output.key());
+        Map<String, Expression> headers = OutputHeaders.plan(output, text -> Optional.of(lift(text)), compiler);
         List<Ordering> orderBy = FileOrder.plan(output, fields, compiler);
         if (compiler.problems().count() > mistakesBefore || fields.isEmpty()) {
             return Optional.empty();
@@ -88,13 +93,16 @@ final class GroupPlanner {
                         .map(aggregate -> sharing(aggregate, share))
                         .toList(),
                 keys.stream()
-                                .map(each -> names.spell(each) + " AS " + each.type())
-                                .toList() + " " + aggregates.keySet());
+                                .map(part -> names.spell(part) + " AS " + part.type())
+                                .toList() + " " + aggregates.keySet()
+ + (each.isEmpty() ? "" : " EACH " + each.stream().map(names::pipe).toList()));
         RecordType type = new Nesting.Row(fields).type();
         return target.apply(type, Optional.ofNullable(key))
                 .map(opened -> new OutputPlan(
                         output,
                         opened,
+ each,
+ headers,
                         type,
                         List.copyOf(fields.values()),
                         null,

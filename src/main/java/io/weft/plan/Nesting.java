@@ -1,5 +1,6 @@
 package io.weft.plan;
 
+import java.util.HashSet;
 import com.google.common.collect.Sets;
 import io.weft.expression.Expression;
 import io.weft.expression.FieldUse;
@@ -67,21 +68,15 @@ final class Nesting {
         @Override
         public Object evaluate(Frame frame) {
             List<Object> elements = new ArrayList<>();
-            collect(frame, 0, elements);
+            frame.forEachMember(groups, member -> elements.add(element.evaluate(member)));
             return elements;
-        }
-
-        private void collect(Frame frame, int depth, List<Object> elements) {
-            if (depth == groups.size()) {
-                elements.add(element.evaluate(frame));
-            } else {
-                frame.members(groups.get(depth)).forEach(member -> collect(member, depth + 1, elements));
-            }
         }
 
         @Override
         public Set<FieldUse> uses() {
-            return element.uses();
+            Set<FieldUse> uses = new HashSet<>(element.uses());
+            groups.forEach(slot -> uses.add(new FieldUse(slot, FieldUse.PRESENCE)));
+            return uses;
         }
 
         @Override

@@ -1,5 +1,7 @@
 package io.weft.plan;
 
+import com.google.common.collect.Streams;
+import java.util.Map;
 import io.weft.expression.Expression;
 import io.weft.record.ByteSink;
 import io.weft.record.Frame;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An output and its mapping.
  *
+ * @param each the slots of the groups for each of whose rows it has a row, outermost first; empty for one row a record
+ * @param headers by name, the Kafka headers that it sets, or removes where the value is null
  * @param fields one expression for each field of {@code type}
  * @param whyAdvanced what needs the advanced mapper, or null if the simple one serves
  * @param grouping if there is one, the fields and the key read a group, and not a record
@@ -21,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public record OutputPlan(
         OutputSpec spec,
         Target target,
+        List<Integer> each,
+        Map<String, Expression> headers,
         RecordType type,
         List<Expression> fields,
         @Nullable Expression where,
@@ -53,9 +59,10 @@ public record OutputPlan(
      * The expressions other than the fields: {@code where}, the key, and the keys and aggregates of {@code groupBy}.
      */
     Stream<Expression> controls() {
-
-        return Stream.concat(
-                grouping == null ? Stream.ofNullable(where) : grouping.expressions(), Stream.ofNullable(target.key()));
+        return Streams.concat(
+                grouping == null ? Stream.ofNullable(where) : grouping.expressions(),
+                Stream.ofNullable(target.key()),
+                headers.values().stream());
     }
 
     public Stream<Expression> expressions() {

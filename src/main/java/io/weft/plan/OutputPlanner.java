@@ -1,5 +1,8 @@
 package io.weft.plan;
 
+import io.weft.support.Suggestions;
+import java.util.function.UnaryOperator;
+import java.util.Collections;
 import io.weft.expression.Expression;
 import io.weft.expression.Expressions;
 import io.weft.expression.FieldRead;
@@ -40,30 +43,61 @@ final class OutputPlanner {
     }
 
     Optional<OutputPlan> plan(OutputSpec spec) {
+        Optional<List<Integer>> each = spec.each() == null ? Optional.of(List.of()) : groupsOfEach(spec.each());
+        return each.flatMap(groups -> plan(spec, groups));
+    }
+
+    private Optional<List<Integer>> groupsOfEach(Node.Scalar each) {
+        Optional<Scope.Pipe> pipe = pipeNamed(each, scope);
+        if (pipe.isEmpty()) {
+            List<String> groups = scope.pipes().stream()
+                    .filter(Scope.Pipe::isGrouped)
+                    .map(Scope.Pipe::name)
+                    .toList();
+            compiler.report(
+                    each,
+                    0,
+                    "'each' takes the name of a reference with 'multiple: all', and '" + each.text() + "' is none. "
+                            + (groups.isEmpty() || each.text().contains(".")
+                                    ? "For an array, add a reference such as item: {unnest: order.items, multiple: all}."
+                                    : Suggestions.hint(each.text(), groups)));
+        }
+        return pipe.flatMap(found -> openGroups(each, found, scope));
+    }
+
+    private Optional<OutputPlan> plan(OutputSpec spec, List<Integer> each) {
+        Scope visible = scope.entering(each);
+        // What has a value for each row of the group cannot be kept for the whole record.
+        UnaryOperator<Expression> sharing = expression -> readsRowOf(each, expression) ? expression : share(expression);
         if (spec.grouping() != null) {
-            return new GroupPlanner(compiler, scope, spec, spec.grouping())
-                    .plan(this::share, (type, key) -> target(spec, type, key));
+            return new GroupPlanner(compiler, visible, spec, spec.grouping())
+                    .plan(each, sharing, (type, key) -> target(spec, type, key));
         }
         int mistakesBefore = compiler.problems().count();
-        Map<String, Expression> own = fields(spec.fields(), scope);
-        Map<String, Expression> fields = Copies.merge(spec, own, scope, compiler);
-        Expression where = compiler.condition(spec.where(), scope);
-        Optional<Expression> key = Optional.ofNullable(spec.key()).flatMap(text -> compiler.compile(text, scope));
+        Map<String, Expression> own = fields(spec.fields(), visible, sharing);
+        Map<String, Expression> fields = Copies.merge(spec, own, visible, compiler);
+        Expression where = compiler.condition(spec.where(), visible);
+        Optional<Expression> key = Optional.ofNullable(spec.key()).flatMap(text -> compiler.compile(text, visible));
+        Map<String, Expression> headers =
+                OutputHeaders.plan(spec, text -> compiler.compile(text, visible).map(sharing), compiler);
         if (compiler.problems().count() > mistakesBefore
                 || own.size() < spec.fields().size()
+                || headers.size() < spec.headers().size()
                 || fields.isEmpty()) {
             return Optional.empty();
         }
         Nesting.Row record = new Nesting.Row(fields);
         List<Ordering> orderBy = FileOrder.plan(spec, fields, compiler);
-        return target(spec, record.type(), key.map(this::share))
+        return target(spec, record.type(), key.map(sharing))
                 .map(opened -> new OutputPlan(
                         spec,
                         opened,
+ each,
+ headers,
                         record.type(),
                         List.copyOf(fields.values()),
-                        where == null ? null : share(where),
-                        whyAdvanced(fields, where, key),
+                        where == null ? null : sharing.apply(where),
+                        whyAdvanced(fields, where, key, headers),
                         null,
                         orderBy));
     }
@@ -74,7 +108,7 @@ final class OutputPlanner {
     }
 
     private static @Nullable String whyAdvanced(
-            Map<String, Expression> fields, @Nullable Expression where, Optional<Expression> key) {
+            Map<String, Expression> fields, @Nullable Expression where, Optional<Expression> key, Map<String, Expression> headers) {
         for (Map.Entry<String, Expression> field : fields.entrySet()) {
             if (field.getValue().type().kind().isNested()) {
                 return "'" + field.getKey() + "' is nested";
@@ -84,44 +118,34 @@ final class OutputPlanner {
         }
         if (where != null) {
             return "it has a condition";
+        } else if (!headers.values().stream().allMatch(FieldRead.class::isInstance)) {
+            return "a header is computed";
         }
         return key.filter(expression -> !(expression instanceof FieldRead)).isPresent() ? "its key is computed" : null;
     }
 
-    private Map<String, Expression> fields(List<FieldSpec> specs, Scope visible) {
+    private Map<String, Expression> fields(List<FieldSpec> specs, Scope visible, UnaryOperator<Expression> sharing) {
         Map<String, Expression> fields = new LinkedHashMap<>();
-        // Under _each an expression has a value for each element, so it cannot be kept for the record.
-        boolean perRecord = visible.entered().isEmpty() && visible.elements().isEmpty();
         for (FieldSpec spec : specs) {
             Optional<Expression> value = spec instanceof FieldSpec.Value plain
                     ? compiler.compile(plain.expression(), visible)
-                    : nested((FieldSpec.Nested) spec, visible);
-            value.ifPresent(expression -> fields.put(spec.name(), perRecord ? share(expression) : expression));
+                    : nested((FieldSpec.Nested) spec, visible, sharing);
+            value.ifPresent(expression -> fields.put(spec.name(), sharing.apply(expression)));
         }
         return fields;
     }
 
-    private Optional<Expression> nested(FieldSpec.Nested spec, Scope visible) {
+    private Optional<Expression> nested(FieldSpec.Nested spec, Scope visible, UnaryOperator<Expression> sharing) {
         Node.Scalar each = spec.each();
         if (each == null) {
-            return Optional.of(new Nesting.Row(fields(spec.fields(), visible)));
+            return Optional.of(new Nesting.Row(fields(spec.fields(), visible, sharing)));
+        }
+        Optional<Scope.Pipe> pipe = pipeNamed(each, visible);
+        if (pipe.isPresent()) {
+            return openGroups(each, pipe.get(), visible)
+                    .map(groups -> new Nesting.EachRow(groups, element(spec, visible.entering(groups))));
         }
         List<String> path = Expressions.path(each.text()).orElse(List.of());
-        Optional<Scope.Pipe> pipe = path.size() == 1 ? visible.pipe(path.get(0)) : Optional.empty();
-        if (pipe.isPresent()) {
-            List<Integer> groups = pipe.get().groups().stream()
-                    .filter(slot -> !visible.entered().contains(slot))
-                    .toList();
-            if (groups.isEmpty()) {
-                compiler.report(
-                        each,
-                        0,
-                        "'" + each.text() + "' has one row here, not a group. Give that reference 'multiple: all'.");
-                return Optional.empty();
-            }
-            return Optional.of(
-                    new Nesting.EachRow(groups, new Nesting.Row(fields(spec.fields(), visible.entering(groups)))));
-        }
         return compiler.compile(each, visible).flatMap(array -> {
             if (path.isEmpty() || !(array.type() instanceof Type.ArrayOf arrayType)) {
                 compiler.report(
@@ -133,8 +157,37 @@ final class OutputPlanner {
             }
             Scope.Element element = new Scope.Element(path, slots++, arrayType.element());
             return Optional.of(new Nesting.EachElement(
-                    array, element.slot(), new Nesting.Row(fields(spec.fields(), visible.with(element)))));
+                    array, element.slot(), element(spec, visible.with(element))));
         });
+    }
+
+    /** Under {@code _each} an expression has a value for each element, so none is kept for the record. */
+    private Nesting.Row element(FieldSpec.Nested spec, Scope inside) {
+        return new Nesting.Row(fields(spec.fields(), inside, UnaryOperator.identity()));
+    }
+
+    private static Optional<Scope.Pipe> pipeNamed(Node.Scalar name, Scope visible) {
+        return Expressions.path(name.text()).filter(path -> path.size() == 1).flatMap(path -> visible.pipe(path.get(0)));
+    }
+
+    /** The groups that must be entered to reach the pipe's rows, or nothing once it is reported that there are none. */
+    private Optional<List<Integer>> openGroups(Node.Scalar name, Scope.Pipe pipe, Scope visible) {
+        List<Integer> groups = pipe.groups().stream()
+                .filter(slot -> !visible.entered().contains(slot))
+                .toList();
+        if (groups.isEmpty()) {
+            compiler.report(
+                    name, 0, "'" + name.text() + "' has one row here, not a group. Give that reference 'multiple: all'.");
+            return Optional.empty();
+        }
+        return Optional.of(groups);
+    }
+
+    /** Whether the expression reads one of the groups, or a reference that is looked up for each of their rows. */
+    private boolean readsRowOf(List<Integer> groups, Expression expression) {
+        return scope.pipes().stream()
+                .filter(pipe -> !Collections.disjoint(pipe.groups(), groups))
+                .anyMatch(pipe -> expression.uses().stream().anyMatch(use -> use.slot() == pipe.slot()));
     }
 
     private Expression share(Expression expression) {

@@ -29,7 +29,7 @@ record PipeNames(Scope scope) {
         });
     }
 
-    private String pipe(int slot) {
+    String pipe(int slot) {
         return find(slot).map(Scope.Pipe::name).orElse("$" + slot);
     }
 

@@ -19,7 +19,8 @@ public enum RecordField {
     LAST,
     OP,
     BEFORE,
-    FILE;
+    FILE,
+    HEADERS;
 
     static final String PIPE = "_record";
 
@@ -29,7 +30,7 @@ public enum RecordField {
     }
 
     /**
-     * The five fields of a Kafka record are always there, and are null for a file. So {@code --file} can stand in for a
+     * The fields of a Kafka record are always there, and are null for a file. So {@code --file} can stand in for a
      * topic.
      */
     static List<RecordField> of(Source source) {
@@ -39,6 +40,7 @@ public enum RecordField {
         } else if (source.hasChangeEvents()) {
             fields.addAll(List.of(OP, BEFORE));
         }
+        fields.add(HEADERS);
         return List.copyOf(fields);
     }
 
@@ -59,6 +61,7 @@ public enum RecordField {
             case OFFSET, NUMBER -> Type.BIGINT;
             case TIMESTAMP -> Type.TIMESTAMPTZ;
             case FIRST, LAST -> Type.BOOLEAN;
+            case HEADERS -> new Type.MapOf(Type.VARCHAR);
             case BEFORE -> source.type();
         };
         return new Field(name().toLowerCase(Locale.ROOT), type);

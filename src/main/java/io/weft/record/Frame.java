@@ -1,5 +1,6 @@
 package io.weft.record;
 
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -107,6 +108,25 @@ public final class Frame {
     /** A view with one frame per row of the group, each of which also sees everything in this frame. */
     public List<Frame> members(int slot) {
         return Lists.transform(group(slot), this::enter);
+    }
+
+    /**
+     * Visits each row of the innermost group, with all that surrounds it. With no groups it visits this frame.
+     *
+     * @param groups the slots of groups that are nested in each other, outermost first
+     */
+    public void forEachMember(List<Integer> groups, Consumer<Frame> action) {
+        visit(groups, 0, action);
+    }
+
+    private void visit(List<Integer> groups, int depth, Consumer<Frame> action) {
+        if (depth == groups.size()) {
+            action.accept(this);
+            return;
+        }
+        for (Frame member : group(groups.get(depth))) {
+            enter(member).visit(groups, depth + 1, action);
+        }
     }
 
     /** A frame that has the member's rows, and this frame's rows in all other slots. */

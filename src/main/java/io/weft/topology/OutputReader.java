@@ -1,5 +1,6 @@
 package io.weft.topology;
 
+import java.util.stream.Stream;
 import io.weft.topology.yaml.Node;
 import io.weft.topology.yaml.Section;
 import java.util.ArrayList;
@@ -16,19 +17,23 @@ final class OutputReader {
 
     static Optional<OutputSpec> read(Section section, EndpointReader endpoints) {
         Optional<Endpoint> target = endpoints.target(section);
+        Node.Scalar each = section.scalar("each").orElse(null);
         Node.Scalar where = section.scalar("where").orElse(null);
         Node.Scalar key =
                 section.scalar("key").or(() -> target.flatMap(Endpoint::rowKey)).orElse(null);
         List<Node.Scalar> copy = section.list("copy");
         List<Node.Scalar> except = section.list("except");
         Optional<Section> fields = section.section("fields");
-        fields.ifPresent(top -> top.refuse(EACH, "makes an array, so it belongs under a field's name."));
+        fields.ifPresent(top -> top.refuse(EACH, "makes an array, so it belongs under a field's name. For one output row for each row of a group, give the output 'each'."));
         if (copy.isEmpty()) {
             section.require("fields", "{holder: account.name}, or 'copy' with the pipes to copy");
         }
         if (!section.has("topic")) {
-            section.refuse("key", "is for topics. Remove it.");
+            Stream.of("key", "headers").forEach(setting -> section.refuse(setting, "is for topics. Remove it."));
         }
+        List<FieldSpec.Value> headers = section.has("topic")
+                ? section.section("headers").map(OutputReader::headers).orElse(List.of())
+                : List.of();
         READING_ONLY.forEach(setting -> section.refuse(setting, "is for pipes that are read. Remove it."));
         GroupSpec grouping = GroupSpec.read(section, target, endpoints);
         List<Node.Scalar> orderBy = section.list("orderBy");
@@ -38,7 +43,13 @@ final class OutputReader {
         section.finish();
         List<FieldSpec> mapped = fields.map(OutputReader::fields).orElse(List.of());
         return target.map(endpoint -> new OutputSpec(
-                section.title(), section.position(), endpoint, where, key, copy, except, mapped, grouping, orderBy));
+                section.title(), section.position(), endpoint, each, where, key, headers, copy, except, mapped, grouping, orderBy));
+    }
+
+    private static List<FieldSpec.Value> headers(Section section) {
+        return section.entries().stream()
+                .flatMap(entry -> section.scalar(entry.name()).map(value -> new FieldSpec.Value(entry.name(), value)).stream())
+                .toList();
     }
 
     private static List<FieldSpec> fields(Section section) {

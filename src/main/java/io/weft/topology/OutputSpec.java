@@ -5,13 +5,20 @@ import io.weft.topology.yaml.Node;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An output and its mapping. */
+/**
+ * An output and its mapping.
+ *
+ * @param each the group for each of whose rows it writes a row, or null if it writes one for each record
+ * @param headers the Kafka headers that it sets or removes
+ */
 public record OutputSpec(
         String name,
         Position position,
         Endpoint target,
+        Node.@Nullable Scalar each,
         Node.@Nullable Scalar where,
         Node.@Nullable Scalar key,
+        List<FieldSpec.Value> headers,
         List<Node.Scalar> copy,
         List<Node.Scalar> except,
         List<FieldSpec> fields,

@@ -134,11 +134,16 @@ public final class PlanText {
                 output.isSimple()
                         ? "simple, since it only copies and renames flat fields"
                         : "advanced, since " + output.whyAdvanced());
+        line("per row of", output.each().stream().map(this::pipeIn).collect(Collectors.joining(", ")));
         line("where", output.spec().where());
         line(
                 output.spec().target().rowKey().isPresent() ? "old id" : "key",
                 output.spec().key());
-
+        line(
+                "headers",
+                output.spec().headers().stream()
+                        .map(header -> header.name() + " = " + header.expression().text())
+                        .collect(Collectors.joining(", ")));
         fields("fields", output.type(), unused -> true);
         GroupText.describe(plan, output, this::line);
         OutputTarget.of(output).explain(plan, output, this::line);

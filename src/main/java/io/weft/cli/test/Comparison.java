@@ -1,5 +1,7 @@
 package io.weft.cli.test;
 
+import java.util.stream.Stream;
+import io.weft.merge.InputRecord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -99,7 +101,26 @@ final class Comparison {
             differences.add(
                     YamlRows.KEY + " is " + show(key, Type.VARCHAR) + ", expected " + show(wantedKey, Type.VARCHAR));
         }
+        for (InputRecord.Header header : YamlRows.headers(expected)) {
+            byte[] value = output.spec().target().isTopic() ? lastHeader(got, header.name()) : null;
+            if (!Arrays.equals(value, header.value())) {
+                differences.add("the header " + header.name() + " is " + show(value) + ", expected " + show(header.value()));
+            }
+        }
         return differences;
+    }
+
+    private static byte @Nullable [] lastHeader(Message message, String name) {
+        return Stream.ofNullable(message.headers())
+                .flatMap(List::stream)
+                .filter(header -> header.name().equals(name))
+                .reduce((earlier, later) -> later)
+                .map(InputRecord.Header::value)
+                .orElse(null);
+    }
+
+    private static String show(byte @Nullable [] text) {
+        return show(text == null ? null : new String(text, UTF_8), Type.VARCHAR);
     }
 
     /** Numbers compare by value, so 1.5 is 1.50. */

@@ -1,5 +1,7 @@
 package io.weft.cli.test;
 
+import io.weft.support.ConfigException;
+import org.jspecify.annotations.Nullable;
 import io.weft.connector.CopiedInput;
 import io.weft.connector.InputSource;
 import io.weft.connector.LocalInput;
@@ -95,8 +97,15 @@ public final class TestRunner implements Closeable {
 
     private static LocalOutput collecting(OutputPlan output, List<List<Message>> sent, LocalRunContext context) {
         int index = context.plan().outputs().indexOf(output);
-        LocalOutput list = (message, origin) -> sent.get(index).add(message);
+        LocalOutput list = (message, origin) -> sent.get(index).add(withHeaders(message, origin));
         return output.orderBy().isEmpty() ? list : new SortedOutput(list, index, context.folder(), context.retrier());
+    }
+
+    /** The message with the headers that it would have in a topic. */
+    private static Message withHeaders(Message message, @Nullable InputRecord origin) {
+        return message.headers() != null || origin == null
+                ? message
+                : new Message(message.destination(), message.key(), message.value(), origin.headers());
     }
 
     private static LocalInput input(TestCase test, LocalRunContext context) {
@@ -111,7 +120,7 @@ public final class TestRunner implements Closeable {
                                 new InputRecord(
                                         YamlRows.keyBytes(rows.get(row)),
                                         TestCatalog.message(row),
-                                        List.of(),
+                                        YamlRows.headers(rows.get(row)),
                                         topic,
                                         0,
                                         row,
@@ -141,7 +150,12 @@ public final class TestRunner implements Closeable {
         rows.put(topology.input().name(), test.input());
         Plan plan = Planner.plan(topology, new TestCatalog(rows), problems);
         RecordType input = plan.input().source().type();
-        test.input().rows().forEach(row -> YamlRows.fields(row).forEach(field -> YamlRows.indexOf(field, input)));
+        test.input().rows().forEach(row -> {
+            YamlRows.fields(row).forEach(field -> YamlRows.indexOf(field, input));
+            if (!YamlRows.headers(row).isEmpty() && !plan.input().source().isTopic()) {
+                throw new ConfigException(row.position(), "Only the records of a topic have '" + YamlRows.HEADERS + "'.");
+            }
+        });
         return plan;
     }
 

@@ -1,5 +1,6 @@
 package io.weft.cli.test;
 
+import io.weft.merge.InputRecord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.plan.ReferencePlan;
@@ -25,6 +26,9 @@ final class YamlRows {
 
     /** In a row of a reference, its Kafka timestamp. */
     static final String TIMESTAMP = "_timestamp";
+
+    /** In a row, its Kafka headers. */
+    static final String HEADERS = "_headers";
 
     private static final Set<String> NULLS = Set.of("null", "~", "");
 
@@ -71,7 +75,8 @@ final class YamlRows {
 
     static List<Node.Entry> fields(Node.Mapping mapping) {
         return mapping.entries().stream()
-                .filter(entry -> !entry.name().equals(KEY) && !entry.name().equals(TIMESTAMP))
+
+                .filter(entry -> !Set.of(KEY, TIMESTAMP, HEADERS).contains(entry.name()))
                 .toList();
     }
 
@@ -92,6 +97,25 @@ final class YamlRows {
 
     static byte @Nullable [] keyBytes(Node.Mapping mapping) {
         return key(mapping).map(text -> text.getBytes(UTF_8)).orElse(null);
+    }
+
+    /** @throws ConfigException if they are not a map of plain values */
+    static List<InputRecord.Header> headers(Node.Mapping row) {
+        Node headers = row.entry(HEADERS).map(Node.Entry::value).orElse(null);
+        if (headers == null) {
+            return List.of();
+        } else if (!(headers instanceof Node.Mapping mapping)) {
+            throw new ConfigException(headers.position(), "'" + HEADERS + "' takes names and values, as in {tenant: north}.");
+        } else {
+            return mapping.entries().stream().map(YamlRows::header).toList();
+        }
+    }
+
+    private static InputRecord.Header header(Node.Entry entry) {
+        if (!(entry.value() instanceof Node.Scalar value)) {
+            throw new ConfigException(entry.position(), "The header '" + entry.name() + "' takes a single value.");
+        }
+        return new InputRecord.Header(entry.name(), isNull(value) ? null : value.text().getBytes(UTF_8));
     }
 
     static boolean isNull(Node.Scalar scalar) {

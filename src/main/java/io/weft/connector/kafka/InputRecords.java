@@ -12,9 +12,7 @@ public final class InputRecords {
         return new InputRecord(
                 record.key(),
                 record.value(),
-                Stream.of(record.headers().toArray())
-                        .map(header -> new InputRecord.Header(header.key(), header.value()))
-                        .toList(),
+                KafkaHeaders.read(record.headers()),
                 record.topic(),
                 record.partition(),
                 record.offset(),

@@ -27,7 +27,7 @@ public final class TopicOutput implements LocalOutput {
 
     @Override
     public void write(Message message, @Nullable InputRecord origin) {
-        transaction.add(new ProducerRecord<>(destination.topic(), message.key(), message.value()));
+        transaction.add(new ProducerRecord<>(destination.topic(), null, message.key(), message.value(), KafkaHeaders.of(message.headers())));
     }
 
     @Override

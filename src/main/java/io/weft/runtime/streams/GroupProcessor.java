@@ -1,5 +1,6 @@
 package io.weft.runtime.streams;
 
+import io.weft.connector.kafka.KafkaHeaders;
 import static java.util.Objects.requireNonNull;
 
 import io.weft.merge.Message;
@@ -114,7 +115,7 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         private void write(Group group) {
             Message message = writer.write(group, uncommitted);
             context.forward(
-                    new Record<>(message.key(), message.value(), context.currentSystemTimeMs()),
+                    new Record<>(message.key(), message.value(), context.currentSystemTimeMs(), KafkaHeaders.of(message.headers())),
                     branch.sink(message.destination()));
         }
 

@@ -1,5 +1,6 @@
 package io.weft.runtime.streams;
 
+import io.weft.connector.kafka.KafkaHeaders;
 import com.google.common.base.Throwables;
 import io.weft.connector.kafka.Cluster;
 import io.weft.connector.kafka.TransactionalProducer;
@@ -60,7 +61,7 @@ final class GroupPublisher implements AutoCloseable {
     void send(Message message) {
         cluster.retrier().proceed();
         attempt(() -> producer.send(
-                new ProducerRecord<>(destinations.get(message.destination()).topic(), message.key(), message.value())));
+                new ProducerRecord<>(destinations.get(message.destination()).topic(), null, message.key(), message.value(), KafkaHeaders.of(message.headers()))));
     }
 
     void finish(byte[] note) {

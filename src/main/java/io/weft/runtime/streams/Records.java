@@ -1,5 +1,7 @@
 package io.weft.runtime.streams;
 
+import static java.util.Objects.requireNonNullElse;
+import io.weft.connector.kafka.KafkaHeaders;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Message;
 import java.util.List;
@@ -17,31 +19,19 @@ final class Records {
 
     static InputRecord input(Record<byte[], byte[]> record, ProcessorContext<?, ?> context) {
         RecordMetadata origin = context.recordMetadata().orElseThrow();
-        Header[] all = record.headers().toArray();
-        List<InputRecord.Header> headers = all.length == 0
-                ? List.of()
-                : Stream.of(all)
-                        .map(header -> new InputRecord.Header(header.key(), header.value()))
-                        .toList();
         return new InputRecord(
                 record.key(),
                 record.value(),
-                headers,
+                KafkaHeaders.read(record.headers()),
                 origin.topic(),
                 origin.partition(),
                 origin.offset(),
                 record.timestamp());
     }
 
-    /** The message as a record with the timestamp and the headers of its input record. */
+    /** The message as a record with its input record's timestamp. Unless it has headers of its own, it gets the input's. */
     static Record<byte[], byte[]> output(Message message, InputRecord input) {
-        Headers headers = null;
-        if (!input.headers().isEmpty()) {
-            headers = new RecordHeaders();
-            for (InputRecord.Header header : input.headers()) {
-                headers.add(header.name(), header.value());
-            }
-        }
+        Headers headers = KafkaHeaders.of(requireNonNullElse(message.headers(), input.headers()));
         return new Record<>(message.key(), message.value(), input.timestamp(), headers);
     }
 }
