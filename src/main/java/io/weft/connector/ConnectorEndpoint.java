@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** An endpoint that can find out its own fields. Its {@link EndpointKind} has refused the roles that it cannot take. */
 public interface ConnectorEndpoint extends Endpoint {
     /**
-     * @param matched for a reference, its join keys
+     * @param matched for a reference, its join keys, and then its {@link #array} if it has one
      * @throws ConfigException if the place cannot be read as the topology says
      */
     Source source(Supplier<List<Catalog.MatchedField>> matched, ConnectorCatalog catalog);

@@ -11,6 +11,7 @@ import io.weft.plan.Plan;
 import io.weft.plan.RecordField;
 import io.weft.plan.ReferencePlan;
 import io.weft.record.Frame;
+import io.weft.topology.ReferenceSpec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Deletes from one keyed output, which is a topic or a table with {@code upsert}, the rows that an input record makes
@@ -104,6 +106,7 @@ final class DeleteStage {
         List<Message> deletes = new ArrayList<>(1);
         List<Frame> oldRows = new ArrayList<>(1);
         oldFrames(state, prior, frames).forEach(pair -> pair.forEachMember(keyGroups, oldRows::add));
+        oldRows.removeIf(row -> lacksElement(row, keyGroups));
         for (Frame frame : oldRows) {
             Message delete = stage.delete(state.record, plan.withSharedSlot(frame));
             if (delete == null && prior.isDelete()) {
@@ -150,7 +153,7 @@ final class DeleteStage {
                         + ", and a delete is trusted only for the fields of its Kafka key. Key the output by those or by"
                         + " _record.key, or add the field to the Kafka key (in Debezium: message.key.columns)."
                         + " If the Kafka key has it already, set the input's 'keyFormat'");
-            } else if (prior.doubts(field)) {
+            } else if (prior.doubts(field) && !isUnnested(field)) {
                 throw unknownTarget("the old value of " + name(field)
                         + " is zero or empty, as Debezium writes for a value that it lacks."
                         + " Key the output by the fields of the Kafka key");
@@ -170,9 +173,13 @@ final class DeleteStage {
         }
         boolean hadRow =
                 prior.isDelete() || (prior.cause() == PriorRow.Cause.UPDATE && state.verdict == Verdict.DROPPED);
+        List<Frame> found = lookup.frames.stream()
+                .filter(frame -> !lacksElement(frame, List.of()))
+                .toList();
         for (ReferencePlan reference : references) {
             if (!reference.within().isEmpty()
-                    || lookup.frames.stream().allMatch(frame -> frame.matched(reference.slot()))) {
+                    || reference.array() != null
+                    || found.stream().allMatch(frame -> frame.matched(reference.slot()))) {
                 continue;
             }
             if (reference.source().neverForgets()) {
@@ -183,7 +190,30 @@ final class DeleteStage {
                         + "', which has no matching row now. Key the output by the fields of the Kafka key");
             }
         }
-        return lookup.frames;
+        return found;
+    }
+
+    /**
+     * Whether the old row had no element in an array that needs one, and so was never written. Unlike the rows of other
+     * references, its elements cannot have changed since.
+     *
+     * @param entered the groups of which the frame has one row
+     */
+    private boolean lacksElement(Frame frame, List<Integer> entered) {
+        return references.stream()
+                .anyMatch(reference -> reference.array() != null
+                        && reference.spec().missing() != ReferenceSpec.Missing.KEEP
+                        && entered.containsAll(reference.within())
+                        && !frame.matched(reference.slot()));
+    }
+
+    /** An empty array names no element's row. So even if it is a stand-in, trusting it deletes nothing wrongly. */
+    private boolean isUnnested(int field) {
+        FieldUse use = new FieldUse(Plan.INPUT_SLOT, field);
+        return plan.input().source().type().field(field).type().kind().isNested()
+                && references.stream()
+                        .flatMap(reference -> Stream.ofNullable(reference.array()))
+                        .anyMatch(array -> array.uses().contains(use));
     }
 
     private String name(int field) {

@@ -42,7 +42,10 @@ final class HeaderMapper {
             Object value = tombstone && !isKnown(expression, frame) ? null : evaluate(name, expression, frame);
             if (value != null) {
                 all.add(new InputRecord.Header(
-                        name, value instanceof byte[] bytes ? bytes : Texts.format(value).getBytes(UTF_8)));
+                        name,
+                        value instanceof byte[] bytes
+                                ? bytes
+                                : Texts.format(value).getBytes(UTF_8)));
             }
         });
         return new Message(message.destination(), message.key(), message.value(), all);

@@ -1,13 +1,14 @@
 package io.weft.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Utf8;
 import com.google.common.collect.Maps;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import io.weft.format.RowReader;
 import io.weft.record.BadValueException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +43,9 @@ public record InputRecord(
         static int sizeOf(List<Header> headers) {
             int size = 0;
             for (Header header : headers) {
-                size += 2 * Long.BYTES + 3 * header.name().length() + (header.value() == null ? 0 : header.value().length);
+                size += 2 * Long.BYTES
+                        + 3 * header.name().length()
+                        + (header.value() == null ? 0 : header.value().length);
             }
             return size;
         }
@@ -94,9 +97,9 @@ public record InputRecord(
      * The value of {@code _record.headers}. A name that is repeated has its last value, as in Kafka's {@code lastHeader}.
      * Each value is decoded when it is read, so a binary header harms no record that does not ask for it.
      */
-    public Map<String, String> headersAsText() {
+    public Map<String, @Nullable String> headersAsText() {
         Map<String, Header> last = new LinkedHashMap<>();
         headers.forEach(header -> last.put(header.name(), header));
-        return Maps.transformValues(last, Header::text);
+        return Maps.<String, Header, @Nullable String>transformValues(last, Header::text);
     }
 }

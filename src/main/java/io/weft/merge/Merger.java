@@ -197,7 +197,7 @@ public final class Merger {
         RecordState state = new RecordState(record);
         state.reject(new Rejection(
                 RejectReason.MULTIPLE,
-                "This record alone needs more than " + Allowance.MOST_ROWS + " reference rows or "
+                "This record alone needs more than " + Allowance.MOST_ROWS + " reference rows or array elements, or "
                         + Allowance.MOST_MEGABYTES + " MB of output. Match on more keys."));
         if (holds != null) {
             new KeyOrderQueues(holds).admit(state);

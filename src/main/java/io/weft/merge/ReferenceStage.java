@@ -86,7 +86,10 @@ final class ReferenceStage {
                     ask(frame, 0, probes);
                 }
             } catch (BadValueException failure) {
-                state.reject(new Rejection(RejectReason.EXPRESSION, plan.name() + ": match", failure));
+                state.reject(new Rejection(
+                        RejectReason.EXPRESSION,
+                        plan.name() + (plan.array() == null ? ": match" : ": unnest"),
+                        failure));
             }
         }
         lookUp.accept(probes);

@@ -102,7 +102,7 @@ final class RowMatcher {
         if (rows.isEmpty() || (plan.where() == null && plan.orderBy().isEmpty())) {
             return rows;
         }
-        RowIndex index = indexedByStore ? null : indexes.find(rows, this::index);
+        RowIndex index = indexedByStore ? null : cachedIndex(rows);
         if (index != null) {
             return search(index, frame);
         }
@@ -121,9 +121,13 @@ final class RowMatcher {
 
     /** The group of {@code multiple: all} if it is the same for every record of the key, and worth keeping. Else null. */
     Frame.@Nullable Group sharedGroup(List<Object[]> rows) {
-        RowIndex index =
-                recordConditions.isEmpty() && ownsOrder && plan.asOf() == null ? indexes.find(rows, this::index) : null;
+        RowIndex index = recordConditions.isEmpty() && ownsOrder && plan.asOf() == null ? cachedIndex(rows) : null;
         return index == null ? null : index.group();
+    }
+
+    /** The rows of an array belong to one record, so an index of them would never be used again. */
+    private @Nullable RowIndex cachedIndex(List<Object[]> rows) {
+        return plan.array() == null ? indexes.find(rows, this::index) : null;
     }
 
     /** The member of a group that has this row. */

@@ -97,7 +97,8 @@ final class TaskLists {
             Map<String, List<String>> known = fetched(call.read().list());
             Set<String> wanted = new LinkedHashSet<>();
             for (RecordState state : batch) {
-                state.frames.forEach(frame -> frame.forEachMember(call.within(), member -> gather(call, member, wanted)));
+                state.frames.forEach(
+                        frame -> frame.forEachMember(call.within(), member -> gather(call, member, wanted)));
             }
             List<String> ids =
                     wanted.stream().filter(id -> !known.containsKey(id)).toList();

@@ -52,6 +52,11 @@ final class ApiLookups implements AutoCloseable {
                     "There is no reference '" + name + "'. The topology has " + names + ".");
         }
         ReferencePlan reference = parts.plan().references().get(names.indexOf(name));
+        if (reference.array() != null) {
+            return new RowsAnswer.Refused(
+                    RowsAnswer.Reason.BAD_KEY,
+                    "'" + name + "' takes its rows from each record, so it has none to look up.");
+        }
         References references = parts.references().orElse(null);
         try {
             JoinKey key = key(reference, spelled);

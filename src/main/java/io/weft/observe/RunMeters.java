@@ -146,7 +146,7 @@ record RunMeters(MeterRegistry registry, RunParts parts, LagSampler lagSampler) 
     private void registerStore(ReferencePlan reference) {
         String name = reference.name();
         Source source = reference.source();
-        if (source.updates() == Source.Updates.QUERIED) {
+        if (!reference.hasStore()) {
             return;
         }
         gauge(

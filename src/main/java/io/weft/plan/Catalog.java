@@ -14,7 +14,7 @@ public interface Catalog {
     /** A field that {@code match} names, with the type of the expression that it must equal. */
     record MatchedField(Field field, Position position) {}
 
-    /** @param matched for a reference, its join keys, from which a source with no fields of its own may take them */
+    /** @param matched for a reference, its join keys and then its array, from which a source with no fields of its own may take them */
     Source source(String pipe, Endpoint endpoint, Supplier<List<MatchedField>> matched);
 
     /** @param key the expression that goes with each row, such as the Kafka key, if the output has one */

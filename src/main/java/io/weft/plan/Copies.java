@@ -36,7 +36,9 @@ final class Copies {
                 FieldRead read = new FieldRead(pipe.slot(), index, pipe.type().field(index));
                 String field = read.field().name();
                 // Headers may be binary, which would reject the record, so they are read only where they are asked for.
-                if (left.remove(read) || (pipe.slot() == Plan.RECORD_SLOT && RecordField.HEADERS.name().equalsIgnoreCase(field))) {
+                if (left.remove(read)
+                        || (pipe.slot() == Plan.RECORD_SLOT
+                                && RecordField.HEADERS.name().equalsIgnoreCase(field))) {
                     continue;
                 }
                 int replacement = Names.indexOf(field, ownNames);
@@ -83,7 +85,8 @@ final class Copies {
                     name,
                     0,
                     "'" + name.text() + "' has a group of rows for each record, so it cannot be copied."
-                            + " Map it under 'fields', with _each or an aggregate, or give the output 'each: " + name.text() + "'.");
+                            + " Map it under 'fields', with _each or an aggregate, or give the output 'each: "
+                            + name.text() + "'.");
         }
         return pipe;
     }

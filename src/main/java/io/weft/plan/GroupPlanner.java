@@ -62,7 +62,9 @@ final class GroupPlanner {
      * @param target opens the output for rows of a type, under a Kafka key
      */
     Optional<OutputPlan> plan(
-            List<Integer> each, UnaryOperator<Expression> share, BiFunction<RecordType, Optional<Expression>, Optional<Target>> target) {
+            List<Integer> each,
+            UnaryOperator<Expression> share,
+            BiFunction<RecordType, Optional<Expression>, Optional<Target>> target) {
         int mistakesBefore = compiler.problems().count();
         spec.keys().forEach(text -> key(text).ifPresent(keys::add));
         Expression where = compiler.condition(output.where(), scope);
@@ -95,14 +97,16 @@ final class GroupPlanner {
                 keys.stream()
                                 .map(part -> names.spell(part) + " AS " + part.type())
                                 .toList() + " " + aggregates.keySet()
- + (each.isEmpty() ? "" : " EACH " + each.stream().map(names::pipe).toList()));
+                        + (each.isEmpty()
+                                ? ""
+                                : " EACH " + each.stream().map(names::pipe).toList()));
         RecordType type = new Nesting.Row(fields).type();
         return target.apply(type, Optional.ofNullable(key))
                 .map(opened -> new OutputPlan(
                         output,
                         opened,
- each,
- headers,
+                        each,
+                        headers,
                         type,
                         List.copyOf(fields.values()),
                         null,

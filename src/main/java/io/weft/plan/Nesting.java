@@ -1,6 +1,5 @@
 package io.weft.plan;
 
-import java.util.HashSet;
 import com.google.common.collect.Sets;
 import io.weft.expression.Expression;
 import io.weft.expression.FieldUse;
@@ -9,6 +8,7 @@ import io.weft.record.Frame;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,7 +1,6 @@
 package io.weft.plan;
 
 import com.google.common.collect.Streams;
-import java.util.Map;
 import io.weft.expression.Expression;
 import io.weft.record.ByteSink;
 import io.weft.record.Frame;
@@ -9,6 +8,7 @@ import io.weft.record.OrderedBytes;
 import io.weft.record.RecordType;
 import io.weft.topology.OutputSpec;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

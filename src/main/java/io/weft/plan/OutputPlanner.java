@@ -1,22 +1,22 @@
 package io.weft.plan;
 
-import io.weft.support.Suggestions;
-import java.util.function.UnaryOperator;
-import java.util.Collections;
 import io.weft.expression.Expression;
 import io.weft.expression.Expressions;
 import io.weft.expression.FieldRead;
 import io.weft.expression.Scope;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.Suggestions;
 import io.weft.topology.FieldSpec;
 import io.weft.topology.OutputSpec;
 import io.weft.topology.yaml.Node;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the outputs of one topology, which share the expressions that they have in common. */
@@ -92,8 +92,8 @@ final class OutputPlanner {
                 .map(opened -> new OutputPlan(
                         spec,
                         opened,
- each,
- headers,
+                        each,
+                        headers,
                         record.type(),
                         List.copyOf(fields.values()),
                         where == null ? null : sharing.apply(where),
@@ -108,7 +108,10 @@ final class OutputPlanner {
     }
 
     private static @Nullable String whyAdvanced(
-            Map<String, Expression> fields, @Nullable Expression where, Optional<Expression> key, Map<String, Expression> headers) {
+            Map<String, Expression> fields,
+            @Nullable Expression where,
+            Optional<Expression> key,
+            Map<String, Expression> headers) {
         for (Map.Entry<String, Expression> field : fields.entrySet()) {
             if (field.getValue().type().kind().isNested()) {
                 return "'" + field.getKey() + "' is nested";
@@ -156,8 +159,7 @@ final class OutputPlanner {
                 return Optional.empty();
             }
             Scope.Element element = new Scope.Element(path, slots++, arrayType.element());
-            return Optional.of(new Nesting.EachElement(
-                    array, element.slot(), element(spec, visible.with(element))));
+            return Optional.of(new Nesting.EachElement(array, element.slot(), element(spec, visible.with(element))));
         });
     }
 
@@ -167,7 +169,9 @@ final class OutputPlanner {
     }
 
     private static Optional<Scope.Pipe> pipeNamed(Node.Scalar name, Scope visible) {
-        return Expressions.path(name.text()).filter(path -> path.size() == 1).flatMap(path -> visible.pipe(path.get(0)));
+        return Expressions.path(name.text())
+                .filter(path -> path.size() == 1)
+                .flatMap(path -> visible.pipe(path.get(0)));
     }
 
     /** The groups that must be entered to reach the pipe's rows, or nothing once it is reported that there are none. */
@@ -177,7 +181,9 @@ final class OutputPlanner {
                 .toList();
         if (groups.isEmpty()) {
             compiler.report(
-                    name, 0, "'" + name.text() + "' has one row here, not a group. Give that reference 'multiple: all'.");
+                    name,
+                    0,
+                    "'" + name.text() + "' has one row here, not a group. Give that reference 'multiple: all'.");
             return Optional.empty();
         }
         return Optional.of(groups);

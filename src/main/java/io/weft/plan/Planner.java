@@ -8,6 +8,7 @@ import io.weft.support.Problems;
 import io.weft.topology.InputSpec;
 import io.weft.topology.ReferenceSpec;
 import io.weft.topology.Topology;
+import io.weft.topology.yaml.Node;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -76,11 +77,7 @@ public final class Planner {
         Scope scope = inputScope;
         boolean first = true;
         for (ReferenceSpec spec : topology.references()) {
-            Scope earlier = scope;
-            Source source = open(
-                    spec.name(),
-                    () -> catalog.source(
-                            spec.name(), spec.source(), () -> ReferencePlanner.matchedFields(spec, earlier)));
+            Source source = open(spec, scope);
             ReferencePlan reference = null;
             if (source != null) {
                 ReferencePlanner planner =
@@ -101,6 +98,19 @@ public final class Planner {
             first = false;
         }
         return scope;
+    }
+
+    private @Nullable Source open(ReferenceSpec spec, Scope earlier) {
+        Node.Scalar array = spec.source().array().orElse(null);
+        if (array != null && ReferencePlanner.compileInAnyGroup(array, earlier).isEmpty()) {
+            // The array's type gives the reference its fields, so only the array's own mistake can be reported.
+            compiler.compile(array, earlier);
+            compiler.giveUpOn(spec.name());
+            return null;
+        }
+        return open(
+                spec.name(),
+                () -> catalog.source(spec.name(), spec.source(), () -> ReferencePlanner.matchedFields(spec, earlier)));
     }
 
     private @Nullable Source open(String pipe, Supplier<Source> opening) {

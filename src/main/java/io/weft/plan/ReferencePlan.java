@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param within the slots of the {@code multiple: all} references for each of whose rows it is looked up, outermost
  *     first
+ * @param array for {@code unnest}, the array or map whose elements are its rows
  * @param where under {@code asOf}, only the condition that a version is not later than the record
  * @param id the fields that identify a row; empty means the Kafka key
  * @param stored the fields that something reads after the match, which are all that is kept or fetched
@@ -32,6 +33,7 @@ public record ReferencePlan(
         int slot,
         List<Integer> within,
         List<Key> keys,
+        @Nullable Expression array,
         ComputedFields computed,
         @Nullable AsOf asOf,
         @Nullable Expression where,
@@ -54,6 +56,11 @@ public record ReferencePlan(
                 ? source.type()
                 : new RecordType(Stream.concat(source.type().fields().stream(), computed.fields().stream())
                         .toList());
+    }
+
+    /** Whether its rows are kept on local disk. */
+    public boolean hasStore() {
+        return array == null && source.updates() != Source.Updates.QUERIED;
     }
 
     /** Whether a record gets at most one row: the first by {@link #orderBy}. */
@@ -161,6 +168,7 @@ public record ReferencePlan(
     public Stream<Expression> expressions() {
         return Stream.of(
                         keys.stream().map(Key::probe),
+                        Stream.ofNullable(array),
                         Stream.ofNullable(where),
                         Stream.ofNullable(asOf).flatMap(version -> Stream.ofNullable(version.check())),
                         orderBy.stream().map(Ordering::expression))
@@ -168,6 +176,6 @@ public record ReferencePlan(
     }
 
     ReferencePlan storing(Set<Integer> fields) {
-        return new ReferencePlan(spec, source, slot, within, keys, computed, asOf, where, orderBy, id, fields);
+        return new ReferencePlan(spec, source, slot, within, keys, array, computed, asOf, where, orderBy, id, fields);
     }
 }

@@ -3,11 +3,13 @@ package io.weft.plan;
 import io.weft.expression.Expression;
 import io.weft.expression.ExpressionException;
 import io.weft.expression.Expressions;
+import io.weft.expression.FieldRead;
 import io.weft.expression.Scope;
 import io.weft.record.Field;
 import io.weft.record.Type;
 import io.weft.reference.list.Ids;
 import io.weft.topology.ReferenceSpec;
+import io.weft.topology.yaml.Node;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -38,17 +40,25 @@ final class ReferencePlanner {
         List<Catalog.MatchedField> matched = new ArrayList<>();
         for (ReferenceSpec.Match match : spec.match()) {
             String name = Strings.CI.removeStart(match.field(), spec.name() + ".");
-            // The expression may make sense only for each row of a group.
-            Field field = Stream.concat(
-                            Stream.of(earlier), earlier.pipes().stream().map(pipe -> earlier.entering(pipe.groups())))
-                    .filter(scope -> Compiler.compiles(match.expression(), scope))
-                    .findFirst()
-                    .map(scope -> Expressions.compile(match.expression().text(), scope))
+            Field field = compileInAnyGroup(match.expression(), earlier)
                     .map(probe -> new Field(name, probe.type(), probe.trait()))
                     .orElse(new Field(name, Type.VARCHAR));
             matched.add(new Catalog.MatchedField(field, match.position()));
         }
+        spec.source()
+                .array()
+                .ifPresent(text -> compileInAnyGroup(text, earlier)
+                        .ifPresent(array -> matched.add(
+                                new Catalog.MatchedField(new Field(text.text(), array.type()), text.position()))));
         return matched;
+    }
+
+    /** The expression may make sense only for each row of a group. This gives nothing if it makes sense nowhere. */
+    static Optional<Expression> compileInAnyGroup(Node.Scalar text, Scope earlier) {
+        return Stream.concat(Stream.of(earlier), earlier.pipes().stream().map(pipe -> earlier.entering(pipe.groups())))
+                .filter(scope -> Compiler.compiles(text, scope))
+                .findFirst()
+                .map(scope -> Expressions.compile(text.text(), scope));
     }
 
     /** @param first whether this is the first reference, whose join keys {@code _key} stands for */
@@ -58,7 +68,8 @@ final class ReferencePlanner {
         List<ReferencePlan.Key> keys = spec.match().stream()
                 .flatMap(match -> key(match, probing).stream())
                 .toList();
-        if (spec.match().isEmpty() && !source.hasRowStore()) {
+        Optional<Node.Scalar> array = spec.source().array();
+        if (spec.match().isEmpty() && array.isEmpty() && !source.hasRowStore()) {
             compiler.problems()
                     .add(
                             spec.position(),
@@ -81,18 +92,26 @@ final class ReferencePlanner {
                 slot,
                 within,
                 keys,
+                array.flatMap(text -> compiler.compile(text, probing)).orElse(null),
                 fields.computed(),
                 bound == null ? null : new ReferencePlan.AsOf(bound, where),
                 bound == null ? where : version,
-                bound == null
-                        ? spec.orderBy().stream()
-                                .flatMap(text -> compiler.ordering(text, matching).stream())
-                                .toList()
-                        : List.of(new Ordering(bound.value(), true, false)),
+                bound == null ? orderBy(matching) : List.of(new Ordering(bound.value(), true, false)),
                 spec.id().stream()
                         .flatMap(name -> fields.plain(name.text(), name.position()).stream())
                         .toList(),
                 Set.of());
+    }
+
+    private List<Ordering> orderBy(Scope matching) {
+        List<Ordering> orderBy = new ArrayList<>();
+        spec.orderBy().forEach(text -> compiler.ordering(text, matching).ifPresent(orderBy::add));
+        if (!orderBy.isEmpty() || spec.multiple() == ReferenceSpec.Multiple.FIRST) {
+            source.positionField()
+                    .ifPresent(field -> orderBy.add(new Ordering(
+                            new FieldRead(slot, field, source.type().field(field)), false, false)));
+        }
+        return List.copyOf(orderBy);
     }
 
     /** The condition that a version is not later than the record. */
@@ -161,6 +180,9 @@ final class ReferencePlanner {
     private long mistakes(Scope earlier, List<Integer> within) {
         return Stream.concat(spec.match().stream(), Stream.ofNullable(spec.asOf()))
                         .filter(match -> !Compiler.compiles(match.expression(), earlier.entering(within)))
+                        .count()
+                + spec.source().array().stream()
+                        .filter(array -> !Compiler.compiles(array, earlier.entering(within)))
                         .count()
                 + Stream.ofNullable(spec.where())
                         .filter(where -> !Compiler.compiles(where, matchingScope(earlier, within)))

@@ -7,6 +7,7 @@ import io.weft.format.MessageSource;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** An endpoint that is read, with its fields known. The methods here are all that the planner and the merge ask of it. */
 public interface Source {
@@ -53,6 +54,11 @@ public interface Source {
     /** Whether no two rows have the same values in these fields. */
     default boolean isUniqueBy(int[] fields) {
         return false;
+    }
+
+    /** The field that numbers the rows, if their order has a meaning. It breaks the ties of {@code orderBy}. */
+    default OptionalInt positionField() {
+        return OptionalInt.empty();
     }
 
     /** Whether a key keeps its row for ever, once it has one. */

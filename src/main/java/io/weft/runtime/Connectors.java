@@ -5,6 +5,7 @@ import io.weft.connector.http.HttpConnector;
 import io.weft.connector.jdbc.JdbcConnector;
 import io.weft.connector.kafka.TopicConnector;
 import io.weft.connector.sequence.SequenceConnector;
+import io.weft.connector.unnest.UnnestConnector;
 import io.weft.connector.xref.XrefConnector;
 import io.weft.support.Problems;
 import io.weft.topology.EndpointKind;
@@ -22,7 +23,8 @@ public final class Connectors {
             new JdbcConnector(),
             new HttpConnector(),
             new XrefConnector(),
-            new SequenceConnector());
+            new SequenceConnector(),
+            new UnnestConnector());
 
     private Connectors() {}
 

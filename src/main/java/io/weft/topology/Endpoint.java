@@ -54,6 +54,11 @@ public interface Endpoint {
         return OptionalInt.empty();
     }
 
+    /** For a reference whose rows come from each record and not from a lookup: the expression whose elements they are. */
+    default Optional<Node.Scalar> array() {
+        return Optional.empty();
+    }
+
     /** The name of its xref list, if it is one. */
     default Optional<String> list() {
         return Optional.empty();

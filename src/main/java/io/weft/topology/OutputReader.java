@@ -1,11 +1,11 @@
 package io.weft.topology;
 
-import java.util.stream.Stream;
 import io.weft.topology.yaml.Node;
 import io.weft.topology.yaml.Section;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads one entry of {@code outputs}. */
 final class OutputReader {
@@ -24,7 +24,10 @@ final class OutputReader {
         List<Node.Scalar> copy = section.list("copy");
         List<Node.Scalar> except = section.list("except");
         Optional<Section> fields = section.section("fields");
-        fields.ifPresent(top -> top.refuse(EACH, "makes an array, so it belongs under a field's name. For one output row for each row of a group, give the output 'each'."));
+        fields.ifPresent(
+                top -> top.refuse(
+                        EACH,
+                        "makes an array, so it belongs under a field's name. For one output row for each row of a group, give the output 'each'."));
         if (copy.isEmpty()) {
             section.require("fields", "{holder: account.name}, or 'copy' with the pipes to copy");
         }
@@ -43,12 +46,24 @@ final class OutputReader {
         section.finish();
         List<FieldSpec> mapped = fields.map(OutputReader::fields).orElse(List.of());
         return target.map(endpoint -> new OutputSpec(
-                section.title(), section.position(), endpoint, each, where, key, headers, copy, except, mapped, grouping, orderBy));
+                section.title(),
+                section.position(),
+                endpoint,
+                each,
+                where,
+                key,
+                headers,
+                copy,
+                except,
+                mapped,
+                grouping,
+                orderBy));
     }
 
     private static List<FieldSpec.Value> headers(Section section) {
         return section.entries().stream()
-                .flatMap(entry -> section.scalar(entry.name()).map(value -> new FieldSpec.Value(entry.name(), value)).stream())
+                .flatMap(entry ->
+                        section.scalar(entry.name()).map(value -> new FieldSpec.Value(entry.name(), value)).stream())
                 .toList();
     }
 

@@ -58,7 +58,8 @@ final class ReferenceReader {
                     .forEach(key -> section.refuse(key, "is only for a topic. Remove it."));
         }
 
-        if (!section.has("where") && !section.has("asOf")) {
+        boolean unnests = section.has("unnest");
+        if (!unnests && !section.has("where") && !section.has("asOf")) {
             section.require("match", "{account_id: txn.acct_no}");
         }
         if (section.has("asOf")) {
@@ -66,7 +67,7 @@ final class ReferenceReader {
         } else if (section.has("topic")) {
             section.refuse("keep", "bounds the history that 'asOf' keeps. Add 'asOf', or remove it.");
         }
-        if (multiple == Multiple.FIRST && orderBy.isEmpty() && !section.has("asOf")) {
+        if (multiple == Multiple.FIRST && orderBy.isEmpty() && !section.has("asOf") && !unnests) {
             section.refuse(
                     "multiple",
                     "is first, which needs 'orderBy' to say which row that is, as in orderBy: [" + section.title()

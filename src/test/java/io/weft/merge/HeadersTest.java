@@ -63,7 +63,10 @@ class HeadersTest {
                     .startsWith("reject out")
                     .contains("the header 'binary' is not UTF-8 text");
         }
-        assertThat(merge("copy: [_record]", "{}", BINARY)).singleElement().asString().contains("'offset':0");
+        assertThat(merge("copy: [_record]", "{}", BINARY))
+                .singleElement()
+                .asString()
+                .contains("'offset':0");
     }
 
     @Test
@@ -82,14 +85,9 @@ class HeadersTest {
 
     @Test
     void aTombstoneGetsOnlyTheHeadersThatADeleteTells() {
-        assertThat(merge(
-                        """
+        assertThat(merge("""
                         fields: {id: t.id}, headers: {id: t.id, from: "'weft'", secret: null, \
-                        note: "COALESCE(t.note, 'none')", name: "COALESCE(r.name, 'none')", copy: "_record.headers['kept']"}""",
-                        null,
-                        header("secret", "1"),
-                        header("note", "1"),
-                        header("kept", "1")))
+                        note: "COALESCE(t.note, 'none')", name: "COALESCE(r.name, 'none')", copy: "_record.headers['kept']"}""", null, header("secret", "1"), header("note", "1"), header("kept", "1")))
                 .containsExactly("{'id':2}=null", "kept: 1", "id: 2", "from: weft", "copy: 1");
     }
 

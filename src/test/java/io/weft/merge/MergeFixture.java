@@ -9,6 +9,7 @@ import io.weft.connector.jdbc.JdbcTarget;
 import io.weft.connector.jdbc.RowChange;
 import io.weft.connector.jdbc.TableRows;
 import io.weft.connector.kafka.TopicSource;
+import io.weft.connector.unnest.UnnestSource;
 import io.weft.connector.xref.XrefSource;
 import io.weft.expression.Expression;
 import io.weft.format.MessageDecoder;
@@ -94,15 +95,17 @@ public final class MergeFixture implements ListStores, AutoCloseable {
             references.add(rows);
             workers.add(new Workers(
                     reference.spec(),
-                    reference.source() instanceof XrefSource
-                            ? ListUse.match(reference).in(list)
-                            : (requests, budget) -> requests.stream()
-                                    .map(request -> rows.getOrDefault(request.key(), LookupResult.MISS))
-                                    .peek(result -> budget.spend(
-                                            result instanceof LookupResult.Rows found
-                                                    ? found.rows().size()
-                                                    : 0))
-                                    .toList(),
+                    reference.source() instanceof UnnestSource array
+                            ? array.reference(reference)
+                            : reference.source() instanceof XrefSource
+                                    ? ListUse.match(reference).in(list)
+                                    : (requests, budget) -> requests.stream()
+                                            .map(request -> rows.getOrDefault(request.key(), LookupResult.MISS))
+                                            .peek(result -> budget.spend(
+                                                    result instanceof LookupResult.Rows found
+                                                            ? found.rows().size()
+                                                            : 0))
+                                            .toList(),
                     counts.reference(workers.size())));
         }
     }

@@ -51,8 +51,7 @@ class HeadersIT extends KafkaTest {
         assertThat(headers("out")).containsExactly("[tenant=north, holder=Ann]");
         topics.add("ref", "2", "{'id':'south','name':'Bo'}").flush();
         job.weft("rejects", "replay", job.path("job.yaml").toString()).expect(0);
-        assertThat(headers("out"))
-                .containsExactlyInAnyOrder("[tenant=north, holder=Ann]", "[tenant=south, holder=Bo]");
+        assertThat(headers("out")).containsExactlyInAnyOrder("[tenant=north, holder=Ann]", "[tenant=south, holder=Bo]");
     }
 
     @Test

@@ -92,6 +92,10 @@ public final class PlanText {
                 reference.id().stream()
                         .map(index -> reference.type().field(index).name())
                         .collect(Collectors.joining(", ")));
+        if (reference.array() != null) {
+            fields("fields", reference.type(), unused -> true);
+            return;
+        }
         line("index", index(reference));
         line("workers", spec.maxWorkers() + " at once, each with up to " + spec.workerSize() + " keys");
         ReferenceSource.of(reference).explain(reference, this::line);
@@ -142,7 +146,8 @@ public final class PlanText {
         line(
                 "headers",
                 output.spec().headers().stream()
-                        .map(header -> header.name() + " = " + header.expression().text())
+                        .map(header ->
+                                header.name() + " = " + header.expression().text())
                         .collect(Collectors.joining(", ")));
         fields("fields", output.type(), unused -> true);
         GroupText.describe(plan, output, this::line);
@@ -163,7 +168,7 @@ public final class PlanText {
         line("shared", SharedTopics.of(plan));
         line("rejects", RejectsPlace.describe(plan.topology(), environment));
         String stores = plan.references().stream()
-                .filter(reference -> reference.source().updates() != Source.Updates.QUERIED)
+                .filter(ReferencePlan::hasStore)
                 .map(ReferencePlan::name)
                 .collect(Collectors.joining(", "));
         line(

@@ -1,7 +1,5 @@
 package io.weft.cli.test;
 
-import java.util.stream.Stream;
-import io.weft.merge.InputRecord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -12,6 +10,7 @@ import io.weft.connector.DrainRows;
 import io.weft.connector.xref.ListRecord;
 import io.weft.connector.xref.XrefTarget;
 import io.weft.format.json.JsonText;
+import io.weft.merge.InputRecord;
 import io.weft.merge.Message;
 import io.weft.plan.OutputPlan;
 import io.weft.plan.Plan;
@@ -27,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares what a test got with what it expects. Rows count in order, and only in the fields that the test gives. */
@@ -104,7 +104,8 @@ final class Comparison {
         for (InputRecord.Header header : YamlRows.headers(expected)) {
             byte[] value = output.spec().target().isTopic() ? lastHeader(got, header.name()) : null;
             if (!Arrays.equals(value, header.value())) {
-                differences.add("the header " + header.name() + " is " + show(value) + ", expected " + show(header.value()));
+                differences.add(
+                        "the header " + header.name() + " is " + show(value) + ", expected " + show(header.value()));
             }
         }
         return differences;

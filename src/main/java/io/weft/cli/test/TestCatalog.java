@@ -37,6 +37,7 @@ import io.weft.plan.Target;
 import io.weft.record.Field;
 import io.weft.record.RecordType;
 import io.weft.record.Type;
+import io.weft.support.ConfigException;
 import io.weft.topology.Endpoint;
 import io.weft.topology.yaml.Node;
 import java.io.OutputStream;
@@ -72,6 +73,16 @@ final class TestCatalog implements Catalog {
 
     @Override
     public Source source(String pipe, Endpoint endpoint, Supplier<List<MatchedField>> matched) {
+        if (endpoint.array().isPresent()) {
+            TestCase.Rows given = rowsByPipe.get(pipe);
+            if (given != null) {
+                throw new ConfigException(
+                        given.position(),
+                        "'" + pipe + "' takes its rows from "
+                                + endpoint.array().get().text() + ". Give them there.");
+            }
+            return formats.source(pipe, endpoint, matched);
+        }
         if (endpoint instanceof XrefEndpoint || endpoint instanceof SequenceEndpoint) {
             // Their fields are known with nothing contacted, and TestShared holds their rows.
             return formats.source(pipe, endpoint, matched);

@@ -3,6 +3,7 @@ package io.weft.cli.test;
 import com.google.common.io.Closer;
 import io.weft.connector.LocalRunContext;
 import io.weft.connector.StorePlan;
+import io.weft.connector.unnest.UnnestSource;
 import io.weft.merge.ListStores;
 import io.weft.merge.Workers;
 import io.weft.plan.Plan;
@@ -35,7 +36,9 @@ final class TestReferences implements Lookups {
 
     void load(LocalRunContext context, TestCase test, StoreMemory memory) throws IOException {
         for (ReferencePlan reference : context.plan().references()) {
-            Reference rows = shared.open(reference).orElse(null);
+            Reference rows = reference.source() instanceof UnnestSource array
+                    ? array.reference(reference)
+                    : shared.open(reference).orElse(null);
             if (rows == null) {
                 RowStore store = store(reference, test, context.folder().resolve("store-" + workers.size()), memory);
                 closer.register(store::close);

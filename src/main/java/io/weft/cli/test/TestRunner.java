@@ -1,7 +1,5 @@
 package io.weft.cli.test;
 
-import io.weft.support.ConfigException;
-import org.jspecify.annotations.Nullable;
 import io.weft.connector.CopiedInput;
 import io.weft.connector.InputSource;
 import io.weft.connector.LocalInput;
@@ -22,6 +20,7 @@ import io.weft.runtime.GroupStaging;
 import io.weft.runtime.local.LocalResources;
 import io.weft.runtime.local.LocalRuntime;
 import io.weft.store.StoreMemory;
+import io.weft.support.ConfigException;
 import io.weft.support.Problems;
 import io.weft.support.Retrier;
 import io.weft.support.Suggestions;
@@ -43,6 +42,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Runs tests on the local runtime, each with stores of its own in a temporary folder. */
 public final class TestRunner implements Closeable {
@@ -153,7 +153,8 @@ public final class TestRunner implements Closeable {
         test.input().rows().forEach(row -> {
             YamlRows.fields(row).forEach(field -> YamlRows.indexOf(field, input));
             if (!YamlRows.headers(row).isEmpty() && !plan.input().source().isTopic()) {
-                throw new ConfigException(row.position(), "Only the records of a topic have '" + YamlRows.HEADERS + "'.");
+                throw new ConfigException(
+                        row.position(), "Only the records of a topic have '" + YamlRows.HEADERS + "'.");
             }
         });
         return plan;

@@ -1,8 +1,8 @@
 package io.weft.cli.test;
 
-import io.weft.merge.InputRecord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.merge.InputRecord;
 import io.weft.plan.ReferencePlan;
 import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
@@ -75,7 +75,6 @@ final class YamlRows {
 
     static List<Node.Entry> fields(Node.Mapping mapping) {
         return mapping.entries().stream()
-
                 .filter(entry -> !Set.of(KEY, TIMESTAMP, HEADERS).contains(entry.name()))
                 .toList();
     }
@@ -105,7 +104,8 @@ final class YamlRows {
         if (headers == null) {
             return List.of();
         } else if (!(headers instanceof Node.Mapping mapping)) {
-            throw new ConfigException(headers.position(), "'" + HEADERS + "' takes names and values, as in {tenant: north}.");
+            throw new ConfigException(
+                    headers.position(), "'" + HEADERS + "' takes names and values, as in {tenant: north}.");
         } else {
             return mapping.entries().stream().map(YamlRows::header).toList();
         }
@@ -115,7 +115,8 @@ final class YamlRows {
         if (!(entry.value() instanceof Node.Scalar value)) {
             throw new ConfigException(entry.position(), "The header '" + entry.name() + "' takes a single value.");
         }
-        return new InputRecord.Header(entry.name(), isNull(value) ? null : value.text().getBytes(UTF_8));
+        return new InputRecord.Header(
+                entry.name(), isNull(value) ? null : value.text().getBytes(UTF_8));
     }
 
     static boolean isNull(Node.Scalar scalar) {

@@ -1,7 +1,6 @@
 package io.weft.connector.kafka;
 
 import io.weft.merge.InputRecord;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Turns a consumer's records into those that the merge takes. */

@@ -1,8 +1,8 @@
 package io.weft.runtime.streams;
 
-import io.weft.connector.kafka.KafkaHeaders;
 import static java.util.Objects.requireNonNull;
 
+import io.weft.connector.kafka.KafkaHeaders;
 import io.weft.merge.Message;
 import io.weft.merge.count.CommittedCounts;
 import io.weft.merge.count.PendingCounts;
@@ -115,7 +115,11 @@ final class GroupProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         private void write(Group group) {
             Message message = writer.write(group, uncommitted);
             context.forward(
-                    new Record<>(message.key(), message.value(), context.currentSystemTimeMs(), KafkaHeaders.of(message.headers())),
+                    new Record<>(
+                            message.key(),
+                            message.value(),
+                            context.currentSystemTimeMs(),
+                            KafkaHeaders.of(message.headers())),
                     branch.sink(message.destination()));
         }
 

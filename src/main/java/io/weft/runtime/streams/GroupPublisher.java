@@ -1,8 +1,8 @@
 package io.weft.runtime.streams;
 
-import io.weft.connector.kafka.KafkaHeaders;
 import com.google.common.base.Throwables;
 import io.weft.connector.kafka.Cluster;
+import io.weft.connector.kafka.KafkaHeaders;
 import io.weft.connector.kafka.TransactionalProducer;
 import io.weft.connector.kafka.Tuning;
 import io.weft.merge.Destination;
@@ -60,8 +60,12 @@ final class GroupPublisher implements AutoCloseable {
 
     void send(Message message) {
         cluster.retrier().proceed();
-        attempt(() -> producer.send(
-                new ProducerRecord<>(destinations.get(message.destination()).topic(), null, message.key(), message.value(), KafkaHeaders.of(message.headers()))));
+        attempt(() -> producer.send(new ProducerRecord<>(
+                destinations.get(message.destination()).topic(),
+                null,
+                message.key(),
+                message.value(),
+                KafkaHeaders.of(message.headers()))));
     }
 
     void finish(byte[] note) {

@@ -1,14 +1,11 @@
 package io.weft.runtime.streams;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.weft.connector.kafka.KafkaHeaders;
 import io.weft.merge.InputRecord;
 import io.weft.merge.Message;
-import java.util.List;
-import java.util.stream.Stream;
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
