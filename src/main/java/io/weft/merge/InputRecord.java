@@ -1,6 +1,7 @@
 package io.weft.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Utf8;
 import com.google.common.collect.Maps;
@@ -32,11 +33,12 @@ public record InputRecord(
     private static final byte[] NO_BYTES = {};
 
     public record Header(String name, byte @Nullable [] value) {
-        private @Nullable String text() {
-            if (value != null && !Utf8.isWellFormed(value)) {
+        private String text() {
+            byte[] bytes = requireNonNull(value);
+            if (!Utf8.isWellFormed(bytes)) {
                 throw new BadValueException("the header " + BadValueException.quote(name) + " is not UTF-8 text");
             }
-            return value == null ? null : new String(value, UTF_8);
+            return new String(bytes, UTF_8);
         }
 
         /** At least what the headers take in a message. */
@@ -94,12 +96,13 @@ public record InputRecord(
     }
 
     /**
-     * The value of {@code _record.headers}. A name that is repeated has its last value, as in Kafka's {@code lastHeader}.
-     * Each value is decoded when it is read, so a binary header harms no record that does not ask for it.
+     * The value of {@code _record.headers}. A name that is repeated has its last value, as in Kafka's {@code lastHeader},
+     * and one with no value is left out. Each value is decoded when it is read, so a binary header harms no record that does not ask for it.
      */
-    public Map<String, @Nullable String> headersAsText() {
+    public Map<String, String> headersAsText() {
         Map<String, Header> last = new LinkedHashMap<>();
         headers.forEach(header -> last.put(header.name(), header));
-        return Maps.<String, Header, @Nullable String>transformValues(last, Header::text);
+        last.values().removeIf(header -> header.value() == null);
+        return Maps.transformValues(last, Header::text);
     }
 }

@@ -51,7 +51,7 @@ class HeadersTest {
         assertThat(merge(output, "{}", header("h", "1"), header("h", null))).containsExactly("{'id':2}={'h':null}");
         assertThat(merge(output, "{}", header("H", "1"))).containsExactly("{'id':2}={'h':null}");
         assertThat(merge("fields: {all: _record.headers}", "{}", header("a", "1"), header("b", null)))
-                .containsExactly("{'id':2}={'all':{'a':'1','b':null}}");
+                .containsExactly("{'id':2}={'all':{'a':'1'}}");
     }
 
     @Test
