@@ -15,6 +15,7 @@ import picocli.CommandLine.Command;
             HeldBenchmark.class,
             FileBenchmark.class,
             DatabaseBenchmark.class,
+            ServiceBenchmark.class,
             XrefBenchmark.class,
             MapperBenchmark.Launcher.class,
             HttpBenchmark.class
