@@ -84,6 +84,16 @@ final class ApiLookups implements AutoCloseable {
         return requireNonNull(reference.keyEncoding().key(values));
     }
 
+    private RowsAnswer answer(ReferencePlan reference, JoinKey key, LookupResult found) {
+        if (found instanceof LookupResult.Failure failure) {
+            return new RowsAnswer.Refused(
+                    RowsAnswer.Reason.UNREADABLE, "This key has a row that cannot be read: " + failure.reason() + ".");
+        } else if (found instanceof LookupResult.Unanswerable unknown) {
+            return new RowsAnswer.Refused(RowsAnswer.Reason.UNREADABLE, "This key " + unknown.reason() + ".");
+        }
+        return new RowsAnswer.Rows(json(reference, key, found.rows()));
+    }
+
     private RowsAnswer ask(References references, ReferencePlan reference, JoinKey key) {
         Future<Optional<LookupResult>> rows = pool.submit(() -> references.peek(reference, key, new Budget(MOST_ROWS)));
         try {
@@ -92,11 +102,7 @@ final class ApiLookups implements AutoCloseable {
                         RowsAnswer.Reason.NOT_NOW, "The reference is catching up, or its source does not answer.");
             }
             return Futures.join(rows)
-                    .<RowsAnswer>map(found -> found instanceof LookupResult.Failure failure
-                            ? new RowsAnswer.Refused(
-                                    RowsAnswer.Reason.UNREADABLE,
-                                    "This key has a row that cannot be read: " + failure.reason() + ".")
-                            : new RowsAnswer.Rows(json(reference, key, found.rows())))
+                    .map(found -> answer(reference, key, found))
                     .orElseGet(
                             () -> new RowsAnswer.Refused(
                                     RowsAnswer.Reason.ELSEWHERE,

@@ -1,5 +1,7 @@
 package io.weft.support;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.util.Map;
@@ -15,18 +17,35 @@ public final class Outages {
      */
     private static final long FORGET_NANOS = Duration.ofMinutes(2).toNanos();
 
+    /** How often an outage that goes on is logged. */
+    static final Duration REMINDER = Duration.ofSeconds(30);
+
     private record Wait(String awaited, long began, long lastFailure) {}
 
     private final Map<Thread, Wait> waits = new ConcurrentHashMap<>();
+    private final Cache<String, Boolean> logged =
+            CacheBuilder.newBuilder().expireAfterWrite(REMINDER).build();
     private volatile long lastFailure = System.nanoTime();
 
     void failed(OutageException outage) {
+        lastFailure = System.nanoTime();
+        workedAround(String.valueOf(outage.getMessage()));
+    }
+
+    /**
+     * Shows an outage that holds no other thread up, and so does not excuse one that makes no progress. The calling thread
+     * repeats this for as long as the outage lasts.
+     */
+    public void workedAround(String awaited) {
         long now = System.nanoTime();
-        lastFailure = now;
         waits.compute(
                 Thread.currentThread(),
-                (thread, earlier) ->
-                        new Wait(String.valueOf(outage.getMessage()), earlier == null ? now : earlier.began(), now));
+                (thread, earlier) -> new Wait(awaited, earlier == null ? now : earlier.began(), now));
+    }
+
+    /** Whether the outage is to be logged now. Many workers may wait for one service, and one line does for all. */
+    boolean isDueForLog(OutageException outage) {
+        return logged.asMap().putIfAbsent(String.valueOf(outage.getMessage()), true) == null;
     }
 
     boolean isAwaited() {

@@ -15,7 +15,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Retrier {
     private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
-    private static final Duration REMINDER = Duration.ofSeconds(30);
     private static final long FIRST_PAUSE_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 2000;
 
@@ -70,9 +69,9 @@ public final class Retrier {
                             "Gave up after " + waited.toSeconds() + " s of waiting for " + outage.getMessage() + ".",
                             outage);
                 }
-                if (waited.compareTo(nextReminder) >= 0) {
+                if (waited.compareTo(nextReminder) >= 0 && outages.isDueForLog(outage)) {
                     LOG.warn("Waiting for {}", outage.getMessage());
-                    nextReminder = waited.plus(REMINDER);
+                    nextReminder = waited.plus(Outages.REMINDER);
                 }
                 rest(pause);
             }

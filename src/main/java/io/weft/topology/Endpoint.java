@@ -7,7 +7,6 @@ import io.weft.support.Position;
 import io.weft.topology.yaml.Node;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 
 /**
  * Where a pipe reads or an output writes. Each connector has its own kind. The methods here are what the rest of Weft may ask
@@ -50,8 +49,8 @@ public interface Endpoint {
     }
 
     /** How many keys a worker looks up at a time, if the usual number does not suit this kind of place. */
-    default OptionalInt defaultWorkerSize() {
-        return OptionalInt.empty();
+    default Optional<Integer> defaultWorkerSize() {
+        return Optional.empty();
     }
 
     /** For a reference whose rows come from each record and not from a lookup: the expression whose elements they are. */

@@ -35,6 +35,7 @@ final class ReferenceReader {
         boolean assigns = source.filter(Endpoint::assigns).isPresent();
         int maxWorkers = section.value("maxWorkers", Setting.whole(1, 256)).orElse(assigns ? 1 : DEFAULT_WORKERS);
         int workerSize = section.value("workerSize", Setting.whole(1, 1_000_000))
+                .or(() -> source.flatMap(Endpoint::defaultWorkerSize))
                 .orElse(assigns ? DEFAULT_WORKERS * DEFAULT_WORKER_SIZE : DEFAULT_WORKER_SIZE);
         boolean allowPartial = section.value("allowPartial", Setting.FLAG).orElse(false);
         ReferenceSpec.Unreadable unreadable = section.value(
@@ -47,9 +48,6 @@ final class ReferenceReader {
         ReferenceSpec.Distribution distribution = section.value(
                         "distribution", Setting.oneOf(ReferenceSpec.Distribution.values()))
                 .orElse(ReferenceSpec.Distribution.REPLICATED);
-        if (section.has("file") && !wait.isZero()) {
-            section.refuse("wait", "is for rows that can still arrive, which those of a file cannot. Remove it.");
-        }
         if (!section.has("topic") && distribution == ReferenceSpec.Distribution.PARTITIONED) {
             section.refuse("distribution", "can be partitioned only for a topic. Remove it.");
         }

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +39,8 @@ public record HttpEndpoint(
 
     /** A worker makes one call at a time, so it is given only the keys of one call. */
     @Override
-    public OptionalInt defaultWorkerSize() {
-        return OptionalInt.of(request.takesKeyList() ? DEFAULT_KEYS_IN_A_CALL : 1);
+    public Optional<Integer> defaultWorkerSize() {
+        return Optional.of(request.takesKeyList() ? DEFAULT_KEYS_IN_A_CALL : 1);
     }
 
     /** Calls nothing. A key field that is not declared has the type of the expression that it is matched with. */

@@ -103,17 +103,22 @@ final class HttpLookup implements Reference {
         try {
             request = template.fill(new RequestKeys(keyType, Lists.transform(keys, AskedKey::values)));
         } catch (BadValueException unfit) {
-            failOrHalve(keys, failure("cannot be sent: " + unfit.getMessage()), budget);
+            if (keys.size() == 1) {
+                keys.get(0).fail(new LookupResult.Unanswerable("cannot be sent: " + unfit.getMessage()));
+            } else {
+                askInHalves(keys, budget);
+            }
             return;
         }
         Reply reply = client.call(request);
         if (reply instanceof Reply.Json json) {
             read(json.bytes(), keys, budget);
         } else if (reply instanceof Reply.Unusable unusable) {
-            failOrHalve(keys, failure("has no answer: " + unusable.reason()), budget);
+            failOrHalve(keys, new LookupResult.Failure(unusable.reason()), budget);
         } else if (reply instanceof Reply.NotFound && keys.size() > 1) {
             // Some services say 404 if they know none of the keys, and others if they lack any one.
-            halve(keys, "has no answer: the service answered HTTP 404", budget);
+            warnOfHalving("the service answered HTTP 404");
+            askInHalves(keys, budget);
         }
     }
 
@@ -131,32 +136,31 @@ final class HttpLookup implements Reference {
     /** A fault quotes the value that is wrong. That is left out if the reply repeats something of the request that may be secret. */
     private LookupResult.Failure unreadable(byte[] reply, BadValueException fault) {
         String text = new String(reply, UTF_8);
-        return failure("has a reply that cannot be read: "
-                + (confidentialWords.stream().anyMatch(text::contains)
-                        ? "it is not JSON that fits 'types', and is not quoted because it may repeat a secret of the request"
-                        : fault.getMessage()));
-    }
-
-    private static LookupResult.Failure failure(String reason) {
-        return new LookupResult.Failure(reason);
+        return new LookupResult.Failure(
+                confidentialWords.stream().anyMatch(text::contains)
+                        ? "the reply is not JSON that fits 'types'. It is not quoted, because it may repeat a secret of the request"
+                        : "in the reply, " + fault.getMessage());
     }
 
     private void failOrHalve(List<AskedKey> keys, LookupResult.Failure failure, Budget budget) {
         if (keys.size() == 1) {
             keys.get(0).fail(failure);
         } else {
-            halve(keys, failure.reason(), budget);
+            warnOfHalving(failure.reason());
+            askInHalves(keys, budget);
         }
     }
 
-    private void halve(List<AskedKey> keys, String reason, Budget budget) {
+    private void warnOfHalving(String reason) {
         if (!hasHalved.getAndSet(true)) {
             LOG.warn(
-                    "A list of {} keys of the reference '{}' {}. Such lists are asked for again in halves, which takes more calls.",
-                    keys.size(),
+                    "A call for several keys of the reference '{}' failed: {}. The keys of such calls are asked for again in halves.",
                     name,
                     reason);
         }
+    }
+
+    private void askInHalves(List<AskedKey> keys, Budget budget) {
         ask(keys.subList(0, keys.size() / 2), budget);
         ask(keys.subList(keys.size() / 2, keys.size()), budget);
     }

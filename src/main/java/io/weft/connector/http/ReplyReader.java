@@ -72,7 +72,7 @@ final class ReplyReader {
                 content = content.members().stream()
                         .filter(found -> found.name().equals(member))
                         .findFirst()
-                        .orElseThrow(() -> new BadValueException("it lacks '" + member + "', which 'rows' names"))
+                        .orElseThrow(() -> new BadValueException("there is no '" + member + "', which 'rows' names"))
                         .value();
             }
         }

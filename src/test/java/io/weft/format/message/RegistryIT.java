@@ -29,17 +29,13 @@ import io.weft.support.ConfigException;
 import io.weft.support.Retrier;
 import io.weft.support.RunFailedException;
 import io.weft.testing.FakeRegistry;
+import io.weft.testing.SelfSigned;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.Set;
 import java.util.function.Function;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -222,41 +218,11 @@ class RegistryIT {
 
     @Test
     void trustsOnlyTheGivenAuthority(@TempDir Path folder) throws Exception {
-        Path store = folder.resolve("server.p12");
-        char[] password = "changeit".toCharArray();
-        Process keytool = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "keytool")
-                                .toString(),
-                        "-genkeypair",
-                        "-alias",
-                        "server",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=test",
-                        "-ext",
-                        "san=ip:127.0.0.1",
-                        "-storepass",
-                        "changeit",
-                        "-keystore",
-                        store.toString())
-                .start();
-        assertThat(keytool.waitFor()).isZero();
-        KeyStore keys = KeyStore.getInstance(store.toFile(), password);
-        KeyManagerFactory managers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-        managers.init(keys, password);
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(managers.getKeyManagers(), null, null);
-        Path pem = Files.writeString(
-                folder.resolve("ca.pem"),
-                "-----BEGIN CERTIFICATE-----\n"
-                        + Base64.getMimeEncoder()
-                                .encodeToString(keys.getCertificate("server").getEncoded())
-                        + "\n-----END CERTIFICATE-----\n");
+        SelfSigned certificate = SelfSigned.create(folder);
 
-        try (FakeRegistry secure = FakeRegistry.startWithTls(context)) {
+        try (FakeRegistry secure = FakeRegistry.startWithTls(certificate.server())) {
             secure.register("t-value", SMALL);
-            assertThat(formats(new RegistrySettings(secure.url(), null, null, pem))
+            assertThat(formats(new RegistrySettings(secure.url(), null, null, certificate.pem()))
                             .source(topic(Format.AVRO, null))
                             .type())
                     .isEqualTo(ONE_INT);
