@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What a reference gets from its run when it is opened.
  *
  * @param trial whether the run must leave the reference's source as it is
+ * @param continuous whether the run goes on until it is stopped
  * @param cluster the first call starts the embedded broker or contacts the user's cluster
  * @param arrivals is told of each key that gets a row, which releases the records that wait for it
  * @param shards the shards that this instance needs, or null if it keeps the whole reference
@@ -22,6 +23,7 @@ public record ReferenceContext(
         LoadContext load,
         SharedFolder shared,
         boolean trial,
+        boolean continuous,
         Supplier<Cluster> cluster,
         ReferenceMeter meter,
         Arrivals arrivals,

@@ -31,9 +31,14 @@ public final class StoreGate<T> {
 
     /** Returns once no lookup is at work, so that the store can be closed. */
     public void shut() {
+        replace(null);
+    }
+
+    /** Returns once no lookup is at work on the earlier store, so that it can be closed. */
+    public void replace(@Nullable T next) {
         lock.writeLock().lock();
         try {
-            store = null;
+            store = next;
         } finally {
             lock.writeLock().unlock();
         }

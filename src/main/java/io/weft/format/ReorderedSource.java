@@ -7,10 +7,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A source whose fields are put into another order. */
-final class ReorderedSource implements FileSource {
+public final class ReorderedSource implements FileSource {
     private final FileSource source;
     private final RecordType type;
-    /** For each field of {@link #type}, its index in the source. */
+    /** For each field of {@link #type}, its index in the source, or -1. */
     private final int[] origins;
 
     private ReorderedSource(FileSource source, RecordType type, int[] origins) {
@@ -19,8 +19,8 @@ final class ReorderedSource implements FileSource {
         this.origins = origins;
     }
 
-    /** @param type has the source's fields */
-    static FileSource of(FileSource source, RecordType type) {
+    /** @param type may leave out fields of the source. It may also have others, which must not be read. */
+    public static FileSource of(FileSource source, RecordType type) {
         return source.type().names().equals(type.names())
                 ? source
                 : new ReorderedSource(
@@ -65,7 +65,7 @@ final class ReorderedSource implements FileSource {
         public Object[] values() {
             Object[] found = rows.values();
             Object[] row = new Object[origins.length];
-            Arrays.setAll(row, field -> found[origins[field]]);
+            Arrays.setAll(row, field -> origins[field] < 0 ? null : found[origins[field]]);
             return row;
         }
 

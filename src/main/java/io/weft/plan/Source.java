@@ -15,6 +15,8 @@ public interface Source {
     enum Updates {
         /** They are loaded once, so no record waits for one. */
         NONE,
+        /** A local store is loaded again when its files are replaced, and then announces that any key may have a row. */
+        RELOADED,
         /** A local store follows them, and announces each key that gets a row. */
         FOLLOWED,
         /** They stay in their source, which is asked for each batch. A record that waits has to ask again. */

@@ -75,8 +75,10 @@ public final class References implements Lookups {
      *
      * @param drafts for each list that the run overwrites, the topic in which it gathers the new entries
      * @param trial whether the references' sources must be left as they are
+     * @param continuous whether the run goes on until it is stopped
      */
-    public void load(CommittedCounts committedCounts, Map<String, TopicInfo> drafts, boolean trial) {
+    public void load(
+            CommittedCounts committedCounts, Map<String, TopicInfo> drafts, boolean trial, boolean continuous) {
         lists.load(drafts);
         for (ReferencePlan reference : plan.references()) {
             ReferenceMeter meter = committedCounts.reference(workers.size());
@@ -88,6 +90,7 @@ public final class References implements Lookups {
                                     context,
                                     sharedFolder,
                                     trial,
+                                    continuous,
                                     cluster,
                                     meter,
                                     reference.waits() ? arrivals : new Arrivals(),

@@ -65,10 +65,9 @@ public final class RunStores implements Closeable {
             Map<String, TopicInfo> drafts,
             IOConsumer<References> work)
             throws IOException {
+        boolean bounded = parts.options().isBounded(parts.plan().topology());
         // Over HTTP, any key may be asked for.
-        boolean foreseeable = parts.options().isBounded(parts.plan().topology())
-                && parts.options().http() == null
-                && !routed;
+        boolean foreseeable = bounded && parts.options().http() == null && !routed;
         LoadContext context = new LoadContext(
                 folder,
                 memory,
@@ -77,7 +76,7 @@ public final class RunStores implements Closeable {
                 parts.plan().topology().threads(),
                 foreseeable ? askedKeys : reference -> Optional.empty());
         try (References references = new References(cluster, context, parts.plan(), routed)) {
-            references.load(parts.committedCounts(), drafts, parts.options().trial());
+            references.load(parts.committedCounts(), drafts, parts.options().trial(), !bounded);
             parts.references = references;
             work.accept(references);
         } finally {

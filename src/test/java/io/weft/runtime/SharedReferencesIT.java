@@ -66,7 +66,7 @@ class SharedReferencesIT extends KafkaTest {
                         job.path("stores"), memory, Retrier.endless(), progress, 1, reference -> Optional.empty()),
                 plan,
                 false);
-        references.load(CommittedCounts.of(plan.topology()), Map.of(), false);
+        references.load(CommittedCounts.of(plan.topology()), Map.of(), false, false);
         return references;
     }
 

@@ -23,8 +23,8 @@ public final class FileConnector implements EndpointKind {
         if (section.isOutput()) {
             return keys.value(key(), path).flatMap(section.format()::file).map(FileEndpoint::new);
         }
-        return new FileEndpoints(section.format()::file, keys.has("format"), section.position(), keys.problems())
-                .read(paths(keys, path));
+        return new FileEndpoints(section.format()::file, keys.has("format"), false, section.position())
+                .read(paths(keys, path), keys.problems());
     }
 
     /** One path or a list of them. One that is wrong is reported and left out. */
@@ -47,11 +47,7 @@ public final class FileConnector implements EndpointKind {
             return section.format().replacement(file).map(FileEndpoint::new);
         }
         boolean hasFormat = section.keys().has(key()) && section.keys().has("format");
-        return new FileEndpoints(
-                        section.format()::replacement,
-                        hasFormat,
-                        section.position(),
-                        section.keys().problems())
-                .read(List.of(file));
+        return new FileEndpoints(section.format()::replacement, hasFormat, true, section.position())
+                .read(List.of(file), section.keys().problems());
     }
 }

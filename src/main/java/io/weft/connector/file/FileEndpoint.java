@@ -1,5 +1,6 @@
 package io.weft.connector.file;
 
+import com.google.common.collect.Lists;
 import io.weft.connector.ConnectorCatalog;
 import io.weft.connector.ConnectorEndpoint;
 import io.weft.expression.Expression;
@@ -11,6 +12,7 @@ import io.weft.plan.Catalog;
 import io.weft.record.RecordType;
 import io.weft.support.ConfigException;
 import io.weft.support.FileFailures;
+import io.weft.support.Problems;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,10 +25,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param patterns the files, folders and globs that the topology names
  * @param files what they found, in the order of reading; an output has exactly one
+ * @param finder what found them; null for an output
  */
-public record FileEndpoint(List<FilePattern> patterns, List<FileSettings> files) implements ConnectorEndpoint {
+public record FileEndpoint(
+        List<FilePattern> patterns,
+        List<FileSettings> files,
+        @Nullable FileEndpoints finder) implements ConnectorEndpoint {
     public FileEndpoint(FileSettings settings) {
-        this(List.of(new FilePattern(settings.path())), List.of(settings));
+        this(List.of(new FilePattern(settings.path())), List.of(settings), null);
+    }
+
+    /**
+     * The files that the same patterns find now.
+     *
+     * @throws ConfigException if the topology could not be read with those
+     */
+    FileEndpoint findAgain() {
+        if (finder == null) {
+            return this;
+        }
+        Problems problems = new Problems();
+        return finder.read(Lists.transform(patterns, FilePattern::path), problems)
+                .orElseThrow(problems::toException);
     }
 
     /** Those of the first file. The others differ only in their path and format. */

@@ -24,14 +24,15 @@ import java.util.regex.PatternSyntaxException;
  *
  * @param settings reports its own problem where it gives nothing
  * @param hasFormat whether the topology names the format, so that a file's name need not tell it
+ * @param standsIn whether {@code --file} has named the files
  */
 record FileEndpoints(
-        Function<Path, Optional<FileSettings>> settings, boolean hasFormat, Position position, Problems problems) {
-    Optional<FileEndpoint> read(List<Path> names) {
+        Function<Path, Optional<FileSettings>> settings, boolean hasFormat, boolean standsIn, Position position) {
+    Optional<FileEndpoint> read(List<Path> names, Problems problems) {
         List<FilePattern> patterns = names.stream().map(FilePattern::new).toList();
         Set<Path> paths = new TreeSet<>();
         for (FilePattern pattern : patterns) {
-            Optional<List<Path>> found = find(pattern);
+            Optional<List<Path>> found = find(pattern, problems);
             if (found.isEmpty()) {
                 return Optional.empty();
             }
@@ -47,35 +48,39 @@ record FileEndpoints(
                 files.add(file.get());
             }
         }
-        return files.stream().findFirst().map(first -> new FileEndpoint(patterns, files));
+        return files.stream().findFirst().map(first -> new FileEndpoint(patterns, files, this));
     }
 
     /**
      * A pattern that finds nothing stands for itself, and is reported when it is opened. Some commands never open it,
      * such as {@code weft test}.
      */
-    private Optional<List<Path>> find(FilePattern pattern) {
+    private Optional<List<Path>> find(FilePattern pattern, Problems problems) {
         List<Path> found;
         try {
             found = pattern.files();
         } catch (PatternSyntaxException invalid) {
             return refuse(
+                    problems,
                     "There is no file " + pattern + ", and it is no valid glob: " + invalid.getDescription() + ".");
         } catch (UncheckedIOException failure) {
-            return refuse("Cannot list the files of " + pattern + ": "
-                    + FileFailures.reason(requireNonNull(failure.getCause())) + ".");
+            return refuse(
+                    problems,
+                    "Cannot list the files of " + pattern + ": "
+                            + FileFailures.reason(requireNonNull(failure.getCause())) + ".");
         }
         if (found.isEmpty()) {
             boolean looksLikeFile =
                     String.valueOf(pattern.path().getFileName()).contains(".") && !pattern.isFolderOrGlob();
             return looksLikeFile || hasFormat(pattern.path())
                     ? Optional.of(List.of(pattern.path()))
-                    : refuse(pattern.nothingFound());
+                    : refuse(problems, pattern.nothingFound());
         }
         Optional<Path> stranger =
                 found.stream().filter(file -> !hasFormat(file)).findFirst();
         if (stranger.isPresent() && pattern.isFolderOrGlob()) {
             return refuse(
+                    problems,
                     pattern + " has the file " + stranger.get() + ", whose name does not tell its format. Choose the"
                             + " files with a glob such as *.csv, or set 'format' to read them all.");
         }
@@ -86,7 +91,7 @@ record FileEndpoints(
         return hasFormat || Formats.ofFile(file).isPresent();
     }
 
-    private Optional<List<Path>> refuse(String message) {
+    private Optional<List<Path>> refuse(Problems problems, String message) {
         problems.add(position, message);
         return Optional.empty();
     }

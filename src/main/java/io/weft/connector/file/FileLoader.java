@@ -25,8 +25,38 @@ public final class FileLoader {
     private FileLoader() {}
 
     public static RowStore load(ReferencePlan reference, LocalFileSource source, LoadContext context) {
+        Optional<KeyFilter> asked = context.askedKeys().apply(reference);
+        if (asked.isEmpty()) {
+            return loadWhole(reference, source, context);
+        }
+        // A store of only the keys that one run asks for is never opened again.
         StorePlan plan = new StorePlan(reference);
-        RowStore store = openOrBuild(reference, source, plan, context);
+        Path folder = context.folder().resolve(plan.prefix() + "asked");
+        plan.removeOthers(folder);
+        int[] keyFields = reference.keyFields();
+        StoreLayout layout = plan.layoutKeeping(row -> asked.get().mightContain(row, keyFields));
+        RowStore store = build(reference, source, folder, layout, maySkipRows(reference) ? asked.get() : null, context);
+        return requireJoinKeys(store, plan, source);
+    }
+
+    /** Loads every row, whichever keys the run will ask for. */
+    static RowStore loadWhole(ReferencePlan reference, LocalFileSource source, LoadContext context) {
+        StorePlan plan = new StorePlan(reference);
+        Path folder = folderFor(plan, source.endpoint(), context);
+        plan.removeOthers(folder);
+        return loadAside(reference, source, folder, context);
+    }
+
+    /** Loads every row into the folder, and leaves the reference's other stores alone. */
+    static RowStore loadAside(ReferencePlan reference, LocalFileSource source, Path folder, LoadContext context) {
+        StorePlan plan = new StorePlan(reference);
+        RowStore store = RowStore.open(folder, plan.layout(), context.memory())
+                .filter(RowStore::isLoaded)
+                .orElseGet(() -> build(reference, source, folder, plan.layout(), null, context));
+        return requireJoinKeys(store, plan, source);
+    }
+
+    private static RowStore requireJoinKeys(RowStore store, StorePlan plan, LocalFileSource source) {
         if (store.lacksJoinKeys()) {
             store.close();
             throw plan.noJoinKeys(source.endpoint().toString());
@@ -34,22 +64,9 @@ public final class FileLoader {
         return store;
     }
 
-    private static RowStore openOrBuild(
-            ReferencePlan reference, LocalFileSource source, StorePlan plan, LoadContext context) {
-        Optional<KeyFilter> asked = context.askedKeys().apply(reference);
-        if (asked.isPresent()) {
-            // A store of only the keys that one run asks for is never opened again.
-            Path folder = context.folder().resolve(plan.prefix() + "asked");
-            plan.removeOthers(folder);
-            int[] keyFields = reference.keyFields();
-            StoreLayout layout = plan.layoutKeeping(row -> asked.get().mightContain(row, keyFields));
-            return build(reference, source, folder, layout, maySkipRows(reference) ? asked.get() : null, context);
-        }
-        Path folder = context.folder().resolve(folderName(plan, source.endpoint()));
-        plan.removeOthers(folder);
-        return RowStore.open(folder, plan.layout(), context.memory())
-                .filter(RowStore::isLoaded)
-                .orElseGet(() -> build(reference, source, folder, plan.layout(), null, context));
+    /** The folder of the store that has the files' present content. */
+    static Path folderFor(StorePlan plan, FileEndpoint endpoint, LoadContext context) {
+        return context.folder().resolve(folderName(plan, endpoint));
     }
 
     /** The sizes mark where each file ends, which the contents alone would not. */

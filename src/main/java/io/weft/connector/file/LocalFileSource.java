@@ -13,6 +13,7 @@ import io.weft.reference.Size;
 import io.weft.store.RowStore;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** Files that are read, as the input or as a reference. */
 public record LocalFileSource(FileEndpoint endpoint, FileSource rows) implements InputSource, ReferenceSource {
@@ -28,7 +29,9 @@ public record LocalFileSource(FileEndpoint endpoint, FileSource rows) implements
 
     @Override
     public Updates updates() {
-        return Updates.NONE;
+        // Nothing waits for a file of --file, since a wait that is meant for a topic would only hold a trial up.
+        FileEndpoints finder = endpoint.finder();
+        return finder == null || finder.standsIn() ? Updates.NONE : Updates.RELOADED;
     }
 
     @Override
@@ -45,9 +48,18 @@ public record LocalFileSource(FileEndpoint endpoint, FileSource rows) implements
 
     @Override
     public OpenReference open(ReferencePlan reference, ReferenceContext context) {
+        if (context.continuous() || reference.waits()) {
+            return context.resources().closeLater(new ReloadingReference(reference, this, context));
+        }
         RowStore store = FileLoader.load(reference, this, context.load());
         context.resources().closeLater(store::close);
         return new Loaded(store);
+    }
+
+    @Override
+    public void explain(ReferencePlan reference, BiConsumer<String, String> line) {
+        line.accept(
+                "reloaded", reference.waits() ? "when its files change" : "when its files change, in a continuous run");
     }
 
     private record Loaded(RowStore rows) implements OpenReference {
