@@ -1,13 +1,13 @@
 package io.weft.merge;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import io.weft.plan.RangeBound;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +22,7 @@ final class RowIndex {
     private final List<Extremes> extremes;
     private final Supplier<Frame.Group> group;
 
-    @SuppressWarnings("ArrayRecordComponent") // The arrays are searched, never compared.
-    private record Extremes(
-            RangeBound bound,
-            @Nullable Object[] fromFirst,
-            @Nullable Object[] fromLast) {}
+    private record Extremes(RangeBound bound, RunningExtreme fromFirst, RunningExtreme fromLast) {}
 
     /**
      * @param alone gives the frame that has only one row
@@ -41,17 +37,10 @@ final class RowIndex {
     }
 
     private static Extremes extremes(RangeBound bound, List<Object[]> rows, Function<Object[], Frame> alone) {
-        @Nullable
-        Object[] fromFirst = rows.stream()
+        List<@Nullable Object> values = rows.stream()
                 .map(row -> bound.value().evaluate(alone.apply(row)))
-                .toArray();
-        @Nullable Object[] fromLast = fromFirst.clone();
-        ArrayUtils.reverse(fromLast);
-        for (int i = 1; i < fromFirst.length; i++) {
-            fromFirst[i] = bound.likelier(fromFirst[i - 1], fromFirst[i]);
-            fromLast[i] = bound.likelier(fromLast[i - 1], fromLast[i]);
-        }
-        return new Extremes(bound, fromFirst, fromLast);
+                .toList();
+        return new Extremes(bound, new RunningExtreme(bound, values), new RunningExtreme(bound, Lists.reverse(values)));
     }
 
     List<Object[]> rows() {
@@ -78,27 +67,9 @@ final class RowIndex {
             if (limit == null) {
                 return List.of();
             }
-            from = Math.max(from, firstMeeting(running.bound(), running.fromFirst(), limit));
-            to = Math.min(to, rows.size() - firstMeeting(running.bound(), running.fromLast(), limit));
+            from = Math.max(from, running.fromFirst().firstMeeting(limit));
+            to = Math.min(to, rows.size() - running.fromLast().firstMeeting(limit));
         }
         return from < to ? rows.subList(from, to) : List.of();
-    }
-
-    private static int firstMeeting(RangeBound bound, @Nullable Object[] running, Object limit) {
-        // One end nearly always meets the bound, and needs no search.
-        if (running.length == 0 || bound.isMetBy(running[0], limit)) {
-            return 0;
-        }
-        int low = 1;
-        int high = running.length;
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (bound.isMetBy(running[middle], limit)) {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        return low;
     }
 }

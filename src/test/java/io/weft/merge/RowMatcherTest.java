@@ -48,6 +48,8 @@ class RowMatcherTest {
                 first | r.a                  | t.x <> 5 AND r.a > 100 / (t.x - 5)
                 first | r.a                  | t.x > 99 AND 100 / r.b > 0
                 first | r.a                  | 100 / (r.b - t.x) > 0
+                first | r.a DESC             | DATE ''2020-01-01'' + r.a <= DATE ''2020-01-01'' + CAST(t.x AS INT)
+                first | r.a                  | CAST(r.a AS VARCHAR) > CAST(t.x AS VARCHAR)
                 each  | r.b                  | r.a BETWEEN t.x - 2 AND t.x
                 all   | r.a DESC             | r.b > 5
                 all   | r.a                  | r.a <= t.x AND r.b > t.x
@@ -74,7 +76,7 @@ class RowMatcherTest {
                     .flatMap(record -> fixture.merge(scanning, List.of(record)).stream())
                     .toList();
 
-            fixture.replace(0, (requests, budget) -> List.of(LookupResult.of(rows)));
+            fixture.replace(0, (requests, budget) -> Collections.nCopies(requests.size(), LookupResult.of(rows)));
             Merger searching = fixture.merger(false);
             fixture.merge(searching, records);
             assertThat(fixture.merge(searching, records)).isEqualTo(scanned);
@@ -107,7 +109,7 @@ class RowMatcherTest {
             List<Object[]> rows = IntStream.range(0, 1000)
                     .mapToObj(n -> new Object[] {1, n, null})
                     .toList();
-            fixture.replace(0, (requests, budget) -> List.of(LookupResult.of(rows)));
+            fixture.replace(0, (requests, budget) -> Collections.nCopies(requests.size(), LookupResult.of(rows)));
             Merger merger = fixture.merger(false);
             List<InputRecord> records = Collections.nCopies(9, fixture.record("k", "{'k':1}"));
             fixture.merge(merger, records);

@@ -47,7 +47,7 @@ final class BackpressureConsumer extends KafkaConsumer<byte[], byte[]> {
         Map<TopicPartition, OpenTask> congested = congested();
         pause(congested.keySet());
         try {
-            return super.poll(timeout);
+            return OpenTasks.ofThisThread().divert(super.poll(timeout));
         } catch (NoOffsetForPartitionException unread) {
             seed(unread.partitions());
             return ConsumerRecords.empty();

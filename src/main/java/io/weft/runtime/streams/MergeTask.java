@@ -56,6 +56,7 @@ final class MergeTask implements OpenTask {
     private final Backlog backlog;
     private final Sender sender;
     private final Ticker ticker;
+    private final PolledRecords polled = new PolledRecords();
     private final HeldRecordGauge waiting;
     private final @Nullable HeldRecordStore held;
 
@@ -114,7 +115,12 @@ final class MergeTask implements OpenTask {
     }
 
     void take(Record<byte[], byte[]> record) {
-        InputRecord input = Records.input(record, context);
+        InputRecord last = Records.input(record, context);
+        polled.takeBefore(last.offset(), this::add);
+        add(last);
+    }
+
+    private void add(InputRecord input) {
         if (input.offset() >= end) {
             beyond = OptionalLong.of(beyond.orElse(input.offset()));
             return;
@@ -225,6 +231,11 @@ final class MergeTask implements OpenTask {
     }
 
     @Override
+    public PolledRecords polled() {
+        return polled;
+    }
+
+    @Override
     public OptionalLong firstUnfinished() {
         return backlog.isEmpty() ? beyond : backlog.firstOffset();
     }
@@ -237,6 +248,7 @@ final class MergeTask implements OpenTask {
     @Override
     public boolean isCongested() {
         return backlog.hasFullBatch()
+                || polled.isFull()
                 || beyond.isPresent()
                 || (held != null && taskContext.heldLimit().isReached());
     }

@@ -1,6 +1,7 @@
 package io.weft.runtime.streams;
 
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the Kafka clients of a stream thread need to know about a task that it runs. The defaults suit a task that
@@ -10,6 +11,11 @@ interface OpenTask {
     /** The offset of the first record that the task has taken and whose messages it has not sent yet. */
     default OptionalLong firstUnfinished() {
         return OptionalLong.empty();
+    }
+
+    /** Where the consumer may put the task's records. Null if all must go through Kafka Streams. */
+    default @Nullable PolledRecords polled() {
+        return null;
     }
 
     /** How many records of the message at {@link #firstUnfinished} are finished, if that packs several. */

@@ -2,8 +2,11 @@ package io.weft.runtime.streams;
 
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,25 @@ final class OpenTasks {
         return Collections.unmodifiableMap(tasks);
     }
 
+    /** Hands records to the tasks that take {@link PolledRecords}, and returns what is left for Kafka Streams. */
+    ConsumerRecords<byte[], byte[]> divert(ConsumerRecords<byte[], byte[]> records) {
+        if (records.isEmpty()) {
+            return records;
+        }
+        Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> left = new HashMap<>();
+        for (TopicPartition partition : records.partitions()) {
+            List<ConsumerRecord<byte[], byte[]>> all = records.records(partition);
+            OpenTask task = tasks.get(partition);
+            PolledRecords polled = task == null ? null : task.polled();
+            int diverted = polled == null ? 0 : all.size() - 1;
+            if (polled != null && diverted > 0) {
+                polled.add(all.subList(0, diverted));
+            }
+            left.put(partition, diverted > 0 ? List.of(all.get(diverted)) : all);
+        }
+        return new ConsumerRecords<>(left, records.nextOffsets());
+    }
+
     /**
      * Lowers each offset to the first record of its partition whose messages are not in the transaction.
      *
@@ -51,14 +73,16 @@ final class OpenTasks {
                 throw new CommitFailedException(
                         "The task of " + partition + " is closed, so its offset is not committed.");
             }
-            task.firstUnfinished()
-                    .ifPresent(first -> finished.put(
-                            partition,
-                            new OffsetAndMetadata(
-                                    first,
-                                    task.finishedInMessage() == 0
-                                            ? offset.metadata()
-                                            : FINISHED + task.finishedInMessage())));
+            PolledRecords polled = task.polled();
+            long first = Math.min(
+                    task.firstUnfinished().orElse(Long.MAX_VALUE),
+                    polled == null ? Long.MAX_VALUE : polled.firstOffset().orElse(Long.MAX_VALUE));
+            int inMessage = task.finishedInMessage();
+            if (first <= offset.offset()) {
+                finished.put(
+                        partition,
+                        new OffsetAndMetadata(first, inMessage == 0 ? offset.metadata() : FINISHED + inMessage));
+            }
         });
         return finished;
     }

@@ -22,6 +22,7 @@ final class RouteTask implements OpenTask {
     private final ProcessorContext<byte[], byte[]> context;
     private final DoubleConsumer recordsPerMessage;
     private final Ticker ticker;
+    private final PolledRecords polled = new PolledRecords();
     private final @Nullable ByteSink[] messages = new ByteSink[Shards.COUNT];
     private OptionalLong firstPending = OptionalLong.empty();
     private long pendingBytes;
@@ -36,7 +37,12 @@ final class RouteTask implements OpenTask {
     }
 
     void take(Record<byte[], byte[]> record) {
-        InputRecord input = Records.input(record, context);
+        InputRecord last = Records.input(record, context);
+        polled.takeBefore(last.offset(), this::add);
+        add(last);
+    }
+
+    private void add(InputRecord input) {
         // A record of the largest size fits in a message only by itself.
         if (pendingBytes + input.size() > MOST_PENDING_BYTES) {
             flush();
@@ -84,8 +90,18 @@ final class RouteTask implements OpenTask {
     }
 
     @Override
+    public PolledRecords polled() {
+        return polled;
+    }
+
+    @Override
     public OptionalLong firstUnfinished() {
         return firstPending;
+    }
+
+    @Override
+    public boolean isCongested() {
+        return polled.isFull();
     }
 
     void close() {

@@ -160,7 +160,8 @@ class MergeTaskSimulationTest {
             }
             case 2 -> fixture.followList();
             case 3, 4, 5 -> stepped.commit();
-            case 6, 7, 8, 9 -> stepped.poll(1 + random.nextInt(15));
+            case 6 -> stepped.fetch(1 + random.nextInt(15));
+            case 7, 8, 9 -> stepped.poll(1 + random.nextInt(15));
             case 10, 11, 12, 13 -> stepped.runBatch();
             default -> stepped.tick(1 + random.nextInt(50));
         }

@@ -23,6 +23,8 @@ import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
@@ -59,6 +61,7 @@ final class SteppedTask {
     private final MergeFixture fixture;
     private final TaskContext taskContext;
     private final Deque<Runnable> batches = new ArrayDeque<>();
+    private final Deque<ConsumerRecord<byte[], byte[]>> queue = new ArrayDeque<>();
     private final OpenTasks openTasks = new OpenTasks();
     private List<KeyValue<Bytes, byte[]>> changelog = List.of();
     private MockProcessorContext<byte[], byte[]> context;
@@ -66,7 +69,7 @@ final class SteppedTask {
     private MergeTask task;
     private long now = 1_000_000;
     private int position;
-    private int opened;
+    private boolean hasProcessed;
 
     /** @param ends as in {@link TaskInput} */
     SteppedTask(MergeFixture fixture, int batchSize, Map<Integer, Long> ends) {
@@ -107,7 +110,8 @@ final class SteppedTask {
         context.addStateStore(store);
         store.putAll(changelog);
         position = (int) committedOffset;
-        opened = position;
+        hasProcessed = false;
+        queue.clear();
         task = new MergeTask(
                 taskContext, context, PARTITION, () -> new OffsetAndMetadata(committedOffset, committedMetadata));
         openTasks.add(PARTITION, task);
@@ -121,12 +125,32 @@ final class SteppedTask {
         input.add(fixture.record(key, value));
     }
 
-    /** Hands the task up to so many records, as one poll does. A congested partition is paused, and gives none. */
+    /** Polls up to so many records, and processes them. */
     void poll(int most) {
-        for (int left = task.isCongested() ? 0 : most; left > 0 && position < input.size(); left--) {
-            InputRecord record = input.get(position++);
+        fetch(most);
+        process();
+    }
+
+    /** Polls up to so many records into Kafka Streams' queue. A congested partition is paused, and gives none. */
+    void fetch(int most) {
+        int end = task.isCongested() ? position : (int) Math.min(input.size(), (long) position + most);
+        if (end > position) {
+            List<ConsumerRecord<byte[], byte[]>> records = input.subList(position, end).stream()
+                    .map(record ->
+                            new ConsumerRecord<>(PARTITION.topic(), 0, record.offset(), record.key(), record.value()))
+                    .toList();
+            queue.addAll(openTasks
+                    .divert(new ConsumerRecords<>(Map.of(PARTITION, records), Map.of()))
+                    .records(PARTITION));
+            position = end;
+        }
+    }
+
+    private void process() {
+        for (ConsumerRecord<byte[], byte[]> record = queue.poll(); record != null; record = queue.poll()) {
             context.setRecordMetadata(record.topic(), record.partition(), record.offset());
-            task.take(new Record<>(record.key(), record.value(), record.timestamp()));
+            task.take(new Record<>(record.key(), record.value(), 0));
+            hasProcessed = true;
         }
     }
 
@@ -152,9 +176,12 @@ final class SteppedTask {
     /** Commits the messages, the held records and the offset together. */
     void commit() {
         // Kafka Streams sends no offset for a task that has consumed nothing.
-        if (position > opened) {
+        if (hasProcessed) {
             OffsetAndMetadata offset = openTasks
-                    .committable(Map.of(PARTITION, new OffsetAndMetadata(position)))
+                    .committable(Map.of(
+                            PARTITION,
+                            new OffsetAndMetadata(
+                                    queue.isEmpty() ? position : queue.element().offset())))
                     .get(PARTITION);
             committedOffset = offset.offset();
             committedMetadata = offset.metadata();
