@@ -104,6 +104,8 @@ final class Binder {
         List<SqlNode> parts = call.getOperandList();
         if (Aggregates.isDistinct(call)) {
             throw new ExpressionException(offset, name + " is not an aggregate, so it takes no DISTINCT.");
+        } else if (JsonCalls.isJsonCall(call)) {
+            return new JsonCalls(this, call, offset).bind(source);
         }
         return switch (call.getKind()) {
             case AND, OR -> Calls.junction(call.getKind() == SqlKind.AND, operands(chain(call)), offset);
@@ -209,7 +211,7 @@ final class Binder {
         return Calls.call(name, operands(List.of(call.operand(2), call.operand(1))), offset);
     }
 
-    private static ExpressionException unsupported(int offset) {
+    static ExpressionException unsupported(int offset) {
         return new ExpressionException(
                 offset, "This cannot be used in an expression. docs/expressions.md lists what can.");
     }

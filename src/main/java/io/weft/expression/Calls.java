@@ -233,7 +233,8 @@ final class Calls {
     }
 
     private static String nearFunction(String name) {
-        List<String> known = Stream.of(Functions.names(), LAZY, Aggregators.NAMES, Set.of("CAST", "TRY_CAST", "TRIM"))
+        List<String> known = Stream.of(
+                        Functions.names(), LAZY, Aggregators.NAMES, JsonCalls.NAMES, Set.of("CAST", "TRY_CAST", "TRIM"))
                 .flatMap(Set::stream)
                 .sorted()
                 .toList();

@@ -5,7 +5,6 @@ import io.weft.expression.function.Casts;
 import io.weft.expression.function.Coercion;
 import io.weft.expression.function.Routine;
 import io.weft.record.BadValueException;
-import io.weft.record.Field;
 import io.weft.record.Kind;
 import io.weft.record.Type;
 import java.time.DateTimeException;
@@ -34,13 +33,9 @@ final class CastBinder {
                                             ? " TO_INET makes an address of a number or of bytes."
                                             : ""));
         }
-        boolean padded = target.trait() == Field.Trait.PADDED;
-        Routine.Body body = target.size() < 0
-                ? values -> cast.apply(values[0])
-                : values -> Casts.limit(cast.apply(values[0]), target.size(), padded);
-        String spelled = (padded ? "CHAR" : type.toString()) + (target.size() < 0 ? "" : "(" + target.size() + ")");
+        Routine.Body body = values -> target.limit(cast.apply(values[0]));
         return operand.converted(
-                (nullOnFailure ? "TRY_CAST AS " : "CAST AS ") + spelled,
+                (nullOnFailure ? "TRY_CAST AS " : "CAST AS ") + target,
                 type,
                 target.trait(),
                 nullOnFailure ? orNull(body) : body);

@@ -6,8 +6,10 @@ import com.google.common.collect.BiMap;
 import com.google.common.collect.ImmutableBiMap;
 import io.weft.expression.Token.Shape;
 import io.weft.record.Type;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +32,19 @@ final class ExpressionText {
     /** These words are keywords only when a bracket follows them. Elsewhere they are names. */
     private static final Set<String> SPECIAL_CALLS =
             words("CAST TRY_CAST EXTRACT POSITION SUBSTRING OVERLAY TRIM FLOOR CEIL"
-                    + " CEILING TIMESTAMPADD TIMESTAMPDIFF STRING_AGG ARRAY_AGG");
+                    + " CEILING TIMESTAMPADD TIMESTAMPDIFF STRING_AGG ARRAY_AGG"
+                    + " JSON_VALUE JSON_QUERY JSON_EXISTS JSON_OBJECT JSON_ARRAY");
+
+    /** These words are keywords only directly between the brackets of their function. */
+    private static final Map<String, Set<String>> CLAUSE_WORDS = Map.of(
+            "JSON_VALUE", words("RETURNING DEFAULT ON EMPTY ERROR"),
+            "JSON_QUERY", words("RETURNING WITHOUT CONDITIONAL UNCONDITIONAL WRAPPER ON EMPTY OBJECT ERROR"),
+            "JSON_EXISTS", words("ON ERROR"),
+            "JSON_OBJECT", words("KEY VALUE FORMAT JSON ABSENT ON"),
+            "JSON_ARRAY", words("FORMAT JSON ABSENT ON"));
+
+    private static final Set<String> JSON_SHAPES = words("VALUE OBJECT SCALAR");
+    private static final Set<String> AFTER_RETURNING = words("NULL ERROR DEFAULT EMPTY WITH WITHOUT");
 
     /** These words are keywords unless a bracket follows them, in which case they name a function. */
     private static final Set<String> TIME_WORDS =
@@ -49,6 +63,9 @@ final class ExpressionText {
     private final List<Token> origins = new ArrayList<>();
     private final List<Integer> lineStarts = new ArrayList<>(List.of(0));
     private final Map<Integer, SqlTypes.Sized> castTypes = new HashMap<>();
+
+    /** For each bracket that is open, innermost first, the words of its function's clauses. */
+    private final Deque<Set<String>> clauseWords = new ArrayDeque<>();
 
     ExpressionText(String text, List<Token> tokens) {
         this.text = text;
@@ -83,11 +100,12 @@ final class ExpressionText {
     private int rewrite(int index) {
         Token token = tokens.get(index);
         if (token.shape() != Shape.WORD) {
+            trackBrackets(index);
             emit(STAND_INS.getOrDefault(token.text(), token.text()), token);
         } else if (is(index - 1, ".") || is(index + 1, ".")) {
             emit(Name.quote(token.text()), token);
-        } else if (token.is("AS") && index + 1 < tokens.size()) {
-            emit("AS", token);
+        } else if ((token.is("AS") || (token.is("RETURNING") && isClauseWord(index))) && index + 1 < tokens.size()) {
+            emit(token.text(), token);
             return rewriteType(index + 1);
         } else if (token.is("TIMESTAMPTZ") && isString(index + 1)) {
             emit("TIMESTAMP WITH TIME ZONE", token);
@@ -99,16 +117,49 @@ final class ExpressionText {
             emit("AS \"type\")", token);
             return index + 2;
         } else {
-            boolean grammar = GRAMMAR.contains(token.upper())
-                    || (is(index + 1, "(") ? SPECIAL_CALLS : TIME_WORDS).contains(token.upper());
-            emit(grammar ? token.text() : Name.quote(token.text()), token);
+            emit(isKeyword(index) ? token.text() : Name.quote(token.text()), token);
         }
         return index + 1;
     }
 
+    private void trackBrackets(int index) {
+        if (is(index, "(")) {
+            clauseWords.push(CLAUSE_WORDS.getOrDefault(
+                    index == 0 ? "" : tokens.get(index - 1).upper(), Set.of()));
+        } else if (is(index, ")")) {
+            clauseWords.poll();
+        }
+    }
+
+    private boolean isKeyword(int index) {
+        String word = tokens.get(index).upper();
+        return GRAMMAR.contains(word)
+                || (is(index + 1, "(") ? SPECIAL_CALLS : TIME_WORDS).contains(word)
+                || isClauseWord(index)
+                || isJsonPredicate(index)
+                || (JSON_SHAPES.contains(word) && isJsonPredicate(index - 1));
+    }
+
+    private boolean isClauseWord(int index) {
+        return !clauseWords.isEmpty()
+                && clauseWords.getFirst().contains(tokens.get(index).upper());
+    }
+
+    private boolean isJsonPredicate(int index) {
+        return is(index, "JSON") && is(is(index - 1, "NOT") ? index - 2 : index - 1, "IS");
+    }
+
+    /** WITH and WITHOUT may also be part of a timestamp's type. */
+    private boolean endsType(int index) {
+        return is(index, ")")
+                || (AFTER_RETURNING.contains(tokens.get(index).upper())
+                        && !is(index + 1, "TIME")
+                        && !is(index + 1, "LOCAL"));
+    }
+
     private int rewriteType(int start) {
         int end = start;
-        for (int depth = 0; end < tokens.size() && (depth > 0 || !is(end, ")")); end++) {
+        for (int depth = 0; end < tokens.size() && (depth > 0 || !endsType(end)); end++) {
             depth += is(end, "(") ? 1 : is(end, ")") ? -1 : 0;
         }
         int endOffset = end < tokens.size() ? tokens.get(end).offset() : text.length();

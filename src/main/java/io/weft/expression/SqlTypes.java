@@ -1,6 +1,7 @@
 package io.weft.expression;
 
 import com.google.common.primitives.Ints;
+import io.weft.expression.function.Casts;
 import io.weft.expression.function.SizeLimits;
 import io.weft.record.BadValueException;
 import io.weft.record.Field;
@@ -30,6 +31,16 @@ public final class SqlTypes {
     record Sized(Type type, Field.Trait trait, int size) {
         Sized(Type type) {
             this(type, Field.Trait.NONE, -1);
+        }
+
+        /** Applies the size to a value of the type. */
+        Object limit(Object value) {
+            return size < 0 ? value : Casts.limit(value, size, trait == Field.Trait.PADDED);
+        }
+
+        @Override
+        public String toString() {
+            return (trait == Field.Trait.PADDED ? "CHAR" : type.toString()) + (size < 0 ? "" : "(" + size + ")");
         }
     }
 

@@ -20,7 +20,7 @@ final class RandomRows {
             id INT, i INT, j INT, n INT, k INT, l BIGINT, m BIGINT, d DECIMAL(12,2), e DECIMAL,
             f DOUBLE PRECISION, g DOUBLE PRECISION, p BOOLEAN, q BOOLEAN, s TEXT, u TEXT, c CHAR(3), digits TEXT,
             wild TEXT, regex TEXT, unit TEXT, part TEXT, zone TEXT, day DATE, ts TIMESTAMP, tz TIMESTAMPTZ,
-            bin BYTEA, list INT[], ip INET, net INET""";
+            bin BYTEA, list INT[], ip INET, net INET, doc TEXT""";
     static final RecordType TYPE =
             (RecordType) SqlTypes.field("t", "ROW(" + COLUMNS + ")").type();
 
@@ -143,6 +143,7 @@ final class RandomRows {
         return switch (column) {
             case "p", "q" -> random.nextBoolean();
             case "ip", "net" -> InetTest.random(random);
+            case "doc" -> json(3);
             case "day" -> timestamp().toLocalDate();
             case "ts" -> timestamp();
             case "tz" -> timestamp().toInstant(ZoneOffset.UTC);
@@ -151,6 +152,18 @@ final class RandomRows {
                 Stream.generate(() -> pick(null, 1, 2, 3))
                         .limit(random.nextInt(5))
                         .toList();
+        };
+    }
+
+    private String json(int depth) {
+        int shape = depth == 0 ? 0 : random.nextInt(5);
+        Stream<String> parts = Stream.generate(() -> json(depth - 1)).limit(random.nextInt(4));
+        return switch (shape) {
+            case 0 -> pick("null", "true", "7", "-1.50", "12345678901234567890.123456789", "\"x\"", "\"\\u00e9\\n\"");
+            case 1, 2 -> parts.collect(Collectors.joining(", ", "[", "]"));
+            default ->
+                parts.map(part -> pick("\"a\": ", "\"a\": ", "\"b c\": ") + part)
+                        .collect(Collectors.joining(", ", "{", "}"));
         };
     }
 

@@ -82,7 +82,7 @@ class ReferencePageTest {
     @Test
     void everyFunctionAndOperatorHasAnExample() throws IOException {
         String examples = examples().map(row -> (String) row.get()[0]).collect(Collectors.joining("\n"));
-        List<String> names = Stream.of(Functions.names(), Calls.LAZY, Aggregators.NAMES)
+        List<String> names = Stream.of(Functions.names(), Calls.LAZY, Aggregators.NAMES, JsonCalls.NAMES)
                 .flatMap(Set::stream)
                 .toList();
         assertThat(names)

@@ -85,7 +85,7 @@ public final class Casts {
         }
     }
 
-    private static Object parse(String text, Type to) {
+    static Object parse(String text, Type to) {
         return switch (to.kind()) {
             case DECIMAL -> number((Number) Texts.parse(text, Type.DECIMAL), to);
             case DATE ->
