@@ -1,5 +1,6 @@
 package io.weft.bench;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -9,6 +10,14 @@ import java.util.function.Supplier;
  * @param topology in which {@code ${NAME}} stands for the name of the run and of its output topic
  */
 record Shape(Kind kind, Dataset input, List<Dataset> references, String topology, Supplier<Digest> expected) {
+    /** Publishes the references and then the input, unless an earlier benchmark has. */
+    void publish(Lab lab) throws IOException {
+        for (Dataset reference : references) {
+            reference.ensure(lab);
+        }
+        input.ensure(lab);
+    }
+
     enum Kind {
         /** Writes to a topic as it reads. */
         STREAMING,

@@ -85,10 +85,7 @@ final class ShapeBenchmark implements Callable<Integer> {
 
     private void compare(Lab lab, String name, Shape shape, Workload workload)
             throws IOException, InterruptedException, SQLException {
-        for (Dataset reference : shape.references()) {
-            reference.ensure(lab);
-        }
-        shape.input().ensure(lab);
+        shape.publish(lab);
         if (runs == 0) {
             return;
         }
