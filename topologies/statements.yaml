@@ -24,9 +24,8 @@ references:
       to_eur: DECIMAL(10,4)
     match:
       currency: payment.currency
-    where: rate.since <= CAST(payment.paid_at AS DATE)
-    multiple: first
-    orderBy: [rate.since DESC]
+    asOf:
+      since: CAST(payment.paid_at AS DATE)
     missing: reject
 
 outputs:

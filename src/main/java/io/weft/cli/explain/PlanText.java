@@ -74,7 +74,7 @@ public final class PlanText {
         line("per row of", reference.within().stream().map(this::pipeIn).collect(Collectors.joining(", ")));
         line("where", spec.where());
         line("order by", spec.orderBy().stream().map(Node.Scalar::text).collect(Collectors.joining(", ")));
-        line("rule", "multiple: " + lower(spec.multiple()) + ", missing: " + lower(spec.missing()));
+        line("rule", (spec.asOf() == null ? "multiple: " + lower(spec.multiple()) + ", " : "") + "missing: " + lower(spec.missing()));
         line(
                 "wait",
                 reference.waits()
@@ -116,11 +116,17 @@ public final class PlanText {
                 .map(ranges -> keys + ", ordered by " + fieldsOf(ranges.first(), reference)
                         + (ranges.second() == null
                                 ? ""
-                                : " as ranges that reach to " + fieldsOf(ranges.second(), reference))
+                                : endOfRange(ranges.first(), ranges.second(), reference))
                         + (ranges.nearestOnly()
                                 ? "; one seek finds the nearest row"
                                 : "; a seek finds the rows within the limits"))
                 .orElse(keys + (reference.where() == null ? "" : ", with 'where' tested on each"));
+    }
+
+    /** Nothing if both bounds are on one field. */
+    private static String endOfRange(RangeBound start, RangeBound end, ReferencePlan reference) {
+        String fields = fieldsOf(end, reference);
+        return fields.equals(fieldsOf(start, reference)) ? "" : ", as ranges that end at " + fields;
     }
 
     private static String fieldsOf(RangeBound bound, ReferencePlan reference) {
