@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             MergeBenchmark.class,
             ShapeBenchmark.class,
-OrderedBenchmark.class,
+            OrderedBenchmark.class,
             LiveBenchmark.class,
             HeldBenchmark.class,
             FileBenchmark.class,

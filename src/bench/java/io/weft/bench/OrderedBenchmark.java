@@ -19,7 +19,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "ordered",
-        description = "Lookups as of a time and by range, beside lookups by equal keys and a Kafka Streams join on a versioned store.")
+        description =
+                "Lookups as of a time and by range, beside lookups by equal keys and a Kafka Streams join on a versioned store.")
 final class OrderedBenchmark implements Callable<Integer> {
     private static final int VERSIONS = 45_000;
     private static final int RANGES = 1_000_000;
@@ -28,7 +29,9 @@ final class OrderedBenchmark implements Callable<Integer> {
     @Option(names = "--records", description = "Input records.")
     private int records = 3_000_000;
 
-    @Option(names = "--peer-records", description = "Input records of the Kafka Streams join, which runs once. 0 leaves it out.")
+    @Option(
+            names = "--peer-records",
+            description = "Input records of the Kafka Streams join, which runs once. 0 leaves it out.")
     private int peerRecords = 200_000;
 
     @Option(names = "--runs", description = "Medians are reported. 0 only generates the data.")
@@ -40,12 +43,24 @@ final class OrderedBenchmark implements Callable<Integer> {
     private Map<String, Shape> shapes() {
         String versionIds = "match: {currency: trade.currency}, id: [currency, since], ";
         Map<String, Shape> shapes = new LinkedHashMap<>();
-        shapes.put("45,000 versions, by equal keys", OrderedShapes.ticks(VERSIONS, records, "match: {currency: trade.currency, since: trade.tick}, id: [currency, since]"));
+        shapes.put(
+                "45,000 versions, by equal keys",
+                OrderedShapes.ticks(
+                        VERSIONS,
+                        records,
+                        "match: {currency: trade.currency, since: trade.tick}, id: [currency, since]"));
         shapes.put("45,000 versions, asOf", OrderedShapes.ticks(VERSIONS, records, AS_OF));
-        shapes.put("45,000 versions, where and first", OrderedShapes.ticks(VERSIONS, records, versionIds + "where: tick.since <= trade.traded, multiple: first, orderBy: [tick.since DESC]"));
+        shapes.put(
+                "45,000 versions, where and first",
+                OrderedShapes.ticks(
+                        VERSIONS,
+                        records,
+                        versionIds + "where: tick.since <= trade.traded, multiple: first, orderBy: [tick.since DESC]"));
         shapes.put("450,000 versions, asOf", OrderedShapes.ticks(10 * VERSIONS, records, AS_OF));
         shapes.put("1M ranges, by equal keys", OrderedShapes.ranges(RANGES, records, "match: {low: visit.low}"));
-        shapes.put("1M ranges, BETWEEN", OrderedShapes.ranges(RANGES, records, "where: visit.ip BETWEEN network.low AND network.high"));
+        shapes.put(
+                "1M ranges, BETWEEN",
+                OrderedShapes.ranges(RANGES, records, "where: visit.ip BETWEEN network.low AND network.high"));
         return shapes;
     }
 
@@ -81,8 +96,10 @@ final class OrderedBenchmark implements Callable<Integer> {
         shape.publish(lab);
         lab.warm(List.of(shape.references().get(0).topic(), shape.input().topic()));
         RowTopic output = RowTopic.create(lab, "versioned", Workload.ENRICHED);
-        Footprint process = Footprint.of(VersionedStorePeer.process(lab, shape, output.name()), lab.state(output.name()));
-        Figures figures = Figures.of(process, "", peerRecords).withOutput(process, output.checkMessages(shape.expected().get()), peerRecords);
+        Footprint process =
+                Footprint.of(VersionedStorePeer.process(lab, shape, output.name()), lab.state(output.name()));
+        Figures figures = Figures.of(process, "", peerRecords)
+                .withOutput(process, output.checkMessages(shape.expected().get()), peerRecords);
         output.delete();
         return figures;
     }

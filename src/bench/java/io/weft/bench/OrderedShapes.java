@@ -24,8 +24,8 @@ final class OrderedShapes {
             String currency = "C" + number % CURRENCIES;
             return new Message(
                     currency,
-                    "{\"currency\":\"" + currency + "\",\"since\":\"" + FIRST_TICK.plusSeconds(60L * (number / CURRENCIES))
-                            + "\",\"rate\":" + number + "}");
+                    "{\"currency\":\"" + currency + "\",\"since\":\""
+                            + FIRST_TICK.plusSeconds(60L * (number / CURRENCIES)) + "\",\"rate\":" + number + "}");
         });
         IntFunction<Integer> tickOf = number -> new SplittableRandom(number).nextInt(ticks.count());
         Dataset trades = new Dataset("trades-" + versions + "-" + records, records, number -> {
@@ -34,8 +34,8 @@ final class OrderedShapes {
             Instant minute = FIRST_TICK.plusSeconds(60L * (tick / CURRENCIES));
             return new Message(
                     currency,
-                    "{\"id\":" + number + ",\"currency\":\"" + currency + "\",\"traded\":\"" + minute.plusSeconds(number % 60)
-                            + "\",\"tick\":\"" + minute + "\"}");
+                    "{\"id\":" + number + ",\"currency\":\"" + currency + "\",\"traded\":\""
+                            + minute.plusSeconds(number % 60) + "\",\"tick\":\"" + minute + "\"}");
         });
         String topology = """
                 name: ${NAME}
@@ -45,7 +45,8 @@ final class OrderedShapes {
                 outputs:
                   out: {topic: "${NAME}", fields: {id: trade.id, rate: tick.rate}}
                 """.formatted(trades.topic(), ticks.topic(), lookup);
-        return shape(trades, ticks, topology, number -> "{\"id\":" + number + ",\"rate\":" + tickOf.apply(number) + "}");
+        return shape(
+                trades, ticks, topology, number -> "{\"id\":" + number + ",\"rate\":" + tickOf.apply(number) + "}");
     }
 
     /**
@@ -59,9 +60,11 @@ final class OrderedShapes {
             long low = range * ADDRESSES_PER_RANGE;
             return new Message(
                     String.valueOf(low),
-                    "{\"low\":" + low + ",\"high\":" + (low + ADDRESSES_PER_RANGE - 1) + ",\"place\":\"P" + range % 9973 + "\"}");
+                    "{\"low\":" + low + ",\"high\":" + (low + ADDRESSES_PER_RANGE - 1) + ",\"place\":\"P" + range % 9973
+                            + "\"}");
         });
-        IntFunction<Long> address = number -> new SplittableRandom(number).nextLong((long) ranges * ADDRESSES_PER_RANGE);
+        IntFunction<Long> address =
+                number -> new SplittableRandom(number).nextLong((long) ranges * ADDRESSES_PER_RANGE);
         Dataset visits = new Dataset("visits-" + ranges + "-" + records, records, number -> {
             long ip = address.apply(number);
             return new Message(
@@ -80,7 +83,8 @@ final class OrderedShapes {
                 visits,
                 networks,
                 topology,
-                number -> "{\"id\":" + number + ",\"place\":\"P" + address.apply(number) / ADDRESSES_PER_RANGE % 9973 + "\"}");
+                number -> "{\"id\":" + number + ",\"place\":\"P" + address.apply(number) / ADDRESSES_PER_RANGE % 9973
+                        + "\"}");
     }
 
     private static Shape shape(Dataset input, Dataset reference, String topology, IntFunction<String> output) {

@@ -20,9 +20,21 @@ import org.apache.kafka.streams.state.Stores;
 public final class VersionedStorePeer {
     private static final Duration HISTORY = Duration.ofDays(40);
     private static final Duration SEGMENT = Duration.ofDays(1);
-    private static final Schema TICK = SchemaBuilder.record("Tick").fields().requiredString("since").requiredLong("rate").endRecord();
-    private static final Schema TRADE = SchemaBuilder.record("Trade").fields().requiredLong("id").requiredString("traded").endRecord();
-    private static final Schema PRICED = SchemaBuilder.record("Priced").fields().requiredLong("id").requiredLong("rate").endRecord();
+    private static final Schema TICK = SchemaBuilder.record("Tick")
+            .fields()
+            .requiredString("since")
+            .requiredLong("rate")
+            .endRecord();
+    private static final Schema TRADE = SchemaBuilder.record("Trade")
+            .fields()
+            .requiredLong("id")
+            .requiredString("traded")
+            .endRecord();
+    private static final Schema PRICED = SchemaBuilder.record("Priced")
+            .fields()
+            .requiredLong("id")
+            .requiredLong("rate")
+            .endRecord();
 
     private VersionedStorePeer() {}
 
@@ -46,7 +58,8 @@ public final class VersionedStorePeer {
         StreamsBuilder builder = new StreamsBuilder();
         KTable<String, Long> rates = builder.stream(arguments[3], Consumed.with(Serdes.String(), Serdes.ByteArray()))
                 .processValues(() -> new Timed(TICK, 0, 1))
-                .toTable(Materialized.<String, Long>as(Stores.persistentVersionedKeyValueStore("rates", HISTORY, SEGMENT))
+                .toTable(Materialized.<String, Long>as(
+                                Stores.persistentVersionedKeyValueStore("rates", HISTORY, SEGMENT))
                         .withKeySerde(Serdes.String())
                         .withValueSerde(Serdes.Long())
                         .withLoggingDisabled());
@@ -75,8 +88,10 @@ public final class VersionedStorePeer {
         @Override
         public void process(FixedKeyRecord<String, byte[]> record) {
             Object[] values = codec.decode(record.value());
-            context().forward(record.withValue((Long) values[numberField])
-                    .withTimestamp(Instant.parse((String) values[timeField]).toEpochMilli()));
+            context()
+                    .forward(record.withValue((Long) values[numberField])
+                            .withTimestamp(
+                                    Instant.parse((String) values[timeField]).toEpochMilli()));
         }
     }
 }

@@ -63,7 +63,7 @@ final class ReferenceReader {
         if (section.has("asOf")) {
             section.refuse("orderBy", "has no use beside 'asOf', which gives one row. Remove it.");
         } else if (section.has("topic") && keep != null) {
- section.refuse("keep", "bounds the history that 'asOf' keeps. Add 'asOf', or remove it.");
+            section.refuse("keep", "bounds the history that 'asOf' keeps. Add 'asOf', or remove it.");
         }
         if (multiple == Multiple.FIRST && orderBy.isEmpty() && !section.has("asOf") && !unnests) {
             section.refuse(

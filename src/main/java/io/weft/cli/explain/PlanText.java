@@ -74,7 +74,10 @@ public final class PlanText {
         line("per row of", reference.within().stream().map(this::pipeIn).collect(Collectors.joining(", ")));
         line("where", spec.where());
         line("order by", spec.orderBy().stream().map(Node.Scalar::text).collect(Collectors.joining(", ")));
-        line("rule", (spec.asOf() == null ? "multiple: " + lower(spec.multiple()) + ", " : "") + "missing: " + lower(spec.missing()));
+        line(
+                "rule",
+                (spec.asOf() == null ? "multiple: " + lower(spec.multiple()) + ", " : "") + "missing: "
+                        + lower(spec.missing()));
         line(
                 "wait",
                 reference.waits()
@@ -114,9 +117,7 @@ public final class PlanText {
         return reference
                 .rangeIndex()
                 .map(ranges -> keys + ", ordered by " + fieldsOf(ranges.first(), reference)
-                        + (ranges.second() == null
-                                ? ""
-                                : endOfRange(ranges.first(), ranges.second(), reference))
+                        + (ranges.second() == null ? "" : endOfRange(ranges.first(), ranges.second(), reference))
                         + (ranges.nearestOnly()
                                 ? "; one seek finds the nearest row"
                                 : "; a seek finds the rows within the limits"))
