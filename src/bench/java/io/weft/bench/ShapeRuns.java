@@ -117,7 +117,9 @@ final class ShapeRuns implements Closeable {
         updates.create(lab);
         Offsets written = output.offsets();
         try (Publisher publisher = new Publisher(lab.cluster(), updates.topic())) {
-            for (int sent = 0; !ended.get(); lab.cluster().retrier().rest(PACE_MILLIS)) {
+            for (int sent = 0;
+                    !ended.get();
+                    lab.cluster().retrier().cancellation().sleep(PACE_MILLIS)) {
                 long due = Math.min(updates.count(), Offsets.distance(Map.of(), written.highWatermarks()));
                 while (sent < due && !ended.get()) {
                     updates.send(publisher, sent++);

@@ -64,7 +64,7 @@ final class RunCommand extends Subcommand {
                 return summaryOption.accountFor(run, run::execute, retrier, session());
             }
         } catch (CancellationException stopped) {
-            if (bounded || !retrier.hasEnded()) {
+            if (bounded || !retrier.cancellation().isCancelled()) {
                 throw stopped;
             }
             return ExitCode.DONE;

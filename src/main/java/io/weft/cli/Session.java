@@ -55,7 +55,7 @@ public final class Session {
     /** Returns the same retrier, which from now on is cancelled when the command is stopped. */
     @SuppressWarnings("FutureReturnValueIgnored") // Cancelling cannot fail.
     Retrier untilStopped(Retrier retrier) {
-        stopped.thenRun(retrier::end);
+        stopped.thenRun(retrier.cancellation()::cancel);
         return retrier;
     }
 

@@ -41,7 +41,7 @@ final class SummaryOption {
             return run.summary().rejects() > 0 ? ExitCode.REJECTS : ExitCode.DONE;
         } finally {
             // What a failed or stopped run has committed stays, so it is accounted for too.
-            if (done || run.summary().read() > 0 || retrier.hasEnded()) {
+            if (done || run.summary().read() > 0 || retrier.cancellation().isCancelled()) {
                 report(run.summary(), run.parts().plan(), run.options(), session);
             }
         }

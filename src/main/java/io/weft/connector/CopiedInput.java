@@ -51,7 +51,7 @@ public final class CopiedInput implements LocalInput {
                 copy.count++;
                 if (copy.chunk.size() >= CHUNK_BYTES) {
                     copy.endChunk(step, done);
-                    context.retrier().proceed();
+                    context.retrier().cancellation().throwIfCancelled();
                 }
             });
             copy.endChunk(step, 1);

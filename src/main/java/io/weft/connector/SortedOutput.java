@@ -33,7 +33,7 @@ public final class SortedOutput implements LocalOutput {
     @Override
     public void seal() {
         sort.forEach((key, row) -> {
-            retrier.proceed();
+            retrier.cancellation().throwIfCancelled();
             output.write(new Message(index, null, row), null);
         });
         output.seal();

@@ -66,7 +66,7 @@ public final class StoreGate<T> {
                 return result.get();
             }
             throwIfFailed.run();
-            retrier.rest(POLL_MILLIS);
+            retrier.cancellation().sleep(POLL_MILLIS);
         }
     }
 }

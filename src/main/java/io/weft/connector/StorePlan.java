@@ -43,7 +43,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a reference's store holds, and the name that says so: any change that matters gives another store. */
+/**
+ * What a reference's store holds, and the name of its folder. The name is a hash of all that shapes the store, so any
+ * such change builds a new one.
+ */
 public final class StorePlan {
     private final ReferencePlan reference;
     private final RowCodec codec;
@@ -154,7 +157,7 @@ public final class StorePlan {
                         + " match on '_record.key'.");
     }
 
-    /** Every store of this reference has a folder that starts so. */
+    /** The start of the folder name of every store of this reference. */
     public String prefix() {
         return Hashing.murmur3_32_fixed().hashString(reference.name(), UTF_8) + "-";
     }

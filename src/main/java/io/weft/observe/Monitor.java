@@ -50,7 +50,7 @@ public final class Monitor implements AutoCloseable {
     }
 
     public boolean isReady() {
-        return !retrier.hasEnded()
+        return !retrier.cancellation().isCancelled()
                 && watched().map(run -> run.parts().isReady()).orElse(false);
     }
 
@@ -71,7 +71,7 @@ public final class Monitor implements AutoCloseable {
     private State state() {
         if (!isLive()) {
             return State.STUCK;
-        } else if (retrier.hasEnded()) {
+        } else if (retrier.cancellation().isCancelled()) {
             return State.STOPPING;
         } else if (!retrier.outages().current().isEmpty()) {
             return State.OUTAGE;

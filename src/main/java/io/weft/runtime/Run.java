@@ -30,7 +30,7 @@ import org.apache.commons.io.function.IOBiConsumer;
 
 /**
  * One run of a plan, on the calling thread. It picks the runtime: Kafka Streams for a topic, and the local one for a file, a
- * database or a trial. Ending its {@link Retrier} stops it.
+ * database or a trial. Cancelling its {@link Retrier} stops it.
  */
 public final class Run {
     private final Plan plan;

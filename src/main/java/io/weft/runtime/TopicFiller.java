@@ -103,7 +103,7 @@ public final class TopicFiller {
                         : Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
         Destination destination = topics.destination(topic.name());
         pass(progress.begin("Checking"), (key, value) -> {
-            cluster.retrier().proceed();
+            cluster.retrier().cancellation().throwIfCancelled();
             if (value.length + (key == null ? 0 : key.length) > destination.room()) {
                 throw new BadValueException(
                         "its " + value.length + " bytes are over the topic's limit of " + destination.largestMessage());

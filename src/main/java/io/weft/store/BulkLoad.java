@@ -82,7 +82,7 @@ public final class BulkLoad implements AutoCloseable {
     synchronized void finish(StoreState more, int threads, Retrier retrier) {
         unflushed.forEach(writer -> writer.flush(Entry.EMPTY));
         unflushed.clear();
-        store.foldIn(spool, state.with(more), threads, retrier::proceed);
+        store.foldIn(spool, state.with(more), threads, retrier.cancellation()::throwIfCancelled);
         spool.delete();
     }
 

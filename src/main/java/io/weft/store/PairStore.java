@@ -196,7 +196,7 @@ public final class PairStore implements AutoCloseable {
             for (int slot = 0; slot < Spool.SLOTS; slot += slots) {
                 List<Spool.Block> blocks = spool.blocks(table, slot, slot + slots);
                 files.add(() -> {
-                    retrier.proceed();
+                    retrier.cancellation().throwIfCancelled();
                     SortedChunk.divide(blocks).forEach(chunk -> ingest(table, chunk));
                     return null;
                 });

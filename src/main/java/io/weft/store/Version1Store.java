@@ -95,7 +95,7 @@ public final class Version1Store implements AutoCloseable {
                 RocksIterator entries = database.newIterator()) {
             Copy copy = new Copy(target.layout(), load.newFeed(), identity);
             for (entries.seekToFirst(); entries.isValid(); entries.next()) {
-                retrier.proceed();
+                retrier.cancellation().throwIfCancelled();
                 copy.add(entries.key(), entries.value());
             }
             entries.status();

@@ -1,17 +1,14 @@
 package io.weft.support;
 
 import java.time.Duration;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Waits outages out, so that none becomes a miss or a reject, and says what it waits for. All waiting goes through one
- * of these, so {@link #end} is also how a run is stopped.
+ * Repeats calls through an outage, so that none becomes a miss or a reject, and logs what it waits for. Its
+ * {@link Cancellation} ends the waiting.
  */
 public final class Retrier {
     private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
@@ -19,7 +16,7 @@ public final class Retrier {
     private static final long LONGEST_PAUSE_MILLIS = 2000;
 
     private final @Nullable Duration limit;
-    private final CountDownLatch ended = new CountDownLatch(1);
+    private final Cancellation cancellation = new Cancellation();
     private final Outages outages;
     private final Heartbeats heartbeats;
 
@@ -37,7 +34,7 @@ public final class Retrier {
         return new Retrier(limit, new Outages(), new Heartbeats());
     }
 
-    /** One that ends apart from this one, and whose outages and threads count as this one's. */
+    /** A retrier with a cancellation of its own, whose outages and threads count as this one's. */
     public Retrier apart() {
         return new Retrier(limit, outages, heartbeats);
     }
@@ -73,7 +70,7 @@ public final class Retrier {
                     LOG.warn("Waiting for {}", outage.getMessage());
                     nextReminder = waited.plus(Outages.REMINDER);
                 }
-                rest(pause);
+                cancellation.sleep(pause);
             }
         }
     }
@@ -88,33 +85,8 @@ public final class Retrier {
         }
     }
 
-    /** Makes every wait, now and later, end in a {@link CancellationException}: the process is stopping. */
-    public void end() {
-        ended.countDown();
-    }
-
-    /** For long work to call now and then: throws {@link CancellationException} if the process is stopping. */
-    public void proceed() {
-        Heartbeat.beat();
-        if (hasEnded()) {
-            throw new CancellationException("Stopped");
-        }
-    }
-
-    public void rest(long millis) {
-        Heartbeat.beat();
-        try {
-            if (!ended.await(millis, TimeUnit.MILLISECONDS)) {
-                return;
-            }
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-        }
-        throw new CancellationException("Stopped while waiting");
-    }
-
-    public boolean hasEnded() {
-        return ended.getCount() == 0;
+    public Cancellation cancellation() {
+        return cancellation;
     }
 
     public Outages outages() {

@@ -23,7 +23,7 @@ class WatchdogTest {
 
     @AfterEach
     void endWaits() {
-        retrier.end();
+        retrier.cancellation().cancel();
     }
 
     @Test
@@ -62,7 +62,7 @@ class WatchdogTest {
     void aThreadThatRestsInALoopIsNotStuck() {
         retrier.heartbeats().pool("follower", 1).submit(() -> {
             while (true) {
-                retrier.rest(10);
+                retrier.cancellation().sleep(10);
             }
         });
         Watchdog lenient = new Watchdog(retrier, Duration.ofSeconds(1));

@@ -43,7 +43,7 @@ public final class ListFile {
                     Position.of(path.toString()),
                     Files.exists(path) ? "This is not an ordinary file." : "There is no such file.");
         }
-        return read("Checking", pair -> retrier.proceed());
+        return read("Checking", pair -> retrier.cancellation().throwIfCancelled());
     }
 
     public void appendTo(Cluster cluster) {

@@ -74,7 +74,7 @@ final class ParallelRows {
     /** Null at the end, and once any chunk has failed. The chunks before that one are all taken by then. */
     private synchronized @Nullable Chunk take() {
         try {
-            retrier.proceed();
+            retrier.cancellation().throwIfCancelled();
             RowReader rows = failure == null ? chunks.next() : null;
             return rows == null ? null : new Chunk(nextChunk++, rows, chunks.progress());
         } catch (IOException | RuntimeException cause) {

@@ -108,7 +108,7 @@ final class ReloadingReference implements OpenReference, Closeable {
     private void watch() {
         try {
             for (long pause = POLL_MILLIS; ; ) {
-                retrier.rest(pause);
+                retrier.cancellation().sleep(pause);
                 pause = poll();
             }
         } finally {
@@ -202,7 +202,7 @@ final class ReloadingReference implements OpenReference, Closeable {
 
     /** The reason may quote a row, so it goes to the log and not to the status, which anyone may read. */
     private void report(String reason) {
-        retrier.proceed();
+        retrier.cancellation().throwIfCancelled();
         retrier.outages()
                 .workedAround("a usable version of " + names() + " (the reference '" + reference.name()
                         + "' keeps its old rows, and the log says why)");
@@ -232,7 +232,7 @@ final class ReloadingReference implements OpenReference, Closeable {
 
     @Override
     public void close() {
-        retrier.end();
+        retrier.cancellation().cancel();
         thread.shutdown();
         Uninterruptibles.awaitTerminationUninterruptibly(thread);
         gate.shut();

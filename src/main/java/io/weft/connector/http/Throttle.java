@@ -95,7 +95,7 @@ final class Throttle {
 
     private void restUntil(long end) {
         for (long left = millisUntil(end); left > 0; left = millisUntil(end)) {
-            retrier.rest(Math.min(left, STEP_MILLIS));
+            retrier.cancellation().sleep(Math.min(left, STEP_MILLIS));
         }
     }
 

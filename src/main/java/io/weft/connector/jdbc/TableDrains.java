@@ -74,7 +74,7 @@ public final class TableDrains implements Closeable {
                 .retrier()
                 .retry(() -> Cluster.connect(context.cluster().settings(), own, false));
         closer.register(cluster::close);
-        closer.register(own::end);
+        closer.register(own.cancellation()::cancel);
         for (List<TableDrain> drains : byDatabase(context.on(cluster))) {
             TableFollower follower = new TableFollower(drains, own, !bounded);
             closer.register(follower::close);

@@ -79,7 +79,7 @@ final class TableFollower implements AutoCloseable {
             } catch (TableDrain.OvertakenException overtaken) {
                 connection.rollback();
             }
-            retrier.rest(IDLE_MILLIS);
+            retrier.cancellation().sleep(IDLE_MILLIS);
         }
     }
 
@@ -130,7 +130,7 @@ final class TableFollower implements AutoCloseable {
 
     /** Stops after the batch that is being written, and waits for that. */
     void stop() {
-        retrier.end();
+        retrier.cancellation().cancel();
         try {
             Futures.join(following);
         } catch (CancellationException stopped) {

@@ -25,7 +25,7 @@ record TableLoad(DrainContext context, List<TableDrain> drains, Progress progres
                     return true;
                 } catch (TableDrain.OvertakenException overtaken) {
                     connection.rollback();
-                    context.cluster().retrier().proceed();
+                    context.cluster().retrier().cancellation().throwIfCancelled();
                 }
             }
         });

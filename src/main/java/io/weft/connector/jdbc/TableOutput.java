@@ -93,7 +93,7 @@ public final class TableOutput implements LocalOutput {
         sink.transactionEnded();
         try (Step step = context.progress().begin("Writing " + output.name())) {
             for (SpillFile.Cursor cursor = rows.cursor(); cursor.hasNext(); ) {
-                context.retrier().proceed();
+                context.retrier().cancellation().throwIfCancelled();
                 long first = step.records();
                 long start = cursor.position();
                 List<TableSink.Row> batch = new ArrayList<>();

@@ -78,7 +78,7 @@ public record Application(Cluster cluster, String id) {
                 throw new RunFailedException(
                         "'" + id + "' is still running somewhere. Stop every instance of it, and try again.");
             }
-            cluster.retrier().rest(250);
+            cluster.retrier().cancellation().sleep(250);
         }
     }
 

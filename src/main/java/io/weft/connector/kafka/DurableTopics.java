@@ -113,7 +113,7 @@ public record DurableTopics(Cluster cluster, String kind, String noun) {
                                     + offsets.topic().name() + "'",
                             null);
                 }
-                retrier.rest(PAUSE_MILLIS);
+                retrier.cancellation().sleep(PAUSE_MILLIS);
             }
             return ends;
         });

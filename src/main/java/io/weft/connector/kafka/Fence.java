@@ -71,7 +71,7 @@ public final class Fence {
         void await() {
             EndOffsets target = cluster.retrier().retry(this::answer);
             while (!follower.reaches(target, RECHECK)) {
-                cluster.retrier().proceed();
+                cluster.retrier().cancellation().throwIfCancelled();
                 EndOffsets earlier = target;
                 target = cluster.retrier().retry(() -> recheck(earlier));
             }

@@ -41,7 +41,7 @@ public final class Publisher implements AutoCloseable {
     }
 
     private void throwIfFailed() {
-        cluster.retrier().proceed();
+        cluster.retrier().cancellation().throwIfCancelled();
         Exception first = failure.get();
         if (first != null) {
             throw new RunFailedException(

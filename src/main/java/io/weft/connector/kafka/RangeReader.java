@@ -65,7 +65,7 @@ public final class RangeReader implements AutoCloseable {
         open.forEach(partition -> consumer.seek(partition, requireNonNull(reached.get(partition.partition()))));
         int quiet = 0;
         while (!open.isEmpty()) {
-            cluster.retrier().proceed();
+            cluster.retrier().cancellation().throwIfCancelled();
             ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
             for (TopicPartition partition : List.copyOf(open)) {
                 long end = requireNonNull(to.get(partition.partition()));

@@ -77,7 +77,7 @@ final class TopicLoad {
             Checkpoint reached = from;
             long savedAt = System.nanoTime();
             for (int quietPolls = 0; !failed && !cursor.pauseAt(ends); ) {
-                context.retrier().proceed();
+                context.retrier().cancellation().throwIfCancelled();
                 ConsumerRecords<byte[], byte[]> records = cursor.poll(POLL);
                 for (TopicPartition partition : records.partitions()) {
                     for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {

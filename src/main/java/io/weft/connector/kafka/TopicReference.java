@@ -117,7 +117,7 @@ public final class TopicReference implements Reference, AutoCloseable {
 
     private void awaitSettled(ShardDemand tasks) {
         do {
-            cluster.retrier().rest(POLL_MILLIS);
+            cluster.retrier().cancellation().sleep(POLL_MILLIS);
         } while (!tasks.isSettled());
     }
 
@@ -170,7 +170,7 @@ public final class TopicReference implements Reference, AutoCloseable {
         try {
             while (results.isEmpty()) {
                 throwIfFailed();
-                cluster.retrier().rest(POLL_MILLIS);
+                cluster.retrier().cancellation().sleep(POLL_MILLIS);
                 results = tryLookUp(requests, budget);
             }
             return results.get();

@@ -59,7 +59,7 @@ public record Topics(Cluster cluster) {
         // A topic that was made a moment ago may not have reached every broker.
         return find(name)
                 .or(() -> {
-                    cluster.retrier().rest(500);
+                    cluster.retrier().cancellation().sleep(500);
                     return find(name);
                 })
                 .orElseThrow(() ->
@@ -84,7 +84,7 @@ public record Topics(Cluster cluster) {
         return find(name).orElseGet(() -> {
             create(name, partitions, configuration);
             for (int tries = 0; tries < SETTLING_TRIES && find(name).isEmpty(); tries++) {
-                cluster.retrier().rest(SETTLING_MILLIS);
+                cluster.retrier().cancellation().sleep(SETTLING_MILLIS);
             }
             return cluster.call(admin -> describe(admin, name));
         });

@@ -133,7 +133,7 @@ public record SequenceLog(Cluster cluster, String name) {
     private void await(Future<?> receipt) {
         while (!Futures.finishes(receipt, RECHECK)) {
             // The producer waits in silence. This says what for, and gives up when the run does.
-            cluster.retrier().proceed();
+            cluster.retrier().cancellation().throwIfCancelled();
             require();
         }
         Futures.join(receipt);

@@ -135,7 +135,9 @@ public final class ListOverwrite implements AutoCloseable {
         if (entries != null) {
             entries.close();
         }
-        if (topic != null && !announced && !list.cluster().retrier().hasEnded()) {
+        if (topic != null
+                && !announced
+                && !list.cluster().retrier().cancellation().isCancelled()) {
             delete(List.of(generation));
         }
     }

@@ -36,7 +36,7 @@ final class ChunkPipeline implements Closeable {
     /** The records of the next chunk, which may be none, or null at the end. */
     @Nullable
     List<InputRecord> next() {
-        retrier.proceed();
+        retrier.cancellation().throwIfCancelled();
         fetchAhead();
         return decoding.isEmpty() ? null : Heartbeat.join(decoding.remove());
     }

@@ -53,7 +53,7 @@ final class LocalGroups implements Closeable {
 
     private void replay(GroupStage stage, Step step) {
         for (SpillFile.Cursor parts = spilled.cursor(); parts.hasNext(); ) {
-            context.retrier().proceed();
+            context.retrier().cancellation().throwIfCancelled();
             stage.add(parts.next(), 0, writer.layout().decode(parts.next()));
             step.advance(0, parts.progress());
         }

@@ -150,7 +150,7 @@ final class LocalOutputs implements Closeable {
         for (LocalGroups grouped : groups) {
             if (grouped != null && !hasTooManyRejects()) {
                 grouped.finish(group -> {
-                    context.retrier().proceed();
+                    context.retrier().cancellation().throwIfCancelled();
                     write(grouped.writer().write(group, uncommitted.counts()), null);
                     commitIfDue();
                 });
@@ -159,7 +159,7 @@ final class LocalOutputs implements Closeable {
         }
         List<LocalOutput> results = outputs.subList(0, context.plan().rejectsIndex());
         whileTolerable(results, LocalOutput::seal);
-        context.retrier().proceed();
+        context.retrier().cancellation().throwIfCancelled();
         whileTolerable(results, LocalOutput::commit);
         context.rejects().flush();
         context.rejects().publish();

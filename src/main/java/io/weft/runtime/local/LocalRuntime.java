@@ -87,7 +87,7 @@ public final class LocalRuntime implements Closeable {
         try (Step step = context.progress().begin("Merging " + plan.input().name());
                 Heartbeat unused = context.retrier().heartbeats().watch()) {
             merge(input, lookups, () -> {
-                context.retrier().proceed();
+                context.retrier().cancellation().throwIfCancelled();
                 lookups.throwIfFailed();
                 step.advance(
                         context.counts().summary().read() - step.records(),

@@ -64,7 +64,7 @@ final class SerialMerge {
                 outputs.write(outputs.combine(merged));
             } else if (!due) {
                 outputs.commit();
-                context.retrier().rest(IDLE_MILLIS);
+                context.retrier().cancellation().sleep(IDLE_MILLIS);
             }
         }
     }

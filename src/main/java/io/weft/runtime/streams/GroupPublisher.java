@@ -59,7 +59,7 @@ final class GroupPublisher implements AutoCloseable {
     }
 
     void send(Message message) {
-        cluster.retrier().proceed();
+        cluster.retrier().cancellation().throwIfCancelled();
         attempt(() -> producer.send(new ProducerRecord<>(
                 destinations.get(message.destination()).topic(),
                 null,

@@ -28,7 +28,10 @@ import java.util.Optional;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The grouped outputs of a run. They stand between the merge and those outputs' destinations. */
+/**
+ * The grouped outputs of a run over a topic. The merge sends their partial aggregates to a topic each, and this turns
+ * those into rows.
+ */
 final class Groups {
     private final Plan plan;
     private final RunInput runInput;
@@ -80,7 +83,7 @@ final class Groups {
         }
     }
 
-    /** The destinations, with each grouped output's topic of parts in its place. */
+    /** The destinations for the merge, in which each grouped output has its topic of partial aggregates. */
     List<Destination> forMerge() {
         return forMerge;
     }
@@ -128,7 +131,7 @@ final class Groups {
         return running::close;
     }
 
-    /** To be called now and then while it is started. */
+    /** Throws if the grouping has failed, and trims its topics. The run calls it now and then. */
     void watch() {
         Optional.ofNullable(streamed).ifPresent(StreamedGroups::watch);
     }

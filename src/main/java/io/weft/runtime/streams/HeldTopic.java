@@ -79,7 +79,7 @@ record HeldTopic(Application application) {
                             admin -> admin.createPartitions(Map.of(name(), NewPartitions.increaseTo(tasks)))
                                     .all());
             while (topics().require(name(), "Weft").partitionCount() < tasks) {
-                application.cluster().retrier().rest(20);
+                application.cluster().retrier().cancellation().sleep(20);
             }
         }
         return found == null && !needed ? Optional.empty() : Optional.of(topics().ensure(name(), tasks, CONFIGURATION));

@@ -115,7 +115,7 @@ public final class ReplayInput implements RunInput {
 
     @Override
     public void close() {
-        if (!goal.isEmpty() && !application.cluster().retrier().hasEnded()) {
+        if (!goal.isEmpty() && !application.cluster().retrier().cancellation().isCancelled()) {
             bookmarks.save();
         }
     }

@@ -98,7 +98,7 @@ public final class Routing implements StartOffsets {
     Map<Integer, Long> goal() {
         Map<Integer, Long> written = offsets.highWatermarks();
         while (Offsets.distance(offsets.lastStableOffsets(), written) > 0) {
-            merge.cluster().retrier().rest(20);
+            merge.cluster().retrier().cancellation().sleep(20);
         }
         return offsets.afterLastRecords(offsets.unread(merge.id()));
     }

@@ -113,7 +113,7 @@ public final class StreamedGroups implements StartOffsets, AutoCloseable {
     private void await(Map<GroupTopology.Branch, Map<Integer, Long>> goals, Step step) {
         long atFirst = left(goals);
         for (long left = atFirst; left > 0; left = left(goals)) {
-            cluster.retrier().rest(WATCH_MILLIS);
+            cluster.retrier().cancellation().sleep(WATCH_MILLIS);
             watch();
             step.advance(0, 1 - left / (double) atFirst);
         }

@@ -149,7 +149,7 @@ public final class StreamsRuntime implements Closeable {
         RunningStreams router = routing == null ? null : started.get(1);
         parts.router = router;
         BooleanSupplier goesOn = () -> {
-            cluster.retrier().rest(WATCH_MILLIS);
+            cluster.retrier().cancellation().sleep(WATCH_MILLIS);
             watch.run();
             started.forEach(RunningStreams::throwIfFailed);
             ping();
@@ -228,7 +228,7 @@ public final class StreamsRuntime implements Closeable {
         }
         boolean stillHeld = new HeldTopic(application).hasRecords();
         if (stillHeld) {
-            cluster.retrier().rest(RECHECK_MILLIS);
+            cluster.retrier().cancellation().sleep(RECHECK_MILLIS);
         }
         return !stillHeld;
     }
