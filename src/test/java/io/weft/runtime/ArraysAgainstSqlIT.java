@@ -42,9 +42,9 @@ class ArraysAgainstSqlIT {
     private static final String JOIN = """
             CREATE VIEW joined AS
             SELECT o.id, item._position AS item, item.sku, product.price, part.key + 1 AS part, part.value
-            FROM (SELECT json ->> 'id' AS id FROM orders) o
-            JOIN (SELECT json ->> 'id' AS id, key + 1 AS _position, value ->> 'sku' AS sku, value -> 'parts' AS parts
-                  FROM orders, json_each(orders.json, '$.items') WHERE key IS NOT NULL) item ON item.id = o.id AND %s
+            FROM (SELECT doc ->> 'id' AS id FROM orders) o
+            JOIN (SELECT doc ->> 'id' AS id, key + 1 AS _position, value ->> 'sku' AS sku, value -> 'parts' AS parts
+                  FROM orders, json_each(orders.doc, '$.items') WHERE key IS NOT NULL) item ON item.id = o.id AND %s
             %s JOIN product ON product.sku = item.sku
             JOIN json_each(item.parts) part ON part.key %s""";
 
@@ -53,8 +53,8 @@ class ArraysAgainstSqlIT {
             "SELECT json_object('id', id, 'item', item, 'price', price, 'part', part, 'value', value) FROM joined"
                     + " ORDER BY id, item, price, part",
             "orders",
-            "SELECT json_object('id', json ->> 'id', 'parts', COUNT(part), 'total', SUM(price * value))"
-                    + " FROM orders LEFT JOIN joined ON id = json ->> 'id' GROUP BY json ORDER BY json ->> 'id'",
+            "SELECT json_object('id', doc ->> 'id', 'parts', COUNT(part), 'total', SUM(price * value))"
+                    + " FROM orders LEFT JOIN joined ON id = doc ->> 'id' GROUP BY doc ORDER BY doc ->> 'id'",
             "skus",
             "SELECT json_object('sku', sku, 'parts', COUNT(*), 'total', SUM(value)) FROM joined GROUP BY sku ORDER BY sku");
 
@@ -74,7 +74,7 @@ class ArraysAgainstSqlIT {
                 Statement sql = database.createStatement()) {
             topics.create("in", 1);
             topics.create("ref", 2);
-            sql.execute("CREATE TABLE orders (json TEXT)");
+            sql.execute("CREATE TABLE orders (doc TEXT)");
             sql.execute("CREATE TABLE product (sku INT, price INT)");
             sql.execute(JOIN.formatted(where, drops ? "" : "LEFT", multiple.equals("first") ? "= 0" : ">= 0"));
             for (int price = 0; price < 8; price++) {
