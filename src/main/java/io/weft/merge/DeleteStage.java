@@ -148,16 +148,30 @@ final class DeleteStage {
                             + " Delete the output's earlier rows yourself.");
         }
         for (int field : prior.isDelete() ? fieldsOfDelete : fields) {
-            if (prior.isDelete() && !prior.isIdentifiedBy(field)) {
+            if (isUnnested(field)) {
+                requireKnownElements(prior, field);
+            } else if (prior.isDelete() && !prior.isIdentifiedBy(field)) {
                 throw unknownTarget("that takes " + name(field)
                         + ", and a delete is trusted only for the fields of its Kafka key. Key the output by those or by"
                         + " _record.key, or add the field to the Kafka key (in Debezium: message.key.columns)."
                         + " If the Kafka key has it already, set the input's 'keyFormat'");
-            } else if (prior.doubts(field) && !isUnnested(field)) {
+            } else if (prior.doubts(field)) {
                 throw unknownTarget("the old value of " + name(field)
                         + " is zero or empty, as Debezium writes for a value that it lacks."
                         + " Key the output by the fields of the Kafka key");
             }
+        }
+    }
+
+    /**
+     * An update needs no such check. If its old array is an empty stand-in, it deletes nothing, just as if it had no
+     * {@code before}.
+     */
+    private void requireKnownElements(PriorRow prior, int field) {
+        if (prior.isDelete() && !prior.isIdentifiedBy(field) && !prior.listsElements(field)) {
+            throw unknownTarget("that takes the elements of " + name(field)
+                    + ", and the delete lists none, as it would if the source left them out. Have the source send whole"
+                    + " rows (in PostgreSQL: REPLICA IDENTITY FULL), or keep the array in one row with _each");
         }
     }
 
@@ -207,7 +221,6 @@ final class DeleteStage {
                         && !frame.matched(reference.slot()));
     }
 
-    /** An empty array names no element's row. So even if it is a stand-in, trusting it deletes nothing wrongly. */
     private boolean isUnnested(int field) {
         FieldUse use = new FieldUse(Plan.INPUT_SLOT, field);
         return plan.input().source().type().field(field).type().kind().isNested()

@@ -102,6 +102,13 @@ final class PriorRow {
         return keyFields.get().map(row -> row[field] != null).orElse(cause == Cause.DELETE);
     }
 
+    /** Whether a delete event has an array or a map with elements in the field. A stand-in for one is always empty. */
+    boolean listsElements(int field) {
+        return cause == Cause.DELETE
+                && (values[field] instanceof List || values[field] instanceof Map)
+                && !isBlank(values[field]);
+    }
+
     /** Whether an update has changed the field, as far as its event tells. */
     boolean changes(int field) {
         return !isDelete()
@@ -117,11 +124,13 @@ final class PriorRow {
 
     /** The old row. Of a delete it has only the trusted fields. Of an update, a field that is not told has its new value. */
     Frame frame() {
-        if (isDelete()) {
-            return event.with(Plan.INPUT_SLOT, keyFields.get().orElse(values));
-        }
         Object[] row = new Object[values.length];
-        Arrays.setAll(row, field -> changes(field) ? requireNonNull(before)[field] : values[field]);
+        if (isDelete()) {
+            Object[] identified = keyFields.get().orElse(values);
+            Arrays.setAll(row, field -> listsElements(field) ? values[field] : identified[field]);
+        } else {
+            Arrays.setAll(row, field -> changes(field) ? requireNonNull(before)[field] : values[field]);
+        }
         return event.with(Plan.INPUT_SLOT, row);
     }
 

@@ -23,8 +23,7 @@ public final class PlanDrawing {
         for (int i = 0; i < plan.references().size(); i++) {
             ReferenceSpec spec = plan.references().get(i).spec();
             lines.add("reference" + i + "[(" + label(spec.name(), spec.source()) + ")] -.-> merge" + i);
-            lines.add(previous + " --> merge" + i + "{{"
-                    + label(spec.match().isEmpty() ? "any row" : PlanText.keys(spec)) + "}}");
+            lines.add(previous + " --> merge" + i + "{{" + label(rule(spec)) + "}}");
             previous = "merge" + i;
         }
         for (int i = 0; i < plan.outputs().size(); i++) {
@@ -33,6 +32,13 @@ public final class PlanDrawing {
                     + label(output.name(), output.spec().target()) + "])");
         }
         return String.join("\n    ", lines) + "\n";
+    }
+
+    private static String rule(ReferenceSpec spec) {
+        if (spec.source().array().isPresent()) {
+            return "each element";
+        }
+        return spec.match().isEmpty() ? "any row" : PlanText.keys(spec);
     }
 
     private static String label(Object... parts) {

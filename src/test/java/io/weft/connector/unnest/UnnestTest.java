@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.merge.MergeFixture;
+import io.weft.plan.Plan;
+import io.weft.testing.Plans;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -150,7 +153,7 @@ class UnnestTest {
     }
 
     @Test
-    void aDeleteNeedsTheWholeRowUnlessTheKeyIsTheRecords() {
+    void aDeleteMustListTheElementsUnlessTheKeyIsTheRecords() {
         String delete = "{'op':'d','before':{'id':1,'items':[{'qty':1},{'qty':1}]}}";
         assertThat(change(ALL, LINES + ", each: i", null, delete))
                 .containsExactly("delete {'id':1,'at':1}", "delete {'id':1,'at':2}");
@@ -158,11 +161,31 @@ class UnnestTest {
                         "i: {unnest: o.items, missing: drop}", LINES, null, "{'op':'d','before':{'id':1,'items':[]}}"))
                 .isEmpty();
         assertThat(change(ALL, LINES + ", each: i", "{'id':1}", delete))
-                .singleElement()
-                .asString()
-                .contains("cannot tell which row to delete: that takes o.items");
+                .containsExactly("delete {'id':1,'at':1}", "delete {'id':1,'at':2}");
+        for (String unknown : Arrays.asList("{'op':'d','before':{'id':1,'items':[]}}", null)) {
+            assertThat(change(ALL, LINES + ", each: i", "{'id':1}", unknown))
+                    .singleElement()
+                    .asString()
+                    .contains("cannot tell which row to delete: that takes the elements of o.items");
+        }
         assertThat(change(ALL, "topic: out, each: i, fields: {qty: i.qty}", "{'id':1}", delete))
                 .containsExactly("{'id':1}=null");
+    }
+
+    @Test
+    void groupsOfRowsHaveTotalsOfTheirOwnAndWarnOfARepeatedSum() {
+        String topology = """
+                name: job
+                input: {name: o, topic: in, types: {id: INT, items: ARRAY<INT>}}
+                references: {i: {unnest: o.items, multiple: all}}
+                outputs: {out: {topic: out, groupBy: [], %s fields: {total: SUM(o.id)}}}
+                """;
+        Plan records = Plans.plan(folder, topology.formatted(""));
+        Plan rows = Plans.plan(folder, topology.formatted("each: i,"));
+        assertThat(rows.outputs().get(0).grouping().signature())
+                .isNotEqualTo(records.outputs().get(0).grouping().signature());
+        assertThat(records.warnings()).isEmpty();
+        assertThat(rows.warnings()).singleElement().asString().contains("once for each row of 'i'");
     }
 
     @Test
