@@ -127,10 +127,15 @@ final class Binder {
             case INTERVAL -> throw Intervals.alone(offset);
             case LITERAL_CHAIN ->
                 throw new ExpressionException(offset(parts.get(1)), "Put || or a comma between two pieces of text.");
-            default ->
-                name.equals(ListRead.NAME)
-                        ? ListRead.of(operands(parts), offset)
-                        : Calls.call(name, operands(parts), offset);
+            default -> function(name, operands(parts), offset);
+        };
+    }
+
+    private static Expression function(String name, List<Operand> operands, int offset) {
+        return switch (name) {
+            case ListRead.NAME -> ListRead.of(operands, offset);
+            case HmacKeys.FUNCTION -> Secret.hmac(operands, offset);
+            default -> Calls.call(name, operands, offset);
         };
     }
 

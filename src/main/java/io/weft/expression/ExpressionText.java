@@ -57,6 +57,7 @@ final class ExpressionText {
      */
     static final BiMap<String, String> STAND_INS = ImmutableBiMap.of("<<=", "SUBMULTISET OF", ">>=", "MEMBER OF");
 
+    private final HmacKeys hmacKeys;
     private final String text;
     private final List<Token> tokens;
     private final StringBuilder sql = new StringBuilder();
@@ -67,7 +68,8 @@ final class ExpressionText {
     /** For each bracket that is open, innermost first, the words of its function's clauses. */
     private final Deque<Set<String>> clauseWords = new ArrayDeque<>();
 
-    ExpressionText(String text, List<Token> tokens) {
+    ExpressionText(String text, List<Token> tokens, HmacKeys hmacKeys) {
+        this.hmacKeys = hmacKeys;
         this.text = text;
         this.tokens = tokens;
         TokenChecks.check(text, tokens);
@@ -101,7 +103,7 @@ final class ExpressionText {
         Token token = tokens.get(index);
         if (token.shape() != Shape.WORD) {
             trackBrackets(index);
-            emit(STAND_INS.getOrDefault(token.text(), token.text()), token);
+            emit(hmacKeys.reveal(token).orElse(STAND_INS.getOrDefault(token.text(), token.text())), token);
         } else if (is(index - 1, ".") || is(index + 1, ".")) {
             emit(Name.quote(token.text()), token);
         } else if ((token.is("AS") || (token.is("RETURNING") && isClauseWord(index))) && index + 1 < tokens.size()) {

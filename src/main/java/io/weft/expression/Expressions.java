@@ -41,7 +41,11 @@ public final class Expressions {
                 && tokens.get(3).is("]")) {
             return resolver.key(tokens.get(2).text(), tokens.get(2).offset());
         }
-        return Binder.compile(new ExpressionText(text, tokens), resolver);
+        try {
+            return Binder.compile(new ExpressionText(text, tokens, scope.hmacKeys()), resolver);
+        } catch (ExpressionException error) {
+            throw HmacKeys.withoutKey(error, tokens);
+        }
     }
 
     /** The names of a plain dotted path such as {@code order."line items"}, without quotes; empty for anything else. */

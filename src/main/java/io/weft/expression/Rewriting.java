@@ -35,6 +35,8 @@ public final class Rewriting {
             return new Junction(junction.isAnd(), operands);
         } else if (expression instanceof NestedRead read) {
             return new NestedRead(operands.get(0), read.index(), read.field());
+        } else if (expression instanceof Secret) {
+            return new Secret(operands.get(0));
         } else if (expression instanceof InList) {
             return new InList(operands);
         }

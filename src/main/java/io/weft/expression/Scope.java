@@ -18,8 +18,10 @@ import java.util.stream.Stream;
  * @param keys what {@code _key[1]}, {@code _key[2]}, ... stand for
  * @param entered the grouped pipes of which the frame holds one row, as it does inside their {@code _each}
  * @param elements the arrays of which the frame holds one element, outermost first
+ * @param hmacKeys what {@code <key 1>}, {@code <key 2>}, ... stand for
  */
-public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entered, List<Element> elements) {
+public record Scope(
+        List<Pipe> pipes, List<Expression> keys, Set<Integer> entered, List<Element> elements, HmacKeys hmacKeys) {
     /** Stands in {@code entered} for the group of records that {@code groupBy} makes, which has no slot. */
     static final int RECORDS = -1;
 
@@ -43,7 +45,7 @@ public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entere
     public record Element(List<String> path, int slot, Type type) {}
 
     public static Scope of(Pipe... pipes) {
-        return new Scope(List.of(pipes), List.of(), Set.of(), List.of());
+        return new Scope(List.of(pipes), List.of(), Set.of(), List.of(), new HmacKeys());
     }
 
     public Optional<Pipe> pipe(String name) {
@@ -52,7 +54,7 @@ public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entere
     }
 
     public Scope with(Pipe pipe) {
-        return new Scope(Stream.concat(pipes.stream(), Stream.of(pipe)).toList(), keys, entered, elements);
+        return new Scope(Stream.concat(pipes.stream(), Stream.of(pipe)).toList(), keys, entered, elements, hmacKeys);
     }
 
     public Scope with(Element element) {
@@ -60,11 +62,16 @@ public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entere
                 pipes,
                 keys,
                 entered,
-                Stream.concat(elements.stream(), Stream.of(element)).toList());
+                Stream.concat(elements.stream(), Stream.of(element)).toList(),
+                hmacKeys);
+    }
+
+    public Scope with(HmacKeys hidden) {
+        return new Scope(pipes, keys, entered, elements, hidden);
     }
 
     public Scope withKeys(List<Expression> groupingKeys) {
-        return new Scope(pipes, groupingKeys, entered, elements);
+        return new Scope(pipes, groupingKeys, entered, elements, hmacKeys);
     }
 
     /**
@@ -78,6 +85,6 @@ public record Scope(List<Pipe> pipes, List<Expression> keys, Set<Integer> entere
     public Scope entering(Collection<Integer> groups) {
         Set<Integer> all = new HashSet<>(entered);
         all.addAll(groups);
-        return new Scope(pipes, keys, Set.copyOf(all), elements);
+        return new Scope(pipes, keys, Set.copyOf(all), elements, hmacKeys);
     }
 }

@@ -6,11 +6,11 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A token of an expression or of a type. White space and comments are not tokens. */
+/** A token of an expression or of a type. White space and comments are not tokens. What stands for one of the {@link HmacKeys} is a string. */
 record Token(Shape shape, String text, int offset) {
     private static final Pattern NEXT = Pattern.compile(
             "(?<skip>[\\s\\p{Z}]++|--[^\\r\\n]*+|/\\*.*?\\*/)"
-                    + "|(?<STRING>[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|[xX]?'(?:[^']++|'')*+')"
+                    + "|(?<STRING>[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|[xX]?'(?:[^']++|'')*+'|<key \\d++>)"
                     + "|(?<QUOTED>\"(?:[^\"]++|\"\")++\")"
                     + "|(?<WORD>[\\p{L}_][\\p{L}\\p{M}\\p{N}_$]*+)"
                     + "|(?<NUMBER>(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?)"

@@ -4,6 +4,7 @@ import com.google.common.base.Verify;
 import io.weft.expression.Expression;
 import io.weft.expression.ExpressionException;
 import io.weft.expression.Expressions;
+import io.weft.expression.HmacKeys;
 import io.weft.expression.Scope;
 import io.weft.record.Kind;
 import io.weft.record.RecordType;
@@ -26,10 +27,17 @@ final class Compiler {
 
     private final Problems problems;
     private final Set<String> unusable;
+    private final HmacKeys hmacKeys;
 
-    Compiler(Problems problems, Set<String> omitted) {
+    Compiler(Problems problems, Set<String> omitted, HmacKeys hmacKeys) {
+        this.hmacKeys = hmacKeys;
         this.problems = problems;
         this.unusable = new HashSet<>(omitted);
+    }
+
+    /** A scope of these pipes alone, for the expressions of this topology. */
+    Scope scopeOf(Scope.Pipe... pipes) {
+        return Scope.of(pipes).with(hmacKeys);
     }
 
     Problems problems() {

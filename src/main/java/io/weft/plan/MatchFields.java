@@ -57,7 +57,7 @@ final class MatchFields {
         if (source.type().indexOf(bare(text)) >= 0 || bare(text).matches("[\\p{L}\\p{N}_ ]*")) {
             return plain(text, position);
         }
-        Scope scope = Scope.of(
+        Scope scope = compiler.scopeOf(
                 new Scope.Pipe(name, slot, source.type(), List.of()),
                 new Scope.Pipe(
                         RecordField.PIPE,

@@ -25,7 +25,7 @@ public final class Planner {
         this.topology = topology;
         this.catalog = catalog;
         this.problems = problems;
-        this.compiler = new Compiler(problems, topology.omitted());
+        this.compiler = new Compiler(problems, topology.omitted(), topology.hmacKeys());
     }
 
     /** @throws ConfigException with the mistakes already in {@code problems} and those found here */
@@ -40,8 +40,8 @@ public final class Planner {
         InputSpec input = topology.input();
         Source source = open(input.name(), () -> catalog.source(input.name(), input.source(), List::of));
         Scope inputScope = source == null
-                ? Scope.of()
-                : Scope.of(
+                ? compiler.scopeOf()
+                : compiler.scopeOf(
                         new Scope.Pipe(input.name(), Plan.INPUT_SLOT, source.type(), List.of()),
                         new Scope.Pipe(RecordField.PIPE, Plan.RECORD_SLOT, RecordField.type(source), List.of()));
         if (source == null) {

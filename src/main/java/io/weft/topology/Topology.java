@@ -1,5 +1,6 @@
 package io.weft.topology;
 
+import io.weft.expression.HmacKeys;
 import io.weft.format.FilePattern;
 import io.weft.format.RegistrySettings;
 import java.nio.file.Path;
@@ -34,7 +35,8 @@ public record Topology(
         List<ReferenceSpec> references,
         List<OutputSpec> outputs,
         Set<String> omitted,
-        Substitutions substitutions) {
+        Substitutions substitutions,
+        HmacKeys hmacKeys) {
     /**
      * The Kafka properties that Weft sets itself because its guarantees depend on them, with or without a client's
      * prefix.
@@ -75,7 +77,8 @@ public record Topology(
                 references,
                 otherOutputs,
                 omitted,
-                substitutions);
+                substitutions,
+                hmacKeys);
     }
 
     /** Leaves out the Kafka properties, which hold secrets. */

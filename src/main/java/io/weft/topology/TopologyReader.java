@@ -1,5 +1,6 @@
 package io.weft.topology;
 
+import io.weft.expression.HmacKeys;
 import io.weft.format.RegistrySettings;
 import io.weft.support.Problems;
 import io.weft.topology.yaml.Assignment;
@@ -48,15 +49,17 @@ public final class TopologyReader {
         for (String assignment : overrides.assignments()) {
             document = Assignment.apply(document, assignment, problems);
         }
-        Node filled = new Environment(overrides.environment(), problems).fill(document);
+        HmacKeys hmacKeys = new HmacKeys();
+        Node filled = new Environment(overrides.environment(), hmacKeys, problems).fill(document);
         return new TopologyReader(file, overrides, kinds, problems)
                 .read(
                         new Section(new Node.Entry("topology", filled.position(), filled), problems),
                         Substitutions.between(
-                                written, document, overrides.files().keySet()));
+                                written, document, overrides.files().keySet()),
+                        hmacKeys);
     }
 
-    private Topology read(Section top, Substitutions substitutions) {
+    private Topology read(Section top, Substitutions substitutions, HmacKeys hmacKeys) {
         String name = top.value("name", EndpointSection.NAME).orElse("unnamed");
         int threads = top.value("threads", Setting.whole(1, 256))
                 .orElse(Runtime.getRuntime().availableProcessors());
@@ -95,7 +98,8 @@ public final class TopologyReader {
                 references,
                 outputs,
                 omitted,
-                substitutions);
+                substitutions,
+                hmacKeys);
     }
 
     private Optional<InputSpec> input(Section section) {

@@ -50,8 +50,9 @@ class PostgresDifferentialIT {
         server = PostgresServer.create();
         connection = server.connect();
         try (Statement statement = connection.createStatement()) {
-            statement.execute("SET TIME ZONE 'UTC'; CREATE EXTENSION fuzzystrmatch; CREATE TABLE sample ("
-                    + RandomRows.COLUMNS.replace("day", "\"day\"") + ", PRIMARY KEY (id))");
+            statement.execute(
+                    "SET TIME ZONE 'UTC'; CREATE EXTENSION fuzzystrmatch; CREATE EXTENSION pgcrypto; CREATE TABLE sample ("
+                            + RandomRows.COLUMNS.replace("day", "\"day\"") + ", PRIMARY KEY (id))");
             statement.execute("""
                     CREATE FUNCTION attempt(query TEXT, id INT) RETURNS TEXT LANGUAGE plpgsql AS $$
                     DECLARE result TEXT;

@@ -7,13 +7,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
+import io.weft.record.BadValueException;
 import io.weft.record.Type;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.apache.commons.lang3.StringUtils;
 
 /** Hashes and encodings. Text is hashed as UTF-8. */
@@ -25,6 +30,16 @@ final class ByteFunctions {
         BASE64
     }
 
+    /** The message does not quote the text, which may be a key in the wrong place. */
+    private static final Parameter<String> HMAC_ALGORITHM = Parameter.parsed("digest", text -> {
+        String digest = text.toUpperCase(Locale.ROOT).replace("SHA-", "SHA");
+        if (!digest.matches("MD5|SHA(1|224|256|384|512)|SHA3-(224|256|384|512)")) {
+            throw new BadValueException(
+                    "the third argument of HMAC must be 'md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512', or one of 'sha3-224' to 'sha3-512'");
+        }
+        return "Hmac" + digest;
+    });
+
     private ByteFunctions() {}
 
     @SuppressWarnings("deprecation") // MD5 and SHA-1 are here to match what other systems have stored.
@@ -34,6 +49,7 @@ final class ByteFunctions {
         digest(table, "SHA1", Hashing.sha1());
         digest(table, "SHA256", Hashing.sha256());
         digest(table, "SHA512", Hashing.sha512());
+        hmac(table.define(Type.VARCHAR, "HMAC"));
         ofBytes(
                 table.define(Type.BIGINT, "CRC32"),
                 bytes -> Hashing.crc32().hashBytes(bytes).padToLong());
@@ -73,6 +89,38 @@ final class ByteFunctions {
 
     private static void digest(FunctionTable table, String name, HashFunction hash) {
         ofBytes(table.define(Type.VARCHAR, name), bytes -> hash.hashBytes(bytes).toString());
+    }
+
+    private static void hmac(Definition definition) {
+        List<Parameter<byte[]>> data =
+                List.of(new Parameter<>("text", TEXT.acceptor(), text -> ((String) text).getBytes(UTF_8)), BYTES);
+        for (Parameter<byte[]> message : data) {
+            for (Parameter<byte[]> bytes : data) {
+                Parameter<SecretKeySpec> key = new Parameter<>(
+                        bytes.name(), bytes.acceptor(), bytes.reader().andThen(ByteFunctions::key));
+                definition
+                        .of(message, key, (first, second) -> hmac(first, second, "HmacSHA256"))
+                        .of(message, key, HMAC_ALGORITHM, ByteFunctions::hmac);
+            }
+        }
+    }
+
+    private static String hmac(byte[] message, SecretKeySpec key, String algorithm) {
+        try {
+            Mac mac = Mac.getInstance(algorithm);
+            mac.init(key);
+            return HexFormat.of().formatHex(mac.doFinal(message));
+        } catch (GeneralSecurityException missing) {
+            throw new IllegalStateException("This Java runtime cannot compute " + algorithm, missing);
+        }
+    }
+
+    /** An empty key is most likely a variable that was left blank, and anyone could compute its hashes. */
+    private static SecretKeySpec key(byte[] bytes) {
+        if (bytes.length == 0) {
+            throw new BadValueException("the key of HMAC is empty");
+        }
+        return new SecretKeySpec(bytes, "HMAC");
     }
 
     private static void ofBytes(Definition definition, Definition.One<byte[]> body) {

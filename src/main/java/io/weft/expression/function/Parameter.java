@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a function takes in one position, and the Java value that its body gets.
  *
- * @param reader applied once at start to constant text, so that a bad pattern or zone is found before any record
+ * @param reader applied once at start to constant text or bytes, so that a bad pattern or zone is found before any record
  */
 record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) {
     private static final int MOST_CACHED = 256;
@@ -118,8 +118,10 @@ record Parameter<T>(String name, Acceptor acceptor, Function<Object, T> reader) 
     /** Reads this parameter from the values of a call. */
     Function<Object[], T> at(int index, List<Argument> arguments) {
         Argument argument = arguments.get(index);
-        if (argument.value() instanceof String text && Type.VARCHAR.equals(acceptor.accept(argument))) {
-            T prepared = reader.apply(text);
+        Object constant = argument.value();
+        if ((constant instanceof String || constant instanceof byte[])
+                && argument.type().equals(acceptor.accept(argument))) {
+            T prepared = reader.apply(constant);
             return values -> prepared;
         }
         return values -> reader.apply(values[index]);

@@ -7,6 +7,9 @@ import io.weft.connector.kafka.Application;
 import io.weft.connector.kafka.Offsets;
 import io.weft.connector.kafka.TopicInfo;
 import io.weft.connector.kafka.Topics;
+import io.weft.expression.Expression;
+import io.weft.expression.Rewriting;
+import io.weft.expression.Secret;
 import io.weft.plan.Plan;
 import io.weft.plan.ReferencePlan;
 import io.weft.record.Kind;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -81,7 +85,13 @@ public final class Routing implements StartOffsets {
                         .map(key -> key.probe().type().kind())
                         .map(kind -> kind.isNumber() ? Kind.DECIMAL : kind)
                         .toList()
-                + " " + reference.keyFingerprint();
+                + " " + reference.keyFingerprint()
+                // The text above does not show the key of an HMAC.
+                + reference.keys().stream()
+                        .flatMap(key -> Rewriting.parts(key.probe()))
+                        .filter(Secret.class::isInstance)
+                        .map(Expression::identity)
+                        .collect(Collectors.joining());
         return Hashing.murmur3_32_fixed().hashString(keys, UTF_8).toString();
     }
 

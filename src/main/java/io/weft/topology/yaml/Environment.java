@@ -1,8 +1,10 @@
 package io.weft.topology.yaml;
 
+import io.weft.expression.HmacKeys;
 import io.weft.support.Problems;
 import io.weft.support.SecretWords;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,40 +12,82 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces {@code ${VAR}} and {@code ${VAR:-default}} in scalars. It runs after parsing, so a variable's value is never
- * read as YAML.
+ * read as YAML. It also takes the {@link HmacKeys} out of expressions, while it can still tell a value from the quotes around it.
  */
 public final class Environment {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$(\\$\\{)|\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
 
+    /** Settings whose text is for another system, which may have a function named HMAC of its own. */
+    private static final Pattern NOT_EXPRESSIONS =
+            Pattern.compile("\\.(kafka|registry|(input|(references|outputs)\\.[^.]+)\\.(jdbc|http))(\\..*)?");
+
     private final Function<String, @Nullable String> variables;
+    private final HmacKeys hmacKeys;
     private final Problems problems;
 
-    public Environment(Function<String, @Nullable String> variables, Problems problems) {
+    /** @param hmacKeys receives the keys that are taken out of expressions */
+    public Environment(Function<String, @Nullable String> variables, HmacKeys hmacKeys, Problems problems) {
         this.variables = variables;
+        this.hmacKeys = hmacKeys;
         this.problems = problems;
     }
 
     public Node fill(Node node) {
-        return fill(node, false);
+        return fill(node, "", false);
     }
 
-    private Node fill(Node node, boolean secret) {
+    /** @param path the names of the keys that lead to the node, each after a dot */
+    private Node fill(Node node, String path, boolean secret) {
         if (node instanceof Node.Sequence sequence) {
             return new Node.Sequence(
-                    sequence.items().stream().map(item -> fill(item, secret)).toList(), node.position());
-        } else if (node instanceof Node.Mapping mapping) {
-            return new Node.Mapping(
-                    mapping.entries().stream()
-                            .map(entry -> entry.withValue(
-                                    fill(entry.value(), entry.mayBeSecret() || SecretWords.occurIn(entry.name()))))
+                    sequence.items().stream()
+                            .map(item -> fill(item, path, secret))
                             .toList(),
                     node.position());
+        } else if (node instanceof Node.Mapping mapping) {
+            return new Node.Mapping(
+                    mapping.entries().stream().map(entry -> fill(entry, path)).toList(), node.position());
         }
         Node.Scalar scalar = (Node.Scalar) node;
-        String filled = PLACEHOLDER
+        if (NOT_EXPRESSIONS.matcher(path).matches()) {
+            return withText(scalar, filled(scalar, secret, UnaryOperator.identity()));
+        }
+        String filled = filled(withText(scalar, withoutKeys(scalar)), secret, UnaryOperator.identity());
+        // A variable may hold a whole expression, with a key in it.
+        return withText(scalar, hmacKeys.hide(filled, filled, (start, end, escape) -> filled.substring(start, end)));
+    }
+
+    /** The left side of a {@code match} is an expression too. */
+    private Node.Entry fill(Node.Entry entry, String path) {
+        return new Node.Entry(
+                withoutKeys(Node.Scalar.of(entry.name(), entry.position())),
+                entry.position(),
+                fill(
+                        entry.value(),
+                        path + "." + entry.name(),
+                        entry.mayBeSecret() || SecretWords.occurIn(entry.name())),
+                entry.mayBeSecret());
+    }
+
+    private String withoutKeys(Node.Scalar scalar) {
+        String text = scalar.text();
+        return hmacKeys.hide(
+                text,
+                PLACEHOLDER
+                        .matcher(text)
+                        .replaceAll(match -> "_".repeat(match.group().length())),
+                (start, end, escape) ->
+                        filled(Node.Scalar.of(text.substring(start, end), scalar.positionAt(start)), true, escape));
+    }
+
+    private String filled(Node.Scalar scalar, boolean secret, UnaryOperator<String> escape) {
+        return PLACEHOLDER
                 .matcher(scalar.text())
-                .replaceAll(match -> Matcher.quoteReplacement(valueOf(match, scalar, secret)));
-        return new Node.Scalar(filled, scalar.position(), scalar.written(), scalar.plain());
+                .replaceAll(match -> Matcher.quoteReplacement(escape.apply(valueOf(match, scalar, secret))));
+    }
+
+    private static Node.Scalar withText(Node.Scalar scalar, String text) {
+        return new Node.Scalar(text, scalar.position(), scalar.written(), scalar.plain());
     }
 
     private String valueOf(MatchResult match, Node.Scalar scalar, boolean secret) {

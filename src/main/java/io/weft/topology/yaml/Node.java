@@ -71,10 +71,6 @@ public sealed interface Node {
             this(name, position, value, false);
         }
 
-        Entry withValue(Node other) {
-            return new Entry(name, position, other, mayBeSecret);
-        }
-
         /** How an error refers to the key. */
         String quoted() {
             return mayBeSecret ? "the key at this place" : "'" + name + "'";
