@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Empty buckets have a checksum too, and it covers the bucket's number and the count. So damage to the index or to
- * the count is detected like damage to a row, and never passes for a miss.
+ * the count is detected like damage to a row, and never passes for a miss. That is why this is not Sparkey, whose
+ * uncompressed files have no checksums: there a flipped bit gives a miss or a wrong value.
  */
 final class HashFile implements AutoCloseable {
     /** A larger bucket is read entry by entry, so that one huge group need not fit in the heap. */
