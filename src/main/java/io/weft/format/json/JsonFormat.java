@@ -13,10 +13,7 @@ import io.weft.format.Projection;
 import io.weft.format.RowReader;
 import io.weft.format.RowWriter;
 import io.weft.format.TextOutput;
-import io.weft.record.BadValueException;
 import io.weft.record.RecordType;
-import io.weft.support.ConfigException;
-import io.weft.support.Position;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -32,7 +29,7 @@ public final class JsonFormat implements FileFormat {
     @Override
     public List<FileSource> sources(List<FileSettings> files) throws IOException {
         Optional<JsonFields> declared = JsonFields.declaredBy(files.get(0).declaration());
-        JsonFields fields = declared.isPresent() ? declared.get() : new JsonFields(infer(files), null);
+        JsonFields fields = declared.isPresent() ? declared.get() : new JsonFields(FileInference.infer(files), null);
         return files.stream().map(file -> source(file, fields)).toList();
     }
 
@@ -54,43 +51,6 @@ public final class JsonFormat implements FileFormat {
                 return new BufferedChunks(new JsonRows(settings, decoder), record -> JsonRows.decode(record, decoder));
             }
         };
-    }
-
-    private static RecordType infer(List<FileSettings> files) throws IOException {
-        Position position = files.get(0).declaration().position();
-        JsonInference inference = new JsonInference();
-        SeenShapes shapes = new SeenShapes();
-        String firstFault = null;
-        for (FileSettings file : files) {
-            try (RecordScanner scanner = new RecordScanner(file)) {
-                for (byte[] record = scanner.next(); record != null; record = scanner.next()) {
-                    try {
-                        if (!shapes.contains(record)) {
-                            inference.observe(record);
-                            shapes.addLast();
-                        }
-                    } catch (BadValueException fault) {
-                        if (firstFault == null) {
-                            firstFault = file.path() + " has no readable JSON object. Line " + scanner.line() + ": "
-                                    + JsonRows.explained(fault, record).getMessage() + ".";
-                        }
-                    }
-                }
-            }
-        }
-        RecordType type;
-        try {
-            type = inference.type();
-        } catch (BadValueException tooWide) {
-            throw new ConfigException(
-                    position,
-                    "In " + files.get(0).path() + (files.size() > 1 ? " and the files after it, " : ", ")
-                            + tooWide.getMessage() + ". Name the fields to read in 'types'.");
-        }
-        if (type.size() == 0 && firstFault != null) {
-            throw new ConfigException(position, firstFault);
-        }
-        return type;
     }
 
     @Override

@@ -13,6 +13,16 @@ public final class JsonInference {
     private final InferredShape shape = new InferredShape();
     private final AtomicInteger budget = new AtomicInteger(8 * Limits.COLUMNS);
 
+    /** Whether {@link #observe} would accept the record. Any thread may ask. */
+    boolean isObject(byte[] record) {
+        try {
+            checker.decode(record, 0);
+            return true;
+        } catch (BadValueException invalid) {
+            return false;
+        }
+    }
+
     /** @throws BadValueException if the record is not a JSON object; it then leaves no trace */
     public void observe(byte[] record) {
         checker.decode(record, 0);

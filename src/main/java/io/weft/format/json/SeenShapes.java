@@ -34,9 +34,14 @@ final class SeenShapes {
         return known;
     }
 
+    /** Whether {@link #addLast} would keep the shape. */
+    boolean hasRoom() {
+        return length > 0 && seen.size() < MOST_SHAPES;
+    }
+
     /** Adds the shape of the record that {@link #contains} was last asked about. That record must be valid. */
     void addLast() {
-        if (length > 0 && seen.size() < MOST_SHAPES) {
+        if (hasRoom()) {
             seen.add(ByteBuffer.wrap(Arrays.copyOf(shape, length)));
         }
     }
@@ -72,12 +77,12 @@ final class SeenShapes {
     }
 
     private static int endOfString(byte[] record, int from) {
-        for (int offset = from; offset < record.length; offset++) {
+        int offset = JsonScanner.skipPlainText(record, from, record.length);
+        while (offset < record.length) {
             if (record[offset] == '"') {
                 return offset + 1;
-            } else if (record[offset] == '\\') {
-                offset++;
             }
+            offset = JsonScanner.skipPlainText(record, offset + (record[offset] == '\\' ? 2 : 1), record.length);
         }
         return record.length;
     }

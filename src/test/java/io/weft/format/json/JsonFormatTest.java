@@ -115,6 +115,15 @@ class JsonFormatTest {
     }
 
     @Test
+    void fieldsComeInTheOrderOfTheFileHoweverFarApart() throws IOException {
+        String lines = Stream.of("z", "y", "x", "w", "v", "u")
+                .map(key -> ("{'" + key + "':'a \\'quote\\''}\n").repeat(20_000))
+                .collect(Collectors.joining("", "", "{'z':'cut short}\n{'z':'ok','late':1.5}\n"));
+        assertThat(source("a.jsonl", lines).type())
+                .hasToString("ROW(z VARCHAR, y VARCHAR, x VARCHAR, w VARCHAR, v VARCHAR, u VARCHAR, late DECIMAL)");
+    }
+
+    @Test
     void saysWhyAFileHasNoFields() {
         assertThatThrownBy(() -> source("a.jsonl", "id,name\n1,Ann\n"))
                 .isInstanceOf(ConfigException.class)
