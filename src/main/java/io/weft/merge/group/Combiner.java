@@ -1,6 +1,5 @@
 package io.weft.merge.group;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +13,7 @@ public final class Combiner {
     private final GroupLayout layout;
     private final int room;
     private final BiConsumer<byte[], byte[]> sink;
-    private Map<ByteBuffer, List<byte[]>> parts = new LinkedHashMap<>();
+    private Map<GroupKey, List<byte[]>> parts = new LinkedHashMap<>();
 
     /** @param room the most bytes that the sink accepts for a key and its partial aggregate */
     public Combiner(GroupLayout layout, int room, BiConsumer<byte[], byte[]> sink) {
@@ -24,25 +23,23 @@ public final class Combiner {
     }
 
     public void add(byte[] key, byte[] part) {
-        parts.computeIfAbsent(ByteBuffer.wrap(key), unused -> new ArrayList<>(1))
-                .add(part);
+        parts.computeIfAbsent(new GroupKey(key), unused -> new ArrayList<>(1)).add(part);
     }
 
     /** Sends everything that was added. A combined message is at most about as large as its parts together. */
-    @SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole key.
     public void flush() {
         parts.forEach((key, ofGroup) -> {
             int start = 0;
-            long size = key.capacity();
+            long size = key.bytes().length;
             for (int i = 0; i < ofGroup.size(); i++) {
                 size += ofGroup.get(i).length;
                 if (size > room && i > start) {
-                    sink.accept(key.array(), join(ofGroup.subList(start, i)));
+                    sink.accept(key.bytes(), join(ofGroup.subList(start, i)));
                     start = i;
-                    size = (long) key.capacity() + ofGroup.get(i).length;
+                    size = (long) key.bytes().length + ofGroup.get(i).length;
                 }
             }
-            sink.accept(key.array(), join(ofGroup.subList(start, ofGroup.size())));
+            sink.accept(key.bytes(), join(ofGroup.subList(start, ofGroup.size())));
         });
         parts = new LinkedHashMap<>();
     }

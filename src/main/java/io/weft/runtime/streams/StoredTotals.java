@@ -1,6 +1,7 @@
 package io.weft.runtime.streams;
 
 import io.weft.merge.group.Group;
+import io.weft.merge.group.GroupKey;
 import io.weft.merge.group.GroupLayout;
 import io.weft.merge.group.PartialAggregate;
 import io.weft.merge.group.Signal;
@@ -54,7 +55,7 @@ public final class StoredTotals {
     private boolean heldIsNoted;
 
     /** Groups whose latest changes are only in memory. Their messages are read again if the task is lost. */
-    private final Map<Bytes, Group> unsaved = new HashMap<>();
+    private final Map<GroupKey, Group> unsaved = new HashMap<>();
 
     private final long mostUnsavedBytes;
     private long unsavedBytes;
@@ -75,9 +76,9 @@ public final class StoredTotals {
 
     /** @param held whether the group is written at a later signal, and not now */
     public void add(byte[] key, byte[] message, long offset, boolean held) {
-        Bytes storeKey = groupKey(key);
-        Group inMemory = unsaved.get(storeKey);
-        Group before = inMemory == null ? load(key, storeKey) : inMemory;
+        GroupKey mapKey = new GroupKey(key);
+        Group inMemory = unsaved.get(mapKey);
+        Group before = inMemory == null ? load(key) : inMemory;
         if (offset <= before.lastOffset()) {
             return;
         }
@@ -94,26 +95,26 @@ public final class StoredTotals {
         // A distinct value that is stored as seen must be in the stored totals too, or reading it again would not count
         // it.
         if (held && part.items().isEmpty()) {
-            keepUnsaved(storeKey, group, message.length, inMemory == null);
+            keepUnsaved(mapKey, group, message.length, inMemory == null);
         } else {
-            unsaved.remove(storeKey);
+            unsaved.remove(mapKey);
             put(group, held);
         }
     }
 
-    private Group load(byte[] key, Bytes storeKey) {
-        byte[] stored = store.get(storeKey);
+    private Group load(byte[] key) {
+        byte[] stored = store.get(groupKey(key));
         return stored == null
                 ? new Group(key, -1, layout.newState())
                 : decode(key, stored).group();
     }
 
-    private void keepUnsaved(Bytes storeKey, Group group, int messageBytes, boolean isNew) {
+    private void keepUnsaved(GroupKey mapKey, Group group, int messageBytes, boolean isNew) {
         if (unsaved.isEmpty()) {
             firstUnsaved = group.lastOffset();
             unsavedBytes = 0;
         }
-        unsaved.put(storeKey, group);
+        unsaved.put(mapKey, group);
         if (isNew) {
             unsavedBytes += HEAP_PER_GROUP
                     + 2L * (group.key().length + messageBytes)
