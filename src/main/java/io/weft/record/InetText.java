@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The text of an {@link Inet}. The parsers of the JDK and Guava are not used, because they turn an IPv4-mapped address
@@ -75,7 +76,7 @@ public final class InetText {
         while (peek() >= '0' && peek() <= '9') {
             number = number * 10 + (text.charAt(position++) - '0');
             if (number > most) {
-                throw position == text.length() && start == 0
+                throw StringUtils.isNumeric(text)
                         ? invalid("for an address that is given as a number, read the number and use TO_INET")
                         : invalid("it has a number above " + most);
             }

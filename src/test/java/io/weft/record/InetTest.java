@@ -98,6 +98,11 @@ public class InetTest {
     }
 
     @Test
+    void aNumberIsRefusedWithTheWayToReadIt() {
+        assertThatThrownBy(() -> Texts.parse("16909060", Type.INET)).hasMessageContaining("TO_INET");
+    }
+
+    @Test
     void everyFormReadsBack() {
         RowCodec codec = new RowCodec(RecordType.of(new Field("ip", Type.INET)));
         for (Inet value : values) {

@@ -138,11 +138,15 @@ public record DatabaseSource(Database database, @Nullable TableName table, List<
                                 && column.type().equals(Type.DECIMAL));
         boolean sqliteDate = dialect() instanceof Sqlite
                 && Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ).contains(declared);
-        if (!text || declared == Kind.VARCHAR || sqliteDate) {
+        // Only PostgreSQL has a type for every INET. Other databases have to keep it as text.
+        boolean address = declared == Kind.INET
+                && (!(dialect() instanceof Postgres) || Set.of("inet", "cidr").contains(column.typeName()));
+        if (!text || declared == Kind.VARCHAR || sqliteDate || address) {
             return Optional.empty();
         }
         return Optional.of("The database keeps '" + column.name()
-                + "' as text, so it would not find '007' for the key 7. Match it as VARCHAR,"
+                + "' as text, so it would not find "
+                + (declared == Kind.INET ? "'::0:1' for the key ::1" : "'007' for the key 7") + ". Match it as VARCHAR,"
                 + " or write a 'query' that selects and compares CAST(" + column.name() + " AS "
                 + type.field(field).type() + ").");
     }
