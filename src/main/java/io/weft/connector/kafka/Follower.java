@@ -194,8 +194,12 @@ public final class Follower implements AutoCloseable {
         return new OutageException("the topic '" + topic + "', which has been deleted", cause);
     }
 
-    /** Where a read-committed consumer could get to at a time. */
-    private record Sample(long millis, EndOffsets ends) {}
+    /** Where the topic ended at one time, for a read-committed consumer. */
+    private record Sample(long millis, EndOffsets ends) {
+        boolean isReachedBy(TopicCursor cursor) {
+            return Offsets.distance(cursor.checkpoint().positions(), ends.offsets()) == 0;
+        }
+    }
 
     /** Absent if the topic is no longer this one. */
     private Optional<Sample> sample(TopicInfo topic) {
@@ -223,6 +227,11 @@ public final class Follower implements AutoCloseable {
 
         /** The last sample, until the cursor has come past it. */
         private @Nullable Sample unreached;
+        /**
+         * Where the topic ended when the replica's defect was first seen. The run stops if no record up to there cures it.
+         * The topic's current end would not do, since a busy topic has always grown by the time that it is asked.
+         */
+        private @Nullable Sample atDefect;
 
         private long nextSampleMillis;
         private boolean current;
@@ -287,11 +296,7 @@ public final class Follower implements AutoCloseable {
         }
 
         private void markCurrentIfReached(TopicCursor cursor) {
-            if (unreached != null
-                    && Offsets.distance(
-                                    cursor.checkpoint().positions(),
-                                    unreached.ends().offsets())
-                            == 0) {
+            if (unreached != null && unreached.isReachedBy(cursor)) {
                 cursor.markCurrentAt(unreached.millis());
                 unreached = null;
             }
@@ -312,16 +317,13 @@ public final class Follower implements AutoCloseable {
             }
             RuntimeException defect = replica.defect().orElse(null);
             if (defect != null) {
-                if (sample(topic)
-                        .filter(now -> Offsets.distance(
-                                        cursor.checkpoint().positions(),
-                                        now.ends().offsets())
-                                == 0)
-                        .isPresent()) {
+                atDefect = atDefect == null ? sample(topic).orElse(null) : atDefect;
+                if (atDefect != null && atDefect.isReachedBy(cursor)) {
                     throw defect;
                 }
                 return true;
             }
+            atDefect = null;
             if (!current) {
                 current = true;
                 rebuilds = 0;

@@ -2,6 +2,7 @@ package io.weft.connector.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.net.HostAndPort;
@@ -25,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.junit.jupiter.api.AfterAll;
@@ -58,6 +60,7 @@ class FollowerIT {
         final Semaphore released = new Semaphore(0);
         volatile Checkpoint checkpoint = Checkpoint.at(Map.of(0, 0L));
         volatile Optional<Duration> tombstoneLife = Optional.empty();
+        volatile Supplier<Optional<RuntimeException>> defect = Optional::empty;
 
         @Override
         public Checkpoint open(TopicInfo topic) {
@@ -92,6 +95,11 @@ class FollowerIT {
         @Override
         public Optional<Size> size() {
             return Optional.empty();
+        }
+
+        @Override
+        public Optional<RuntimeException> defect() {
+            return defect.get();
         }
 
         @Override
@@ -221,6 +229,18 @@ class FollowerIT {
         fence.pass();
         assertThat(replica.rows).containsEntry("row", "committed");
         assertThat(replica.discards).isEmpty();
+    }
+
+    @Test
+    void aDefectStopsTheFollowerThoughTheTopicNeverStopsGrowing() {
+        follow(topics.create("ref", 1));
+        RuntimeException unreadable = new IllegalStateException("unreadable");
+        replica.defect = () -> {
+            send("busy", "filler");
+            return Optional.of(unreadable);
+        };
+        await().atMost(LONG)
+                .untilAsserted(() -> assertThatThrownBy(follower::throwIfFailed).isSameAs(unreadable));
     }
 
     @Test
