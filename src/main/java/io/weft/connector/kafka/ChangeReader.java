@@ -16,7 +16,6 @@ import io.weft.store.Stamp;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -85,14 +84,19 @@ final class ChangeReader {
             return;
         }
         try {
-            Change change = record.value() == null ? null : decoder.decode(record.value());
-            if (change != null && change.action() == Change.Action.ROW && !enveloped) {
-                feed.put(key, extend(change.values(), record), record.partition(), record.offset(), record.timestamp());
-            } else {
-                apply(change, key, record, feed, null);
-            }
+            applyWhole(record, key, feed);
         } catch (BadValueException unreadable) {
             applyUnreadable(record, key, feed, report(record, unreadable));
+        }
+    }
+
+    /** @throws BadValueException if the record is unreadable */
+    private void applyWhole(ConsumerRecord<byte[], byte[]> record, byte @Nullable [] key, RowFeed feed) {
+        Change change = record.value() == null ? null : decoder.decode(record.value());
+        if (change != null && change.action() == Change.Action.ROW && !enveloped) {
+            feed.put(key, extend(change.values(), record), record.partition(), record.offset(), record.timestamp());
+        } else {
+            apply(change, key, record, feed, null);
         }
     }
 
@@ -211,11 +215,15 @@ final class ChangeReader {
         }
     }
 
-    /** Whether the record can be decoded now. This counts and logs nothing. */
-    boolean canRead(ConsumerRecord<byte[], byte[]> record) {
+    /**
+     * Whether {@link #apply} would take the record now. Decoding it is not enough to tell, since an expression may fail on
+     * it, or it may not say which row it changes. This counts and logs nothing.
+     *
+     * @param scratch a feed whose changes are thrown away
+     */
+    boolean canRead(ConsumerRecord<byte[], byte[]> record, RowFeed scratch) {
         try {
-            Optional.ofNullable(record.key()).ifPresent(keys::identity);
-            Optional.ofNullable(record.value()).ifPresent(decoder::decode);
+            applyWhole(record, record.key() == null ? null : keys.identity(record.key()), scratch);
             return true;
         } catch (BadValueException unreadable) {
             return false;

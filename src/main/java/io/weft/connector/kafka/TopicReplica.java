@@ -153,14 +153,16 @@ final class TopicReplica implements Replica, AutoCloseable {
 
     /** @return false if the store must be built again to take them in */
     private boolean retryUnreadable(Opened current, Offsets offsets) {
+        // This is asked first, because the store notes the kinds of row that it is tried with.
+        boolean canReadAgain = current.store().canReadAgain();
         Map<Integer, Long> readable = UnreadableRows.findReadable(current.store(), offsets, current.changes());
-        if (!readable.isEmpty() && current.store().canReadAgain()) {
+        if (!readable.isEmpty() && canReadAgain) {
             LOG.info(
                     "The reference {} reads part of its topic again, since rows that were unreadable can be read now",
                     reference.name());
             UnreadableRows.rewind(current.store(), readable, stores.context());
         }
-        return readable.isEmpty() || current.store().canReadAgain();
+        return readable.isEmpty() || canReadAgain;
     }
 
     private static long lag(RowStore store, Offsets offsets) {

@@ -53,7 +53,8 @@ final class UnreadableRows {
                     reader.read(
                             Map.of(partition, offset),
                             Map.of(partition, offset + 1),
-                            record -> found.set(changes.canRead(record)));
+                            record -> found.set(
+                                    changes.canRead(record, store.update().feed())));
                     return found.get();
                 };
                 earliest.stream()

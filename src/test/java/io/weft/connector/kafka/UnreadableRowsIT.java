@@ -134,4 +134,19 @@ class UnreadableRowsIT extends KafkaTest {
         job.run(ExitCode.REJECTS, "--until-end");
         assertThat(topics.values(".rejects")).singleElement().asString().contains("leaves out the value of 'name'");
     }
+
+    @Test
+    void anEventThatDecodesButNamesNoRowStopsTheRunAndBuildsNoFurtherStore() {
+        job.topology(ENRICH.replace("{id: t.acct}", "{id: t.acct}\n    envelope: debezium"));
+        topics.add("ref", null, "{'op':'c','after':{'id':'A0','name':'old'}}")
+                .add("ref", null, "{'op':'u','before':null,'after':{'id':'A0','name':'new'}}")
+                .flush();
+        payments(0, 1, 1);
+        assertThat(job.command("run", "--until-end").expect(ExitCode.FAILED).err())
+                .contains("does not tell which row it changes");
+        assertThat(job.path("state/topologies/" + topics.prefix() + "/stores")
+                        .toFile()
+                        .list((parent, name) -> !name.equals("shared")))
+                .hasSize(1);
+    }
 }
