@@ -25,7 +25,8 @@ public final class BulkLoad implements AutoCloseable {
         this.store = store;
         this.state = start;
         List<byte[]> notes = new ArrayList<>();
-        this.spool = new Spool(spoolFile, notes::add);
+        // Entries with no note cannot be resumed, since nothing tells which part of their work is still to be done.
+        this.spool = Spool.startsWithNote(spoolFile) ? new Spool(spoolFile, notes::add) : Spool.temporary(spoolFile);
         notes.stream().filter(note -> note.length > 0).forEach(note -> advance(StoreState.read(new ByteSource(note))));
     }
 
@@ -39,7 +40,7 @@ public final class BulkLoad implements AutoCloseable {
         store.seen().add(later.seen());
     }
 
-    /** A feed for one thread, of a source that is read again from its start if the load is stopped. */
+    /** A feed for one thread. If the load is stopped, all that this feed was given is dropped. */
     public RowFeed newFeed() {
         Spool.Writer writer = spool.new Writer(true);
         unflushed.add(writer);

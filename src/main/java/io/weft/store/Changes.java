@@ -25,11 +25,14 @@ final class Changes implements AutoCloseable {
     /**
      * @param generation of the base into which these changes will be folded
      * @param capacity how many changes the filter is made for; more only let more lookups through
+     * @param superseded whether later changes follow. These were synced before those began, and none of them may be lost:
+     *     the later checkpoint would keep them from being read again.
      */
-    Changes(Path storeFolder, long generation, StoreMemory memory, long capacity) {
+    Changes(Path storeFolder, long generation, StoreMemory memory, long capacity, boolean superseded) {
         this.generation = generation;
         this.filter = new long[(int) (capacity / KEYS_PER_WORD)];
-        this.database = new EntryDatabase(storeFolder, storeFolder.resolve(FOLDER_PREFIX + generation), memory);
+        this.database =
+                new EntryDatabase(storeFolder, storeFolder.resolve(FOLDER_PREFIX + generation), memory, superseded);
         try {
             for (Table table : Table.values()) {
                 try (EntryCursor entries = database.cursor(table, 0, EntryCursor.HASHES)) {

@@ -14,6 +14,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.WALRecoveryMode;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -38,8 +39,18 @@ final class EntryDatabase implements AutoCloseable {
 
     /** Creates it if it is absent. */
     EntryDatabase(Path storeFolder, Path folder, StoreMemory memory) {
+        this(storeFolder, folder, memory, false);
+    }
+
+    /**
+     * @param synced whether all of its log is known to have reached the disk. A bad record is then damage. Otherwise it is
+     *     taken for the end of the log, which a kill or a power cut may have torn.
+     */
+    EntryDatabase(Path storeFolder, Path folder, StoreMemory memory, boolean synced) {
         this.storeFolder = storeFolder;
-        this.options = memory.liveOptions().setCreateIfMissing(true);
+        this.options = memory.liveOptions()
+                .setCreateIfMissing(true)
+                .setWalRecoveryMode(synced ? WALRecoveryMode.AbsoluteConsistency : WALRecoveryMode.PointInTimeRecovery);
         try {
             this.database = RocksDB.open(options, folder.toString());
         } catch (RocksDBException failure) {

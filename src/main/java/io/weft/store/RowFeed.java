@@ -164,6 +164,7 @@ public final class RowFeed {
         } else if (old == null || idFields.length > 0 || !layout.source().changeEvents()) {
             return false;
         } else if (layout.keyEncoding().write(old, keyFields, joinKey.clear()) && isKept()) {
+            seen.add(StoreState.Seen.COUNTED_ROW);
             id.put(RowIds.ofContent(joinKey.toArray(), layout.codec().encode(old)));
             addDeleted(stamp);
         }

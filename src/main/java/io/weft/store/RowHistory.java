@@ -48,12 +48,14 @@ final class RowHistory {
         }
         for (int i = 0; i < versions.size(); i++) {
             RowVersion last = versions.get(i);
-            if (last.stamp().partition() == next.stamp().partition()) {
-                // The rows of a file come in any order, and a partition may be read again.
+            // A row that was carried over is older than any record, so a record of any partition replaces it.
+            if (last.stamp().partition() == next.stamp().partition()
+                    || last.stamp().equals(Stamp.BEFORE_ALL)) {
                 if (next.stamp().equals(Stamp.BEFORE_ALL)) {
                     versions.set(i, next.with(RowVersion.Kind.UNREADABLE, CARRIED_TWICE));
                 } else if (next.stamp().offset() == Stamp.UNKNOWN
                         || next.stamp().offset() >= last.stamp().offset()) {
+                    // Offsets are compared because a file's rows come in any order, and a partition may be read again.
                     versions.set(i, PartialRows.complete(next, last, codec));
                 }
                 return;
@@ -62,14 +64,14 @@ final class RowHistory {
         versions.add(next);
     }
 
+    /** An insert and a delete cancel each other, so the versions are all of one kind, and the last one tells which. */
     private void count(RowVersion next) {
-        for (int i = versions.size() - 1; i >= 0; i--) {
-            if (versions.get(i).kind() != next.kind()) {
-                versions.remove(i);
-                return;
-            }
+        int last = versions.size() - 1;
+        if (last >= 0 && versions.get(last).kind() != next.kind()) {
+            versions.remove(last);
+        } else {
+            versions.add(next);
         }
-        versions.add(next);
     }
 
     /**

@@ -160,7 +160,7 @@ public final class RowStore implements Reference, AutoCloseable {
         return state.shards();
     }
 
-    /** Whether reading records again changes nothing. Inserts into a table with no key would count twice. */
+    /** Whether reading records again changes nothing. The events of a table with no key would count twice. */
     public boolean canReadAgain() {
         return !seen.has(StoreState.Seen.COUNTED_ROW);
     }
@@ -276,7 +276,7 @@ public final class RowStore implements Reference, AutoCloseable {
         if (newest != null && newest.generation() == openGeneration) {
             return newest;
         }
-        Changes created = files.openChanges(openGeneration, layers.baseEntries());
+        Changes created = files.openChanges(openGeneration, layers.baseEntries(), false);
         write(() -> layers = new Layers(
                 layers.base(),
                 Stream.concat(layers.changes().stream(), Stream.of(created)).toList()));

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -95,16 +94,18 @@ final class StoreFiles {
     Layers openLayers() {
         Layers layers = new Layers(manifest.openBase(folder), new ArrayList<>());
         try {
-            for (Path changes : list()) {
-                if (generationOfChanges(changes) > 0) {
-                    layers.changes().add(openChanges(generationOfChanges(changes), layers.baseEntries()));
-                }
+            long[] generations = list().stream()
+                    .mapToLong(StoreFiles::generationOfChanges)
+                    .filter(generation -> generation > 0)
+                    .sorted()
+                    .toArray();
+            for (int i = 0; i < generations.length; i++) {
+                layers.changes().add(openChanges(generations[i], layers.baseEntries(), i + 1 < generations.length));
             }
         } catch (StoreException failure) {
             close(layers);
             throw failure;
         }
-        layers.changes().sort(Comparator.comparingLong(Changes::generation));
         PageCache.warmInBackground(layers.base().stream()
                 .flatMap(table -> table.files().stream())
                 .map(HashFile::path)
@@ -112,8 +113,9 @@ final class StoreFiles {
         return layers;
     }
 
-    Changes openChanges(long generation, long baseEntries) {
-        return new Changes(folder, generation, memory, 2 * BackgroundFolder.threshold(baseEntries));
+    /** @param superseded whether there are changes of a later generation */
+    Changes openChanges(long generation, long baseEntries, boolean superseded) {
+        return new Changes(folder, generation, memory, 2 * BackgroundFolder.threshold(baseEntries), superseded);
     }
 
     /** Each layer of changes has the state after its last update. */

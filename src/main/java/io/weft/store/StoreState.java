@@ -27,7 +27,7 @@ record StoreState(Checkpoint checkpoint, Map<Integer, Stamp> truncates, int seen
         static final int INLINE_ROW = 4;
 
         static final int UNREADABLE_ROW = 8;
-        /** A row with a {@linkplain RowIds#ofContent content id}. */
+        /** An insert or a delete of a row with a {@linkplain RowIds#ofContent content id}. */
         static final int COUNTED_ROW = 16;
         /** In a history, a Kafka key that several versions share, or would. */
         static final int SHARED_KAFKA_KEY = 32;
