@@ -1,6 +1,5 @@
 package io.weft.bench;
 
-
 /** The ways to do the merge, and the limits beside them. Each is a process that ends after its last record, and writes the topic of its name. */
 enum Contender {
     WEFT("Weft"),

@@ -1,6 +1,5 @@
 package io.weft.bench;
 
-
 import io.weft.bench.Dataset.Message;
 import io.weft.bench.Shape.Kind;
 import io.weft.format.Format;

@@ -1,6 +1,5 @@
 package io.weft.record;
 
-
 /** A named, typed part of a record. */
 public record Field(String name, Type type, Trait trait) {
     /** What is known of a text field besides its type. */
