@@ -97,7 +97,10 @@ public final class StorePlan {
 
     private OrderedIndex.Bound bound(RangeBound bound) {
         return new OrderedIndex.Bound(
-                row -> bound.value().evaluate(empty.with(reference.slot(), row)), bound.sign() < 0, bound.strict());
+                row -> bound.value().evaluate(empty.with(reference.slot(), row)),
+                bound.sign() < 0,
+                bound.strict(),
+                bound.openEnded());
     }
 
     private OrderedIndex.@Nullable History history(boolean keyForEachVersion) {
@@ -200,7 +203,8 @@ public final class StorePlan {
                 + " "
                 + ranges.stream()
                         .flatMap(RangeIndex::bounds)
-                        .map(bound -> bound.value().identity() + " " + bound.sign())
+                        .map(bound ->
+                                bound.value().identity() + " " + bound.sign() + (bound.openEnded() ? " open" : ""))
                         .toList()
                 + (reference.asOf() == null
                         ? ""

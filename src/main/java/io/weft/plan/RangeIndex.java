@@ -2,7 +2,6 @@ package io.weft.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.expression.Call;
 import io.weft.expression.Expression;
 import io.weft.record.BadValueException;
 import io.weft.record.Frame;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -36,13 +36,25 @@ public record RangeIndex(RangeBound first, @Nullable RangeBound second, boolean 
         } else if (reference.asOf() != null) {
             return Optional.of(new RangeIndex(reference.asOf().bound(), null, true));
         }
-        List<RangeBound> bounds = Stream.ofNullable(reference.where())
+        Optional<RangeIndex> ranges = over(bounds(reference, RangeBound::allowingOpenEnds), reference);
+        // With no join key, an equality in 'where' would otherwise be tested on every row for every record.
+        return reference.keys().isEmpty()
+                ? ranges.or(() -> over(bounds(reference, RangeBound::ofEquality), reference))
+                : ranges;
+    }
+
+    private static List<RangeBound> bounds(
+            ReferencePlan reference, BiFunction<Expression, Integer, Stream<RangeBound>> boundsOfPart) {
+        return Stream.ofNullable(reference.where())
                 .flatMap(where -> where.conjuncts().stream())
                 .filter(part -> !part.readsOnly(reference.slot()))
-                .flatMap(part -> RangeBound.of(part, reference.slot()))
+                .flatMap(part -> boundsOfPart.apply(part, reference.slot()))
                 .filter(bound -> !bound.value().uses().isEmpty()
                         && ListUse.reads(Stream.of(bound.value())).isEmpty())
                 .toList();
+    }
+
+    private static Optional<RangeIndex> over(List<RangeBound> bounds, ReferencePlan reference) {
         Optional<RangeBound> nearest = bounds.stream()
                 .filter(bound -> reference.takesFirst()
                         && isOrderedTowards(reference.orderBy().get(0), bound))
@@ -64,19 +76,8 @@ public record RangeIndex(RangeBound first, @Nullable RangeBound second, boolean 
 
     /** Whether the row that comes first in this order is the one nearest to the limit. */
     private static boolean isOrderedTowards(Ordering ordering, RangeBound bound) {
-        Expression value = bound.value();
-        // A comparison widens its narrower side, which keeps the order.
-        if (value instanceof Call cast
-                && cast.name().startsWith("CAST")
-                && keepsOrder(cast.operands().get(0).type().kind(), cast.type().kind())) {
-            value = cast.operands().get(0);
-        }
         return ordering.descending() == (bound.sign() > 0)
-                && ordering.expression().identity().equals(value.identity());
-    }
-
-    private static boolean keepsOrder(Kind from, Kind to) {
-        return (from.isNumber() && to.isNumber()) || (isPointInTime(from) && isPointInTime(to));
+                && bound.isOn(ordering.expression().identity());
     }
 
     public static boolean isPointInTime(Kind kind) {

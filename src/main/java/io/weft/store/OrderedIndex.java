@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A row's member in {@link Table#GROUPS} is its first bound, its id, its second bound, and the length of that in two
  * bytes. Bounds are {@link OrderedBytes}, turned so that a row is within a limit if its bytes are not above the limit's. A
  * row whose bounds cannot be worked out has a zero byte for each, so it is within every limit and the merge gets to see it.
+ * The open end of a range is a zero byte too.
  *
  * @param second the other end of a range; such ranges may overlap
  * @param nearestOnly whether a lookup wants only the rows nearest to the first limit, among those that pass its test
@@ -45,8 +46,10 @@ public record OrderedIndex(
      * @param value of a row; it may throw {@link BadValueException}
      * @param atLeast whether the value must be at least the limit, and not at most
      * @param strict whether it must differ from the limit
+     * @param openEnded whether a null value is within every limit, and not within none
      */
-    public record Bound(Function<Object[], @Nullable Object> value, boolean atLeast, boolean strict) {
+    public record Bound(
+            Function<Object[], @Nullable Object> value, boolean atLeast, boolean strict, boolean openEnded) {
         byte[] encode(Object limit) {
             if (limit == LookupRequest.NO_LIMIT) {
                 return ABOVE_ALL;
@@ -56,14 +59,25 @@ public record OrderedIndex(
             return sink.toArray();
         }
 
-        Limit limit(Object limit) {
-            return new Limit(encode(limit), strict);
+        /** Null if the row is within no limit. */
+        private byte @Nullable [] encodeValueOf(Object[] row) {
+            Object own = value.apply(row);
+            return own != null ? encode(own) : openEnded ? UNORDERED : null;
+        }
+
+        /** Null if no row is within the limit. Only an open end is within a null limit. */
+        @Nullable
+        Limit limit(@Nullable Object limit) {
+            return limit != null ? new Limit(encode(limit), strict) : openEnded ? Limit.ONLY_UNORDERED : null;
         }
     }
 
     /** A record's limit, as bytes. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Limit(byte[] bytes, boolean strict) {
+        static final Limit ONLY_UNORDERED = new Limit(UNORDERED, false);
+        static final Limit NONE = new Limit(ABOVE_ALL, false);
+
         /** No value's bytes are a prefix of another's, so whatever follows the value here makes no difference. */
         boolean admits(byte[] value, int from, int to) {
             int order = Arrays.compareUnsigned(value, from, Math.min(to, from + bytes.length), bytes, 0, bytes.length);
@@ -128,17 +142,16 @@ public record OrderedIndex(
         }
     }
 
-    /** Null if a bound is null, since the row is then within no limit. */
+    /** Null if the row is within no limit. */
     @Nullable
     Position position(Object[] row) {
         try {
-            Object start = first.value().apply(row);
-            Object end = second == null ? null : second.value().apply(row);
-            if (start == null || (second != null && end == null)) {
+            byte[] start = first.encodeValueOf(row);
+            byte[] end = second == null ? Entry.EMPTY : second.encodeValueOf(row);
+            if (start == null || end == null) {
                 return null;
             }
-            byte[] endBytes = second == null || end == null ? Entry.EMPTY : second.encode(end);
-            return endBytes.length > Character.MAX_VALUE ? Position.NONE : new Position(first.encode(start), endBytes);
+            return end.length > Character.MAX_VALUE ? Position.NONE : new Position(start, end);
         } catch (BadValueException failure) {
             return Position.NONE;
         }

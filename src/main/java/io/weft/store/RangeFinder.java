@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds rows by an {@link OrderedIndex}. It is for one thread, which holds the store's read lock. */
 final class RangeFinder {
-    private static final OrderedIndex.Limit ONLY_UNORDERED = new OrderedIndex.Limit(OrderedIndex.UNORDERED, false);
-
     private final RowStore store;
     private final StoreLayout layout;
     private final OrderedIndex index;
@@ -59,16 +57,16 @@ final class RangeFinder {
     private LookupResult find(LookupRequest request, Budget budget) {
         List<Object> arguments = request.arguments();
         if (arguments.isEmpty()) {
-            return LookupResult.of(within(
-                    reader.descending(group(request.key()), index.first().limit(LookupRequest.NO_LIMIT), null),
-                    budget));
-        } else if (arguments.get(0) == null || (index.second() != null && arguments.get(1) == null)) {
-            return LookupResult.MISS;
+            return LookupResult.of(
+                    within(reader.descending(group(request.key()), OrderedIndex.Limit.NONE, null), budget));
         }
-        IndexedGroup group = group(request.key());
         OrderedIndex.Limit first = index.first().limit(arguments.get(0));
         OrderedIndex.Limit second =
                 index.second() == null ? null : index.second().limit(arguments.get(1));
+        if (first == null || (index.second() != null && second == null)) {
+            return LookupResult.MISS;
+        }
+        IndexedGroup group = group(request.key());
         if (!index.nearestOnly()) {
             return LookupResult.of(within(reader.descending(group, first, second), budget));
         } else if (validity != null && validity.isBeforeHorizon(first)) {
@@ -76,8 +74,9 @@ final class RangeFinder {
         }
         boolean skipsUnordered =
                 !group.hasUnordered() || (validity != null && layout.source().skipsUnreadable());
-        List<Object[]> rows =
-                skipsUnordered ? new ArrayList<>(2) : within(reader.descending(group, ONLY_UNORDERED, null), budget);
+        List<Object[]> rows = skipsUnordered
+                ? new ArrayList<>(2)
+                : within(reader.descending(group, OrderedIndex.Limit.ONLY_UNORDERED, second), budget);
         if (validity != null) {
             budget.spend(1);
             return findVersion(group, first, validity, rows);

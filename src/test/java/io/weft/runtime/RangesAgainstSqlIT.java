@@ -51,7 +51,10 @@ class RangesAgainstSqlIT {
                 Lookup.first("r.high > t.x AND r.v % 7 = t.v % 7", "r.high, r.v DESC"),
                 Lookup.first(BETWEEN, "r.high - r.low, r.v"),
                 Lookup.first(BETWEEN, "r.high, r.v"),
-                new Lookup("asOf: {low: t.x}", "r.low <= t.x ORDER BY r.low DESC, r.v DESC LIMIT 1"));
+                new Lookup("asOf: {low: t.x}", "r.low <= t.x ORDER BY r.low DESC, r.v DESC LIMIT 1"),
+                Lookup.where("(r.low IS NULL OR r.low <= t.x) AND (t.x < r.high OR r.high IS NULL) AND r.v % 9 = 0"),
+                Lookup.first("(r.low IS NULL OR r.low <= t.x) AND r.high >= t.x", "r.low DESC NULLS LAST, r.v"),
+                Lookup.where("t.x = r.low"));
     }
 
     @ParameterizedTest

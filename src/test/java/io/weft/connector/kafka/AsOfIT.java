@@ -9,6 +9,8 @@ import io.weft.testing.Job;
 import io.weft.testing.KafkaTest;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -130,6 +132,31 @@ class AsOfIT extends KafkaTest {
         assertThat(topics.awaitValues(".rejects", 1)).singleElement().asString().contains("'reason':'missing'", "keep");
         await().untilAsserted(() ->
                 assertThat(Http.get(running.port(), "/status").body()).contains("\"rows\":3"));
+    }
+
+    @Test
+    void aPartitionedHistoryInAvroIsMatchedOnAComputedKey() {
+        createReference("delete");
+        job.write("rate.avsc", """
+                {"type": "record", "name": "Rate", "fields": [
+                  {"name": "ccy", "type": "string"},
+                  {"name": "since", "type": {"type": "int", "logicalType": "date"}},
+                  {"name": "rate", "type": "int"}]}
+                """)
+                .write("rates.csv", "ccy,since,rate\neur,%s,2\nEur,%s,1\nusd,%1$s,9\n".formatted(date(20), date(10)));
+        job.topology(AS_OF.replace(
+                        "types: {ccy: VARCHAR, day: INT, rate: INT}",
+                        "schema: rate.avsc\n    distribution: partitioned")
+                .replace("{ccy: t.ccy}", "{UPPER(r.ccy): t.ccy}")
+                .replace("_record.timestamp", "since"));
+        job.command("load", "r", job.path("rates.csv").toString()).expect(0);
+        ask(9, 10, 19, 20);
+        job.run(0, "--until-end");
+        assertThat(topics.values("out")).containsExactlyInAnyOrder(row(9, null), row(10, 1), row(19, 1), row(20, 2));
+    }
+
+    private LocalDate date(int day) {
+        return LocalDate.ofInstant(start, ZoneOffset.UTC).plusDays(day);
     }
 
     @Test
