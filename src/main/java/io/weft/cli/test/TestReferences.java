@@ -12,6 +12,7 @@ import io.weft.reference.Reference;
 import io.weft.reference.Shards;
 import io.weft.runtime.local.Lookups;
 import io.weft.store.BulkLoad;
+import io.weft.store.Checkpoint;
 import io.weft.store.RowFeed;
 import io.weft.store.RowStore;
 import io.weft.store.StoreMemory;
@@ -57,10 +58,13 @@ final class TestReferences implements Lookups {
                 .orElse(List.of());
         RowStore store = RowStore.create(place, new StorePlan(reference).layout(), memory, Shards.ALL);
         try (BulkLoad load = store.load()) {
-            RowFeed feed = load.newFeed();
+            // As a topic's rows are loaded, so that the store knows its newest version, from which 'keep' counts back.
+            BulkLoad.PartitionFeed partition = load.new PartitionFeed();
+            RowFeed feed = partition.rows();
             for (int i = 0; i < rows.size(); i++) {
                 feed.put(YamlRows.keyBytes(rows.get(i)), YamlRows.referenceRow(rows.get(i), reference), 0, i, 0);
             }
+            partition.save(Checkpoint.NONE);
             load.finish(1, Retrier.endless());
             return store;
         }

@@ -34,7 +34,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,9 +46,6 @@ import org.jspecify.annotations.Nullable;
 /** Runs tests on the local runtime, each with stores of its own in a temporary folder. */
 public final class TestRunner implements Closeable {
     private static final long MEMORY = 64 << 20;
-
-    /** The time of every input record, so that tests of {@code _record.timestamp} are repeatable. */
-    private static final Instant START = Instant.parse("2000-01-01T00:00:00Z");
 
     private final Path folder = Files.createTempDirectory("weft-test");
     private final StoreMemory memory = new StoreMemory(MEMORY, folder);
@@ -124,7 +120,7 @@ public final class TestRunner implements Closeable {
                                         topic,
                                         0,
                                         row,
-                                        START.toEpochMilli()),
+                                        YamlRows.timestamp(rows.get(row)).toEpochMilli()),
                                 0)),
                 context);
     }
@@ -152,9 +148,12 @@ public final class TestRunner implements Closeable {
         RecordType input = plan.input().source().type();
         test.input().rows().forEach(row -> {
             YamlRows.fields(row).forEach(field -> YamlRows.indexOf(field, input));
-            if (!YamlRows.headers(row).isEmpty() && !plan.input().source().isTopic()) {
+            boolean needsTopic = !YamlRows.headers(row).isEmpty()
+                    || row.entry(YamlRows.TIMESTAMP).isPresent();
+            if (needsTopic && !plan.input().source().isTopic()) {
                 throw new ConfigException(
-                        row.position(), "Only the records of a topic have '" + YamlRows.HEADERS + "'.");
+                        row.position(),
+                        "Only the records of a topic have '" + YamlRows.HEADERS + "' or '" + YamlRows.TIMESTAMP + "'.");
             }
         });
         return plan;

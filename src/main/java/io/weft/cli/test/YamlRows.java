@@ -24,11 +24,14 @@ final class YamlRows {
     /** The name under which a test row gives its Kafka key. */
     static final String KEY = "_key";
 
-    /** In a row of a reference, its Kafka timestamp. */
+    /** In a row of the input or a reference, its Kafka timestamp. */
     static final String TIMESTAMP = "_timestamp";
 
     /** In a row, its Kafka headers. */
     static final String HEADERS = "_headers";
+
+    /** A fixed time, so that tests of {@code _record.timestamp} are repeatable. */
+    private static final Instant DEFAULT_TIMESTAMP = Instant.parse("2000-01-01T00:00:00Z");
 
     private static final Set<String> NULLS = Set.of("null", "~", "");
 
@@ -64,12 +67,21 @@ final class YamlRows {
     static Object[] referenceRow(Node.Mapping mapping, ReferencePlan reference) {
         Object[] row = soundRow(mapping, reference.source().type());
         try {
-            Instant timestamp = (Instant) mapping.entry(TIMESTAMP)
-                    .map(entry -> value(entry.value(), Type.TIMESTAMPTZ))
-                    .orElse(null);
-            return reference.computed().extend(row, key(mapping).orElse(null), timestamp);
+            return reference.computed().extend(row, key(mapping).orElse(null), timestamp(mapping));
         } catch (BadValueException bad) {
             throw new ConfigException(mapping.position(), String.valueOf(bad.getMessage()));
+        }
+    }
+
+    /** @throws ConfigException if the row gives one that is no timestamp */
+    static Instant timestamp(Node.Mapping row) {
+        try {
+            return row.entry(TIMESTAMP)
+                    .map(entry -> (Instant) value(entry.value(), Type.TIMESTAMPTZ))
+                    .orElse(DEFAULT_TIMESTAMP);
+        } catch (BadValueException bad) {
+            throw new ConfigException(
+                    row.position(), String.valueOf(bad.within(TIMESTAMP).getMessage()));
         }
     }
 
