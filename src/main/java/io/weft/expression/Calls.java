@@ -56,7 +56,7 @@ final class Calls {
         }
         boolean compares = ORDERING.contains(name) || EQUALITY.contains(name);
         if (ORDERING.contains(name)) {
-            given.forEach(Operand::requireOrderable);
+            given.forEach(operand -> operand.requireOrderable(given));
         }
         List<Operand> operands = compares
                 ? comparable(given, !CHOOSING.contains(name))
@@ -197,7 +197,7 @@ final class Calls {
         }
         Operand blamed = first.type().kind() == Kind.VARCHAR ? first : other;
         String fix = blamed.type().kind() == Kind.VARCHAR
-                ? SyntaxHints.declare(blamed.expression())
+                ? SyntaxHints.declare(blamed.expression(), SyntaxHints.likelyType(operands, "DECIMAL"))
                 : "Convert one with CAST.";
         return new ExpressionException(
                 blamed.offset(),
@@ -223,9 +223,14 @@ final class Calls {
                 .min(Comparator.comparing(operand -> operand.expression().trait() != Field.Trait.UNDECLARED))
                 .map(text -> new ExpressionException(
                         arithmetic ? text.offset() : offset,
-                        message + " " + SyntaxHints.declare(text.expression())
+                        message + " "
+                                + SyntaxHints.declare(text.expression(), takesOnlyAddresses(name) ? "INET" : "DECIMAL")
                                 + (name.equals("+") ? " To join text, write ||." : "")))
                 .orElseGet(() -> new ExpressionException(offset, message + " CAST converts a value."));
+    }
+
+    private static boolean takesOnlyAddresses(String name) {
+        return Functions.signatures(name).stream().allMatch(signature -> signature.startsWith("inet"));
     }
 
     private static String label(String name) {

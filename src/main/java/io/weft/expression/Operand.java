@@ -89,6 +89,11 @@ record Operand(Expression expression, int offset) {
     }
 
     void requireOrderable() {
+        requireOrderable(List.of());
+    }
+
+    /** @param beside what it is compared with, which tells the type that it is likely to have */
+    void requireOrderable(List<Operand> beside) {
         if (type().kind().isNested()) {
             throw new ExpressionException(
                     offset, "Values of type " + type() + " have no order. Use one of their parts.");
@@ -98,7 +103,8 @@ record Operand(Expression expression, int offset) {
                     offset,
                     "The column '" + name
                             + "' has no declared type, and as text 99 is above 1301. Declare it under 'types', as in types: {"
-                            + name + ": INT}, or as VARCHAR to order it as text.");
+                            + name + ": " + SyntaxHints.likelyType(beside, "INT")
+                            + "}, or as VARCHAR to order it as text.");
         }
     }
 }

@@ -1,6 +1,8 @@
 package io.weft.expression;
 
 import io.weft.record.Field;
+import io.weft.record.Kind;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -67,14 +69,31 @@ final class SyntaxHints {
 
     /** A hint for an operand that is text where a number or a date is needed. */
     static String declare(Expression text) {
+        return declare(text, "DECIMAL");
+    }
+
+    static String declare(Expression text, String type) {
         return undeclared(text)
                 .map(name -> "The column '" + name
                         + "' is text because its type is not declared. Declare it under 'types', as in types: {" + name
-                        + ": DECIMAL}, or use CAST.")
+                        + ": " + type + "}, or use CAST.")
                 .orElse(
                         text instanceof Constant
                                 ? "Write a number without quotes, or CAST the other side AS VARCHAR."
-                                : "Convert the text with CAST, as in CAST(... AS DECIMAL), or give the field its type under 'types'.");
+                                : "Convert the text with CAST, as in CAST(... AS " + type
+                                        + "), or give the field its type under 'types'.");
+    }
+
+    /** The type to suggest for text that is compared with these: theirs, unless they are numbers or text too. */
+    static String likelyType(List<Operand> compared, String forNumbers) {
+        return compared.stream()
+                .map(Operand::type)
+                .filter(type -> type.kind() != Kind.VARCHAR
+                        && !type.kind().isNumber()
+                        && !type.kind().isNested())
+                .map(Object::toString)
+                .findFirst()
+                .orElse(forNumbers);
     }
 
     /** If the expression passes through a column whose type was not declared, the name of that column. */

@@ -57,19 +57,8 @@ final class MatchFields {
         if (source.type().indexOf(bare(text)) >= 0 || bare(text).matches("[\\p{L}\\p{N}_ ]*")) {
             return plain(text, position);
         }
-        Scope scope = compiler.scopeOf(
-                new Scope.Pipe(name, slot, source.type(), List.of()),
-                new Scope.Pipe(
-                        RecordField.PIPE,
-                        Plan.RECORD_SLOT,
-                        RecordField.type(ComputedFields.RECORD_FIELDS, source),
-                        List.of()));
-        Node.Scalar qualified = new Node.Scalar(quoted(name) + "." + text, position, text, false);
-        boolean isNestedField =
-                Compiler.compiles(qualified, scope) && Expressions.path(text).isPresent();
-        Expression expression = compiler.compile(
-                        isNestedField ? qualified : new Node.Scalar(text, position, text, false), scope)
-                .orElse(null);
+        Expression expression =
+                compiler.compile(qualified(text, position), scope()).orElse(null);
         if (expression == null || !isFlat(text, expression.type(), position)) {
             return Optional.empty();
         } else if (expression instanceof FieldRead read && read.slot() == slot) {
@@ -78,6 +67,34 @@ final class MatchFields {
         Optional<String> refusal = whyNotComputed(text, expression);
         refusal.ifPresent(why -> compiler.problems().add(position, why));
         return refusal.isPresent() ? Optional.empty() : Optional.of(add(text, expression));
+    }
+
+    /** Whether the text would do as a left side. Nothing is reported. */
+    boolean canResolve(Node.Scalar text) {
+        return source.type().indexOf(bare(text.text())) >= 0
+                || Compiler.compiles(qualified(text.text(), text.position()), scope());
+    }
+
+    /** A path that begins with one of the source's fields gets the reference's name in front. */
+    private Node.Scalar qualified(String text, Position position) {
+        Node.Scalar plain = new Node.Scalar(text, position, text, false);
+        Node.Scalar nested = new Node.Scalar(quoted(name) + "." + text, position, text, false);
+        boolean isNestedField = Expressions.path(text)
+                .filter(names -> source.type().indexOf(names.get(0)) >= 0)
+                .isPresent();
+        return isNestedField && (Compiler.compiles(nested, scope()) || !Compiler.compiles(plain, scope()))
+                ? nested
+                : plain;
+    }
+
+    private Scope scope() {
+        return compiler.scopeOf(
+                new Scope.Pipe(name, slot, source.type(), List.of()),
+                new Scope.Pipe(
+                        RecordField.PIPE,
+                        Plan.RECORD_SLOT,
+                        RecordField.type(ComputedFields.RECORD_FIELDS, source),
+                        List.of()));
     }
 
     private Optional<String> whyNotComputed(String text, Expression expression) {

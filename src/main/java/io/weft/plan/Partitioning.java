@@ -18,7 +18,12 @@ final class Partitioning {
         }
         for (ReferencePlan reference :
                 plan.references().stream().filter(ReferencePlan::isPartitioned).toList()) {
-            if (!reference.isMatchedOnInput()) {
+            if (reference.keys().isEmpty()) {
+                problems.add(
+                        reference.spec().position(),
+                        "A partitioned reference needs 'match', since its rows are shared out by their join key. Add one, or make '"
+                                + reference.name() + "' replicated.");
+            } else if (!reference.isMatchedOnInput()) {
                 problems.add(
                         reference.spec().position(),
                         "A partitioned reference is matched on the input alone, since records are routed"

@@ -116,6 +116,9 @@ final class ReferencePlanner {
 
     /** The condition that a version is not later than the record. */
     private Optional<Expression> asOf(ReferenceSpec.Match asOf, Scope earlier, List<Integer> within) {
+        if (reportsSwappedSides(asOf, earlier.entering(within))) {
+            return Optional.empty();
+        }
         Optional<Integer> index = fields.resolve(asOf.field(), asOf.position());
         if (compiler.compile(asOf.expression(), earlier.entering(within)).isEmpty() || index.isEmpty()) {
             return Optional.empty();
@@ -189,7 +192,27 @@ final class ReferencePlanner {
                         .count();
     }
 
+    /** Each side's own error would tell the user to rename its pipe to the other's, which is not the fix. */
+    private boolean reportsSwappedSides(ReferenceSpec.Match match, Scope earlier) {
+        Node.Scalar right = match.expression();
+        Node.Scalar left = new Node.Scalar(match.field(), match.position(), match.field(), false);
+        boolean swapped =
+                !Compiler.compiles(right, earlier) && fields.canResolve(right) && Compiler.compiles(left, earlier);
+        if (swapped) {
+            compiler.problems()
+                    .add(
+                            match.position(),
+                            "The sides are the wrong way round. The field of '" + spec.name()
+                                    + "' goes on the left, and the record's value on the right, as in {" + right.text()
+                                    + ": " + left.text() + "}.");
+        }
+        return swapped;
+    }
+
     private Optional<ReferencePlan.Key> key(ReferenceSpec.Match match, Scope scope) {
+        if (reportsSwappedSides(match, scope)) {
+            return Optional.empty();
+        }
         Optional<Integer> field = fields.resolve(match.field(), match.position());
         Optional<Expression> probe = compiler.compile(match.expression(), scope);
         if (field.isEmpty() || probe.isEmpty()) {
@@ -203,12 +226,15 @@ final class ReferencePlanner {
                 || (spec.source().list().isPresent() && Ids.canBe(other));
         if (!comparable) {
             String text = match.expression().text();
+            boolean computed = field.get() >= source.type().size();
             compiler.problems()
                     .add(
                             match.position(),
-                            (field.get() < source.type().size() ? spec.name() + "." : "") + own.name() + " is "
+                            (computed ? "" : spec.name() + ".") + own.name() + " is "
                                     + own.type() + " but " + text + " is " + other
-                                    + ", so they would never match. Give both one type under 'types', or write CAST("
+                                    + ", so they would never match. "
+                                    + (computed ? "Write" : "Give both one type under 'types', or write")
+                                    + " CAST("
                                     + text + " AS " + own.type() + ").");
         }
         return Optional.of(new ReferencePlan.Key(field.get(), source.probe(own, probe.get())));
