@@ -65,7 +65,7 @@ final class BackgroundFolder implements AutoCloseable {
         current = thread.submit(fold);
     }
 
-    /** For the fold to call now and then. */
+    /** A fold calls this between its steps, so that it ends when the store is closed. */
     void proceed() {
         if (closed) {
             throw new CancellationException("The store is closing");

@@ -55,6 +55,7 @@ final class EntryMerger {
         return versions;
     }
 
+    /** An end is a record that removes the earlier rows of a Kafka key. Each partition's last one is kept, and every retraction. */
     private void addEnd(List<RowVersion> ends, RowVersion next) {
         if (next.kind() == RowVersion.Kind.RETRACTION) {
             ends.removeIf(end -> end.stamp().equals(next.stamp()));
@@ -111,7 +112,7 @@ final class EntryMerger {
         return true;
     }
 
-    /** The row is gone if a fold has found it to be removed. */
+    /** Reads the pointer's row from {@link Table#GROUPS}. It counts as deleted if a fold has dropped it from there. */
     private RowVersion fetch(byte[] id, RowVersion pointer) {
         Placement placement = Placement.read(requireNonNull(pointer.placement()), layout);
         byte[] value = stored.apply(EntryName.of(Table.GROUPS, placement.joinKey(), placement.member(id)));
@@ -122,6 +123,7 @@ final class EntryMerger {
                         RowVersion.readAll(value, epochMillis).get(0).body());
     }
 
+    /** Brings the other tables in line with a change of the id's current version. */
     private void derive(byte[] id, List<RowVersion> before, List<RowVersion> after) {
         RowVersion old = before.isEmpty() ? null : before.get(0);
         RowVersion now = after.isEmpty() ? null : after.get(0);

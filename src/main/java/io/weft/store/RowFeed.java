@@ -39,7 +39,8 @@ public final class RowFeed {
     private final Map<Integer, Stamp> truncates = new HashMap<>();
     private long newestMillis = Long.MIN_VALUE;
 
-    // The record at hand. The id is empty if the row has none, and the owner if the Kafka key is absent or is the id.
+    // These buffers hold the current record. The id is empty if the row has none. The owner is the Kafka key that the
+    // row was written under, and is empty if there is no key, or if the key is the id.
     private final ByteSink id = new ByteSink();
     private final ByteSink owner = new ByteSink();
     private final ByteSink joinKey = new ByteSink();
@@ -196,6 +197,7 @@ public final class RowFeed {
         }
     }
 
+    /** Whether a delete only ends a version's validity from its timestamp on, and leaves the version in the history. */
     private boolean endsByTime() {
         return history != null && !history.keyForEachVersion();
     }
@@ -230,7 +232,8 @@ public final class RowFeed {
     private boolean place(Object[] row, boolean whole) {
         boolean placed = layout.keyEncoding().write(row, keyFields, joinKey.clear());
         boolean ordered = placed && (layout.index() == null || order(row, whole));
-        // Where rows are found by their bounds above all, a row without those has as good as no join key.
+        // In a history, or with no 'match', a row cannot be found without its bounds, so it counts as having no join
+        // key.
         boolean found = (history != null || keyFields.length == 0) ? ordered : placed;
         seen.add(StoreState.Seen.ROW | (found ? StoreState.Seen.JOIN_KEY : 0));
         if (!ordered && history != null) {
@@ -266,10 +269,12 @@ public final class RowFeed {
         }
     }
 
+    /** Whether the row's id is its join key, so that it needs no entry in {@link Table#GROUPS}. */
     private boolean isInline() {
         return layout.index() == null && Arrays.equals(id.buffer(), 0, id.size(), joinKey.buffer(), 0, joinKey.size());
     }
 
+    /** Whether the row's join key is in a shard that this store keeps. */
     private boolean isKept() {
         return shards == Shards.ALL || Shards.contain(shards, KeyEncoding.hash(joinKey.buffer(), 0, joinKey.size()));
     }
@@ -321,7 +326,10 @@ public final class RowFeed {
         sink.add(Table.IDS, id, Entry.EMPTY, encode(version));
     }
 
-    /** Compaction will remove the earlier records of the Kafka key, so their rows must go now. An unreadable one always does. */
+    /**
+     * Ends the earlier rows of this record's Kafka key. On a compacted topic that is all of them, since compaction will
+     * remove their records. On another topic it is only an unreadable row whose id is not known.
+     */
     private void supersede(Stamp stamp, byte @Nullable [] placement) {
         if (owner.size() > 0 && !endsByTime()) {
             endOwner(

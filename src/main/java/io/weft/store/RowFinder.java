@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the rows of join keys in a store's layers. It is for one thread, which holds the store's read lock. */
 final class RowFinder {
-    /** Memory is slow to answer but takes many questions at once, so the buckets of this many keys are fetched together. */
+    /** The buckets of this many keys are fetched together, so that their cache misses overlap. */
     private static final int PREFETCHED_KEYS = 32;
 
     private final StoreLayout layout;

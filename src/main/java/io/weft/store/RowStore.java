@@ -147,7 +147,7 @@ public final class RowStore implements Reference, AutoCloseable {
         return Spool.startsWithNote(files.spool());
     }
 
-    /** Whether so many records take less time as a bulk load, which writes the whole base again, than as live updates. */
+    /** Whether this many records take less time as a bulk load, which writes the whole base again, than as live updates. */
     public boolean prefersBulkLoad(long records) {
         return BackgroundFolder.isWorthALoad(layers, records);
     }

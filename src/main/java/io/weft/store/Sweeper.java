@@ -40,7 +40,8 @@ final class Sweeper {
     /** @param updated whether the entry has versions that are new in this fold */
     void sweep(Table table, Entry name, List<RowVersion> versions, boolean updated) {
         if (table == Table.OWNERS) {
-            // This same fold drops the rows that a stored end hides. It does not know of the new ends.
+            // An expired end can go, since this fold has dropped the rows that it hid. An end that is new in this fold
+            // was not yet visible when those were written, so it must stay until the next fold.
             versions.removeIf(end -> !updated && end.kind() != RowVersion.Kind.RETRACTION && hasExpired(end));
             // There is one of these for each Kafka key, and they matter only to unreadable rows.
             versions.removeIf(end -> end.kind() == RowVersion.Kind.UNPLACED && !hasUnreadableRows);
@@ -51,7 +52,7 @@ final class Sweeper {
         }
     }
 
-    /** A version that goes must still hide the older ones of other partitions, so it leaves its stamp behind. */
+    /** A removed version must still hide the older ones of other partitions, so it becomes a delete with the same stamp. */
     private void sweepHistory(Entry name, List<RowVersion> versions) {
         if (versions.size() == 1 && (visibility.isTruncated(versions.get(0)) || isBeforeHorizon(versions.get(0)))) {
             versions.clear();

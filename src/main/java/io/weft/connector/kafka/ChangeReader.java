@@ -49,7 +49,7 @@ final class ChangeReader {
     /** The fields of the join key and of the id, which say where a row belongs. */
     private final Set<Integer> placing;
 
-    /** For an unreadable record: one of those fields with the bounds of any index, and one of those fields alone. */
+    /** Tried in turn on an unreadable record: a decoder of those fields and any index's bounds, then of those fields alone. */
     private final List<MessageDecoder> placingDecoders;
 
     private final ComputedFields computed;

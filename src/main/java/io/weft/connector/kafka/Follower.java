@@ -33,7 +33,7 @@ public final class Follower implements AutoCloseable {
     /** How often the topic's end is asked for, unless its tombstones expire so soon that it must be more often. */
     private static final Duration SAMPLE_PERIOD = Duration.ofSeconds(10);
 
-    /** A replica that is found to differ from its topic this often in a row is taken never to get there. */
+    /** The run stops when more copies than this in a row are discarded before they have caught up. */
     private static final int MOST_REBUILDS = 3;
 
     private final Cluster cluster;
@@ -43,7 +43,7 @@ public final class Follower implements AutoCloseable {
     private final SharedQuery<EndOffsets> ends = new SharedQuery<>(this::sendQuery);
     private final Thread thread;
 
-    /** The topic as it was last seen by anyone. */
+    /** The topic as this follower or any fence last saw it. */
     private volatile TopicInfo latestTopic;
 
     private volatile @Nullable EndOffsets latestEnds;
@@ -91,7 +91,7 @@ public final class Follower implements AutoCloseable {
         }
     }
 
-    /** Asks what a fence that begins now must wait for. */
+    /** Asks the broker for the end offsets that a fence which begins now must wait for. */
     Future<EndOffsets> queryEnds() {
         return ends.ask();
     }
@@ -201,7 +201,7 @@ public final class Follower implements AutoCloseable {
         }
     }
 
-    /** Absent if the topic is no longer this one. */
+    /** Absent if the topic has been re-created, or has gained partitions. */
     private Optional<Sample> sample(TopicInfo topic) {
         long millis = System.currentTimeMillis();
         return cluster.retrier()
@@ -212,7 +212,7 @@ public final class Follower implements AutoCloseable {
                         : Optional.empty());
     }
 
-    /** One consumer's time on one topic, under one set of leaders. */
+    /** Follows the topic with one consumer, until the topic or a leader changes, or the replica must be opened again. */
     private final class Pass implements AutoCloseable {
         private final TopicInfo topic;
         private final Checkpoint start;
@@ -222,10 +222,12 @@ public final class Follower implements AutoCloseable {
                                 .orElse(ChronoUnit.DAYS.getDuration())
                                 .dividedBy(4))
                 .toMillis();
+        /** For each partition, the offset before which the replica is known to lack nothing. */
         private final Map<Integer, Long> proven = new HashMap<>();
+
         private @Nullable TombstoneCheck check;
 
-        /** The last sample, until the cursor has come past it. */
+        /** A sample that the cursor has yet to reach. Once it has, the replica was current at the sample's time. */
         private @Nullable Sample unreached;
         /**
          * Where the topic ended when the replica's defect was first seen. The run stops if no record up to there cures it.
@@ -234,6 +236,7 @@ public final class Follower implements AutoCloseable {
         private @Nullable Sample atDefect;
 
         private long nextSampleMillis;
+        /** Whether the replica has caught up during this pass. */
         private boolean current;
 
         Pass(TopicInfo topic, Checkpoint start) {

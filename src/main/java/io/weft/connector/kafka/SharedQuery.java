@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedQuery<T> {
     private final Supplier<CompletionStage<T>> query;
+    /** Whether a query has been sent and not yet answered. */
     private boolean out;
+
     private @Nullable CompletableFuture<T> next;
 
     SharedQuery(Supplier<CompletionStage<T>> query) {

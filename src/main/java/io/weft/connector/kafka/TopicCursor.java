@@ -97,7 +97,7 @@ final class TopicCursor implements AutoCloseable {
                         unverifiedBefore));
     }
 
-    /** By the last fetch, which costs no round trip. */
+    /** The lag that the last fetch reported, so this costs no round trip. */
     private long lag(TopicPartition partition) {
         return Math.max(0, consumer.currentLag(partition).orElse(0));
     }
@@ -112,7 +112,7 @@ final class TopicCursor implements AutoCloseable {
         return new Checkpoint(reached);
     }
 
-    /** Takes the log to have had gaps until it ended here, as an earlier cursor may have seen some. */
+    /** Proves no position before these offsets. An earlier cursor may have met a gap, and a checkpoint does not record that. */
     void assumeGapsBefore(Map<Integer, Long> ends) {
         ends.forEach((number, end) -> horizons.merge(number, end, Math::max));
     }
@@ -134,12 +134,12 @@ final class TopicCursor implements AutoCloseable {
         return done.size() == reached.size();
     }
 
-    /** The cursor has come past where the topic ended at that time. */
+    /** Records that the cursor has read all that the topic had at that time. */
     void markCurrentAt(long millis) {
         reached.replaceAll((number, last) -> last.withCurrentAt(millis));
     }
 
-    /** No tombstone was missed before the checkpoint. */
+    /** Records that no tombstone was missed before the checkpoint. */
     void markVerified(Checkpoint verified) {
         reached.replaceAll((number, last) ->
                 last.unverifiedBefore() > verified.positions().getOrDefault(number, 0L) ? last : last.verified());

@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 final class TopicReplica implements Replica, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TopicReplica.class);
 
-    /** A tombstone outlasts a shorter setting too: its segment must be rolled, and then cleaned twice. */
+    /** A tombstone lasts this long whatever the topic says, since its segment must be rolled and then cleaned twice. */
     private static final Duration SHORTEST_TOMBSTONE_LIFE = Duration.ofSeconds(1);
 
     private final TopicStores stores;
@@ -130,7 +130,7 @@ final class TopicReplica implements Replica, AutoCloseable {
         if (store.shards() != shards) {
             store.retainShards(shards);
         }
-        // A busy topic has grown meanwhile. Further loads pay only while they gain on it.
+        // A busy topic grows during a load. Another load is worth its cost only while each one halves the lag.
         for (long lag = lag(store, offsets), last = Long.MAX_VALUE;
                 store.prefersBulkLoad(lag) && lag < last / 2;
                 lag = lag(store, offsets)) {
@@ -151,7 +151,11 @@ final class TopicReplica implements Replica, AutoCloseable {
         return opened;
     }
 
-    /** @return false if the store must be built again to take them in */
+    /**
+     * Has the store read its unreadable records again, if any can be read now.
+     *
+     * @return false if the store must be built again to take them in
+     */
     private boolean retryUnreadable(Opened current, Offsets offsets) {
         // This is asked first, because the store notes the kinds of row that it is tried with.
         boolean canReadAgain = current.store().canReadAgain();

@@ -199,7 +199,7 @@ final class TopicStores {
                         Stream.ofNullable(settings.declaration().schema()));
     }
 
-    /** A key that has no value now stays what it was, so that its row is not lost. */
+    /** The identity of a raw key from the earlier format. A key that has none keeps its bytes, so that its row is not lost. */
     private byte[] identifyStoredKey(byte[] key) {
         try {
             return requireNonNullElse(keys.identity(key), key);

@@ -23,7 +23,7 @@ import java.util.function.Supplier;
  * registry or one that had lost a schema for a while.
  */
 final class UnreadableRows {
-    /** In each partition, so many of the earliest are tried, and then the latest. */
+    /** How many of a partition's earliest unreadable records are tried. Its latest one is tried too. */
     private static final int MOST_TRIED = 100;
 
     private UnreadableRows() {}
