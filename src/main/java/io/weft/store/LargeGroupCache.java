@@ -5,6 +5,8 @@ import com.google.common.cache.CacheBuilder;
 import io.weft.reference.JoinKey;
 import io.weft.reference.LookupResult;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,17 @@ final class LargeGroupCache {
 
     private static final int HEAP_PER_ROW = 48;
 
-    private record Cached(LookupResult result, int kilobytes) {}
+    /** A smaller group is read again sooner than its Kafka keys are searched at every update. */
+    private static final int LEAST_ENTRIES_WITH_OWNERS = 1000;
+
+    /** @param owners the sorted hashes of the Kafka keys that its rows were written under, or null if they are not kept */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Cached(LookupResult result, int kilobytes, int @Nullable [] owners) {
+        boolean mayHaveAny(int[] ownerHashes) {
+            return owners == null
+                    || Arrays.stream(ownerHashes).anyMatch(hash -> Arrays.binarySearch(owners, hash) >= 0);
+        }
+    }
 
     private final Cache<ByteBuffer, Cached> groups;
     private volatile boolean used;
@@ -41,27 +53,42 @@ final class LargeGroupCache {
         return cached == null ? null : cached.result();
     }
 
-    /** @param entries how many were read for the result, deleted ones included */
-    void offer(JoinKey key, LookupResult result, int entries, long storedBytes) {
+    /**
+     * @param entries how many were read for the result, deleted ones included
+     * @param owners the Kafka keys that the rows were written under, where {@code id} names other fields
+     */
+    void offer(JoinKey key, LookupResult result, int entries, long storedBytes, List<byte[]> owners) {
         if (entries >= LEAST_ENTRIES) {
             used = true;
             groups.put(
                     ByteBuffer.wrap(key.bytes()),
                     new Cached(
-                            result, 1 + (int) ((HEAP_PER_BYTE * storedBytes + (long) HEAP_PER_ROW * entries) >> 10)));
+                            result,
+                            1 + (int) ((HEAP_PER_BYTE * storedBytes + (long) HEAP_PER_ROW * entries) >> 10),
+                            entries < LEAST_ENTRIES_WITH_OWNERS
+                                    ? null
+                                    : owners.stream()
+                                            .mapToInt(Entry::hash)
+                                            .sorted()
+                                            .toArray()));
         }
     }
 
-    /** The end of a Kafka key does not tell the join keys of its rows, so it empties the whole cache. */
+    /**
+     * The end of a Kafka key does not tell the join keys of its rows, so it drops every group that may have one. On a
+     * compacted topic with an {@code id}, every record brings such an end.
+     */
     void invalidate(Map<EntryName, byte[]> changed) {
         if (!used) {
             return;
         }
-        if (changed.entrySet().stream()
-                .anyMatch(entry -> entry.getKey().table() == Table.OWNERS && endsRows(entry.getValue()))) {
-            clear();
-        } else {
-            changed.keySet().forEach(name -> groups.invalidate(ByteBuffer.wrap(name.key())));
+        changed.keySet().forEach(name -> groups.invalidate(ByteBuffer.wrap(name.key())));
+        int[] ended = changed.entrySet().stream()
+                .filter(entry -> entry.getKey().table() == Table.OWNERS && endsRows(entry.getValue()))
+                .mapToInt(entry -> entry.getKey().hash())
+                .toArray();
+        if (ended.length > 0) {
+            groups.asMap().values().removeIf(cached -> cached.mayHaveAny(ended));
         }
     }
 

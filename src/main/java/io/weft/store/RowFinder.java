@@ -27,6 +27,8 @@ final class RowFinder {
     private final boolean hasInlineRows;
     private final boolean hasGroups;
     private final int[] positions = new int[PREFETCHED_KEYS];
+    /** The Kafka keys of the rows that have been found for the current join key. */
+    private final List<byte[]> owners = new ArrayList<>();
 
     @SuppressWarnings("UnusedVariable") // Java has no prefetch instruction, and drops a read whose result goes nowhere.
     private int prefetched;
@@ -49,6 +51,7 @@ final class RowFinder {
             prefetch(layers.base(hasGroups ? Table.GROUPS : Table.IDS), requests, from, to);
             for (int i = from; i < to; i++) {
                 JoinKey key = requests.get(i).key();
+                owners.clear();
                 results.add(hasGroups ? findGroup(key, budget) : findInline(key));
             }
         }
@@ -110,7 +113,7 @@ final class RowFinder {
             }
         }
         LookupResult result = failure == null ? LookupResult.of(rows) : failure;
-        largeGroups.offer(key, result, entries, bytes);
+        largeGroups.offer(key, result, entries, bytes, owners);
         return result;
     }
 
@@ -131,6 +134,9 @@ final class RowFinder {
     /** @return the failure, if one of the versions is unreadable */
     private @Nullable LookupResult addRows(List<RowVersion> versions, List<Object[]> rows) {
         for (RowVersion version : versions) {
+            if (version.owner() != null) {
+                owners.add(version.owner());
+            }
             if (version.kind() != RowVersion.Kind.ROW) {
                 return new LookupResult.Failure(UnreadableRow.of(version, layout)
                         .describe(layout.source().name()));

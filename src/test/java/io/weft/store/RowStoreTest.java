@@ -129,6 +129,24 @@ class RowStoreTest {
     }
 
     @Test
+    void aLargeGroupOfACompactedTopicIsReadAgainOnlyWhenOneOfItsKafkaKeysEnds() {
+        try (RowStore store =
+                create(TestStores.layout(Type.VARCHAR, true, row -> true, TestStores.topic(false, true, false)))) {
+            TestStores.load(
+                    store,
+                    feed -> IntStream.range(0, 1000)
+                            .forEach(n -> feed.put(
+                                    bytes("key" + n), new Object[] {"hot", "id" + n, "v" + n}, 0, ++offset, offset)));
+            List<Object[]> rows = TestStores.lookUp(store, "hot").rows();
+            TestStores.update(store, feed -> put(feed, "other", "cold", "new"));
+            assertThat(TestStores.lookUp(store, "hot").rows() == rows).isTrue();
+
+            TestStores.update(store, feed -> feed.tombstone(bytes("key7"), next(0)));
+            assertThat(TestStores.values(store, "hot")).hasSize(999).doesNotContain("v7");
+        }
+    }
+
+    @Test
     void aStoppedLoadGoesOnFromItsLastWholeRun() throws IOException {
         try (RowStore store = RowStore.create(folder, PLAIN, TestStores.MEMORY, Shards.ALL);
                 BulkLoad load = store.load()) {
