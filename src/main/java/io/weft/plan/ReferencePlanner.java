@@ -116,7 +116,7 @@ final class ReferencePlanner {
 
     /** The condition that a version is not later than the record. */
     private Optional<Expression> asOf(ReferenceSpec.Match asOf, Scope earlier, List<Integer> within) {
-        if (reportsSwappedSides(asOf, earlier.entering(within))) {
+        if (reportsWrongSide(asOf, earlier.entering(within))) {
             return Optional.empty();
         }
         Optional<Integer> index = fields.resolve(asOf.field(), asOf.position());
@@ -192,25 +192,30 @@ final class ReferencePlanner {
                         .count();
     }
 
-    /** Each side's own error would tell the user to rename its pipe to the other's, which is not the fix. */
-    private boolean reportsSwappedSides(ReferenceSpec.Match match, Scope earlier) {
+    /** The right side's own error would tell the user to rename its pipe, which is not the fix. */
+    private boolean reportsWrongSide(ReferenceSpec.Match match, Scope earlier) {
         Node.Scalar right = match.expression();
-        Node.Scalar left = new Node.Scalar(match.field(), match.position(), match.field(), false);
-        boolean swapped =
-                !Compiler.compiles(right, earlier) && fields.canResolve(right) && Compiler.compiles(left, earlier);
-        if (swapped) {
-            compiler.problems()
-                    .add(
-                            match.position(),
-                            "The sides are the wrong way round. The field of '" + spec.name()
-                                    + "' goes on the left, and the record's value on the right, as in {" + right.text()
-                                    + ": " + left.text() + "}.");
+        if (Compiler.compiles(right, earlier) || !fields.canResolve(right)) {
+            return false;
         }
-        return swapped;
+        boolean swapped =
+                Compiler.compiles(new Node.Scalar(match.field(), match.position(), match.field(), false), earlier);
+        // A bare name more likely lacks the record's pipe, as its own error says.
+        if (!swapped && source.type().indexOf(right.text()) >= 0) {
+            return false;
+        }
+        compiler.problems()
+                .add(
+                        match.position(),
+                        "The field of '" + spec.name() + "' goes on the left, and the record's value on the right"
+                                + (swapped
+                                        ? ", as in {" + right.text() + ": " + match.field() + "}."
+                                        : ". Here the right side reads '" + spec.name() + "'."));
+        return true;
     }
 
     private Optional<ReferencePlan.Key> key(ReferenceSpec.Match match, Scope scope) {
-        if (reportsSwappedSides(match, scope)) {
+        if (reportsWrongSide(match, scope)) {
             return Optional.empty();
         }
         Optional<Integer> field = fields.resolve(match.field(), match.position());

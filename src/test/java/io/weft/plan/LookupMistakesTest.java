@@ -15,6 +15,7 @@ class LookupMistakesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             TOPIC, asOf: {t.day: r.since}                          | as in {r.since: t.day}
             TOPIC, match: {t.id: k}                                | as in {k: t.id}
+            TOPIC, asOf: {day: r.since}                            | the right side reads 'r'
             TOPIC, match: {home.zap: t.id}                         | Did you mean 'zip'?
             TOPIC, match: {_record.key: t.id}                      | never match. Write CAST(t.id AS VARCHAR)
             TOPIC, asOf: {since: t.day}, distribution: partitioned | A partitioned reference needs 'match'
