@@ -225,7 +225,7 @@ final class TopicReplica implements Replica, AutoCloseable {
                         "The reference '" + reference.name() + "' has a row that cannot be read, at "
                                 + row.describe("topic " + stores.topic())
                                 + ".\nIts join key is not known, so any record could miss its match. If the topology's format or registry is wrong, correct"
-                                + " that. Otherwise publish a readable row or a tombstone under the same Kafka key, or go on without such rows by setting"
+                                + " that; 'keyFormat: text' reads any Kafka key. Otherwise publish a readable row or a tombstone under the same Kafka key, or go on without such rows by setting"
                                 + " 'unreadable: skip' on the reference."));
         return unreadable.or(() -> store.lacksJoinKeys()
                 ? Optional.of(new StorePlan(reference).noJoinKeys("topic '" + stores.topic() + "'"))
