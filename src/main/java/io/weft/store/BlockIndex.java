@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A sparse index over the sorted entries of one join key. They stay where they are, in a mapped file or on the heap, and
- * are read in blocks of about a kilobyte. For each block the index has its first member, its checksum and its least second
+ * are read in blocks of a few hundred bytes. For each block the index has its first member, its checksum and its least second
  * bound. It is built by one pass, and any number of threads may then use it.
  */
 final class BlockIndex {

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * Lookups hold the store's read lock, and {@link #change} its write lock.
  */
 final class IndexedGroup {
-    private static final int LEAST_BLOCK_BYTES = 1024;
+    /** A key's entries are read as one block up to this size, since an index over them would cost more than it saves. */
+    private static final int SMALL_GROUP_BYTES = 1024;
+
+    /** A lookup verifies and parses a whole block, so small ones are quicker. */
+    private static final int LEAST_BLOCK_BYTES = 256;
 
     /** Blocks grow with a large table, so that the indexes of all its keys fit in the heap together. */
     private static final int MOST_BLOCKS = 500_000;
@@ -39,8 +43,8 @@ final class IndexedGroup {
         BaseTable table = layers.base(Table.GROUPS);
         HashFile file = table.isEmpty() ? null : table.fileOf(hash);
         ByteBuffer bucket = file == null ? ByteBuffer.allocate(0) : file.verifiedBucket(file.bucketOf(hash));
-        int blockBytes = bucket.limit() <= LEAST_BLOCK_BYTES
-                ? LEAST_BLOCK_BYTES
+        int blockBytes = bucket.limit() <= SMALL_GROUP_BYTES
+                ? SMALL_GROUP_BYTES
                 : (int) Math.max(LEAST_BLOCK_BYTES, table.bytes() / MOST_BLOCKS);
         this.base = new BlockIndex(
                 bucket, file == null ? folder.resolve("base") : file.path(), key, blockBytes, hasSecondBound);
