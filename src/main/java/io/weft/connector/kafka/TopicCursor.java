@@ -48,6 +48,10 @@ final class TopicCursor implements AutoCloseable {
         this.reached = new HashMap<>(from.partitions());
         this.consumer = cluster.newConsumer(overrides);
         consumer.assign(reached.keySet().stream().map(this::partition).toList());
+        seek();
+    }
+
+    private void seek() {
         reached.forEach((number, start) -> consumer.seek(
                 partition(number),
                 new OffsetAndMetadata(
@@ -61,6 +65,10 @@ final class TopicCursor implements AutoCloseable {
     /** Whether each partition's leader has confirmed that its log still leads up to the position. */
     boolean isValidated(Duration timeout) {
         try {
+            // A consumer validates a position only if it knew the leader's epoch when it sought, and a new one knows
+            // none.
+            consumer.endOffsets(consumer.assignment(), timeout);
+            seek();
             reached.keySet().forEach(number -> consumer.position(partition(number), timeout));
             return true;
         } catch (org.apache.kafka.common.errors.TimeoutException notYet) {

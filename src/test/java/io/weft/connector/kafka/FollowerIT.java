@@ -280,6 +280,9 @@ class FollowerIT {
             send("also lost", "hold");
             replica.held.acquireUninterruptibly();
         } else {
+            // The replica's position is then the end of the new log too, so no fetch would show the difference.
+            send("also lost", "2");
+            fence.pass();
             follower.close();
         }
 
