@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
@@ -86,8 +87,18 @@ public record Topics(Cluster cluster) {
             for (int tries = 0; tries < SETTLING_TRIES && find(name).isEmpty(); tries++) {
                 cluster.retrier().cancellation().sleep(SETTLING_MILLIS);
             }
-            return cluster.call(admin -> describe(admin, name));
+            TopicInfo topic = cluster.call(admin -> describe(admin, name));
+            awaitLeaders(topic);
+            return topic;
         });
+    }
+
+    /**
+     * A new topic is described before its leaders have made its logs. If a leader refuses an idempotent producer's first
+     * batch and accepts the second, the first is out of sequence for ever. Only a leader that is ready tells an end offset.
+     */
+    private void awaitLeaders(TopicInfo topic) {
+        cluster.call(admin -> EndOffsets.query(admin, topic, IsolationLevel.READ_UNCOMMITTED));
     }
 
     private void create(String name, @Nullable Integer partitions, Map<String, String> configuration) {
