@@ -3,9 +3,7 @@ package io.weft.format.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.weft.format.Words;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +21,6 @@ final class JsonScanner {
     private static final int DEEPEST = 32;
     private static final int LONGEST_NUMBER = 100;
     private static final int LONGEST_NESTED_KEY = 1000;
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
 
@@ -32,11 +29,6 @@ final class JsonScanner {
     /** The byte there, or 0 past the limit. */
     static int at(byte[] bytes, int offset, int limit) {
         return offset < limit ? bytes[offset] : 0;
-    }
-
-    /** Eight bytes, with the first in the lowest bits. */
-    static long wordAt(byte[] bytes, int offset) {
-        return (long) LONGS.get(bytes, offset);
     }
 
     static int skipSpace(byte[] bytes, int from, int limit) {
@@ -76,7 +68,7 @@ final class JsonScanner {
     static int skipPlainText(byte[] bytes, int from, int limit) {
         int offset = from;
         for (; offset <= limit - Long.BYTES; offset += Long.BYTES) {
-            long word = wordAt(bytes, offset);
+            long word = Words.read(bytes, offset);
             // Tests eight bytes at once. Subtracting n from every byte sets the high bit of the first byte that is
             // below n.
             long marks = (word | (word - ONES * ' ') | ((word ^ (ONES * '"')) - ONES) | ((word ^ (ONES * '\\')) - ONES))
@@ -153,7 +145,7 @@ final class JsonScanner {
     private static int skipDigits(byte[] bytes, int from, int limit) {
         int offset = from;
         for (; offset <= limit - Long.BYTES; offset += Long.BYTES) {
-            long word = wordAt(bytes, offset);
+            long word = Words.read(bytes, offset);
             // The subtraction sets the high bit of a byte below '0', and the addition that of a byte above '9'.
             long others = (word | (word - ONES * '0') | (word + ONES * (0x7F - '9'))) & HIGH_BITS;
             if (others != 0) {

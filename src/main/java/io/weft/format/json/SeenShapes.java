@@ -13,7 +13,6 @@ import java.util.Set;
 final class SeenShapes {
     private static final int MOST_SHAPES = 1024;
     private static final int LONGEST_RECORD = 16 * 1024;
-    private static final int DIGITS_OF_A_LONG = 18;
 
     private final Set<ByteBuffer> seen = new HashSet<>();
     private final byte[] shape = new byte[LONGEST_RECORD];
@@ -63,7 +62,7 @@ final class SeenShapes {
                     end++;
                 }
                 // More digits may or may not fit a long, so they stay as they are.
-                int kept = end - start > DIGITS_OF_A_LONG ? end - start : 0;
+                int kept = end - start > JsonScanner.DIGITS_OF_A_LONG ? end - start : 0;
                 System.arraycopy(record, start, shape, size, kept);
                 size += kept;
                 if (kept == 0) {
